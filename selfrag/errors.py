@@ -1,0 +1,29 @@
+"""Errors, sorted by who can fix them. Each message is one line that names the cause and the fix."""
+
+
+class SelfRagError(Exception):
+    """The base of every error that selfrag raises on purpose."""
+
+
+class InputError(SelfRagError, ValueError):
+    """The caller can fix it: a question, a path or a setting."""
+
+
+class StorageError(SelfRagError):
+    """The owner of the index can fix it: it is empty, damaged, out of space or made by another embedder."""
+
+
+class OutageError(SelfRagError):
+    """The operator can fix it: a model or a retriever did not answer."""
+
+
+class UnreadableFile(SelfRagError):
+    """One file cannot be read. An ingest lists it and goes on."""
+
+
+class UnreadableReply(SelfRagError):
+    """A model's reply holds no valid verdict. The loop counts that as a failed check."""
+
+
+def one_line(error: BaseException, limit: int = 300) -> str:
+    return " ".join(str(error).split())[:limit] or type(error).__name__

@@ -1,0 +1,1 @@
+"""Plain functions over text: words, sentences, numbers and quotes."""
