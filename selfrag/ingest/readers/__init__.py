@@ -1,8 +1,10 @@
-"""One reader a format."""
+"""One reader a format. Each is imported when its format is first met, since their libraries are slow to load."""
 
 from pathlib import Path
 
+from selfrag.errors import UnreadableFile, one_line
 from selfrag.ingest.outline import Outline
+from selfrag.ingest.readers.encoding import decode
 
 
 def is_supported(path: Path) -> bool:
@@ -10,10 +12,15 @@ def is_supported(path: Path) -> bool:
 
 
 def read(path: Path) -> Outline:
-    from markdown_it import MarkdownIt
-
     from selfrag.ingest.readers.html import read_html
+    from selfrag.ingest.readers.markdown import read_markdown
+    from selfrag.ingest.readers.plain import read_text
 
-    outline, text = Outline(), path.read_text()
-    read_html(text if ".htm" in path.suffix else MarkdownIt().enable("table").render(text), outline)
+    outline = Outline()
+    try:
+        {".md": read_markdown, ".txt": read_text}.get(path.suffix.lower(), read_html)(
+            decode(path.read_bytes()), outline
+        )
+    except Exception as error:
+        raise UnreadableFile(one_line(error)) from error
     return outline

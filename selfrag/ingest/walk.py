@@ -1,0 +1,139 @@
+"""Finds the files under a folder, less those that are hidden, ignored or made by tools."""
+
+import os
+import re
+import stat
+from collections import deque
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pathspec import GitIgnoreSpec
+
+from selfrag.errors import InputError
+
+_SECRETS = re.compile(r".*\.env|\.env\..*", re.IGNORECASE | re.DOTALL)
+_HIDDEN_PREFIXES = (".", "~$")  # Office keeps a lock file, ~$name, beside each open document
+_TOOL_FOLDERS = {"__MACOSX", "__pycache__", "node_modules"}
+_TOOL_FOLDER_MARKS = {"conda-meta", "index.sqlite3", "pyvenv.cfg"}
+
+_Ignores = tuple[tuple[Path, GitIgnoreSpec], ...]  # each .gitignore with its folder, outermost first
+
+
+@dataclass
+class Listing:
+    files: list[Path] = field(default_factory=list)
+    unreadable: dict[Path, str] = field(default_factory=dict)  # folders and links, with the cause
+
+
+def walk(root: Path, *, include: Sequence[str] = (), exclude: Sequence[str] = (), skip: Path | None = None) -> Listing:
+    """List the regular files under a resolved `root`. `include` and `exclude` are globs, as in a .gitignore."""
+    walker = _Walker(root, _globs(include), _globs(exclude), skip.resolve() if skip else None)
+    walker.visit(root, _parent_ignores(root))
+    # Links come last, so that a file reachable two ways is listed under its real path.
+    while waiting := walker.folders or walker.links:
+        walker.visit(*waiting.popleft())
+    walker.listing.files.sort()
+    return walker.listing
+
+
+class _Walker:
+    def __init__(self, root: Path, include: GitIgnoreSpec, exclude: GitIgnoreSpec, skip: Path | None) -> None:
+        self.root, self.include, self.exclude, self.skip = root, include, exclude, skip
+        self.listing = Listing()
+        self.seen: set[Path] = set()
+        self.folders: deque[tuple[Path, _Ignores]] = deque()
+        self.links: deque[tuple[Path, _Ignores]] = deque()
+
+    def visit(self, path: Path, ignores: _Ignores) -> None:
+        try:
+            mode, real = path.stat().st_mode, path.resolve()
+            if real in self.seen or (self.skip and path != self.root and real.is_relative_to(self.skip)):
+                return
+            if stat.S_ISDIR(mode):
+                self.seen.add(real)
+                if real not in self.root.parents:  # a link back up is a loop, and would bring in the root's siblings
+                    self.enter(path, ignores)
+            elif stat.S_ISREG(mode) and self.wants(path, real):
+                self.seen.add(real)
+                self.listing.files.append(path)
+        except OSError as error:
+            self.listing.unreadable[path] = _cause(path, error)
+
+    def enter(self, folder: Path, ignores: _Ignores) -> None:
+        with os.scandir(folder) as scan:
+            entries = sorted(scan, key=lambda entry: entry.name)
+        if folder != self.root and any(entry.name in _TOOL_FOLDER_MARKS for entry in entries):
+            return
+        ignores += _gitignore(folder)
+        for entry in entries:
+            if entry.name.startswith(_HIDDEN_PREFIXES) or entry.name in _TOOL_FOLDERS:
+                continue
+            path, is_folder = folder / entry.name, _is_folder(entry)
+            if _is_ignored(path, is_folder, ignores) or _is_ignored(path, is_folder, ((self.root, self.exclude),)):
+                continue
+            if entry.is_symlink():
+                self.links.append((path, ignores))
+            elif is_folder:
+                self.folders.append((path, ignores))
+            else:
+                self.visit(path, ignores)
+
+    def wants(self, path: Path, real: Path) -> bool:
+        if _SECRETS.fullmatch(path.name) or _SECRETS.fullmatch(real.name):
+            return False
+        return path == self.root or not self.include or self.include.match_file(path.relative_to(self.root))
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    with suppress(OSError):  # a bad link is reported when it is visited
+        return entry.is_dir()
+    return False
+
+
+def _cause(path: Path, error: OSError) -> str:
+    if isinstance(error, PermissionError):
+        return "permission denied; allow reading it"
+    with suppress(OSError):
+        return f"broken link to {path.readlink()}; mend or remove it"
+    return f"{(error.strerror or 'cannot be listed').lower()}; check that it is still there"
+
+
+def _globs(patterns: Sequence[str]) -> GitIgnoreSpec:
+    try:
+        return GitIgnoreSpec.from_lines(
+            [pattern.removeprefix(".") if pattern[:2] == "./" else pattern for pattern in patterns]
+        )
+    except (ValueError, re.error) as error:
+        raise InputError(f"Not a valid glob ({error}); write it as in a .gitignore, such as 'docs/**/*.md'.") from error
+
+
+def _gitignore(folder: Path) -> _Ignores:
+    path, patterns = folder / ".gitignore", GitIgnoreSpec([])
+    with suppress(OSError):
+        if path.is_file():
+            for line in path.read_text(encoding="utf-8-sig", errors="surrogateescape").splitlines():
+                with suppress(ValueError, re.error):  # git passes over a bad line too
+                    patterns += GitIgnoreSpec.from_lines([line])
+    return ((folder, patterns),) if patterns else ()
+
+
+def _parent_ignores(root: Path) -> _Ignores:
+    """The rules from above the root, within its repository. None hold if they ignore the root, which the user named."""
+    folders = [root, *root.parents]
+    top = next((depth for depth, folder in enumerate(folders) if os.path.lexists(folder / ".git")), 0)
+    ignores: _Ignores = ()
+    for depth in range(top, 0, -1):
+        ignores += _gitignore(folders[depth])
+        if _is_ignored(folders[depth - 1], True, ignores):
+            return ()
+    return ignores
+
+
+def _is_ignored(path: Path, is_folder: bool, ignores: _Ignores) -> bool:
+    for folder, patterns in reversed(ignores):
+        verdict = patterns.check_file(path.relative_to(folder).as_posix() + "/" * is_folder).include
+        if verdict is not None:
+            return verdict
+    return False
