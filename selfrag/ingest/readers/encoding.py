@@ -15,6 +15,7 @@ _BOMS = (
 )
 _BINARY_STARTS = (b"%PDF-", b"PK\x03\x04", b"\x89PNG", b"\xff\xd8\xff", b"\x1f\x8b", b"\xd0\xcf\x11\xe0", b"\x7fELF")
 _NOT_TEXT = re.compile(r"[\x00-\x06\x0e-\x19\x1c-\x1f\ue000-\uefff]")
+_CHARSET = re.compile(rb"""<(?:meta[^<>]*charset|\?xml[^<>]*encoding)\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
 _SAMPLE = 65_536
 # Naming the likely ones keeps a short file from being taken for a rare code page.
 _LEGACY = ["cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp932", "gb18030", "big5", "cp949"]
@@ -29,6 +30,11 @@ def decode(data: bytes, declared: str | None = None) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def decode_html(data: bytes) -> str:
+    declared = _CHARSET.search(data[:_SAMPLE])
+    return decode(data, declared[1].decode() if declared else None)
+
+
 def _decode(data: bytes, declared: str | None) -> str:
     for mark, encoding in _BOMS:
         if data.startswith(mark):
@@ -39,7 +45,7 @@ def _decode(data: bytes, declared: str | None) -> str:
     damaged = text.count("\ufffd") - data.count("\ufffd".encode())
     if not damaged:
         return text
-    if declared:
+    if declared and not declared.lower().startswith("utf"):  # those were ruled out above
         with suppress(LookupError, ValueError):
             # Pages that say Latin-1 mean its Windows superset, as browsers assume.
             return data.decode("cp1252" if codecs.lookup(declared).name == "iso8859-1" else declared)

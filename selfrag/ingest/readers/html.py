@@ -8,8 +8,9 @@ import lxml.html
 from lxml.html import HtmlElement
 
 from selfrag.ingest.outline import Outline
+from selfrag.ingest.readers.limits import bounded
 
-_HIDDEN_TAGS = {"button", "head", "iframe", "nav", "noscript", "script", "select", "style", "svg", "template"}
+_UNSEEN_TAGS = ("annotation", "iframe", "noscript", "script", "style", "svg", "template", "title")
 _HIDDEN_ROLES = {"banner", "contentinfo", "navigation", "search"}
 _HIDDEN_CLASSES = {
     *("breadcrumb", "breadcrumbs", "navbar", "navbox", "navfooter", "navheader", "sphinxsidebar", "toc"),
@@ -22,24 +23,39 @@ _BLOCK_TAGS = {
     *(f"h{level}" for level in range(1, 7)),
 }
 _ASIDE_CLASSES = {"admonition", "caution", "important", "note", "tip", "warning"}
+_FURNITURE = (
+    "./body/footer|./body/div[@id='footer' or @class='footer']"
+    "|.//div[@class='index']|.//table[contains(@class,'indextable')]"
+)
+_HEADING = re.compile("h[1-6]")
+_PAGE_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
 _TERM_LEVEL = 10  # a <dt> is a heading below every <h6>
 _MAX_SPAN = 100
 
 
 def read_html(text: str, outline: Outline, *, whole_page: bool = True) -> None:
     """`whole_page` is false for HTML made from another format, which has no navigation to drop."""
-    parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
-    root = lxml.etree.fromstring(text.encode(errors="replace"), parser) if text.strip() else None
-    if root is None:
+    if (root := parse_html(text)) is None:
         return
     title = root.findtext("head/title") or ""
-    for element in [element for element in root.iterdescendants() if _is_hidden(element)]:
-        element.drop_tree()
+    lxml.etree.strip_elements(root, *_UNSEEN_TAGS, with_tail=False)
     if whole_page:
         root = _content(root)
         if not root.xpath(".//h1|.//h2"):
             outline.heading(0, title)
-    _Walker(outline).children(root)
+    read_tree(root, outline)
+
+
+def parse_html(text: str) -> HtmlElement | None:
+    parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    text = _PAGE_END.sub("", text.replace("\0", ""))  # a browser shows what follows it; lxml does not
+    return lxml.etree.fromstring(text.encode(errors="replace"), parser) if text.strip() else None
+
+
+def read_tree(root: HtmlElement, outline: Outline) -> None:
+    walker = _Walker(outline)
+    walker.children(root)
+    walker.flush()
 
 
 def _classes(element: HtmlElement) -> list[str]:
@@ -47,22 +63,27 @@ def _classes(element: HtmlElement) -> list[str]:
 
 
 def _is_hidden(element: HtmlElement) -> bool:
+    if element.tag == "button":  # one that unfolds an answer holds its question
+        return element.get("aria-expanded") is None and not _HEADING.fullmatch(element.getparent().tag)
+    is_folded = element.get("role") in ("region", "tabpanel") or element.get("hidden") == "until-found"
+    is_unseen = element.get("hidden") is not None or re.search(r"display\s*:\s*none", element.get("style", ""))
     return (
-        element.tag in _HIDDEN_TAGS
+        element.tag in ("nav", "select")
         or element.get("role") in _HIDDEN_ROLES
-        or element.get("hidden") is not None
-        or bool(re.search(r"display\s*:\s*none", element.get("style", "")))
-        or (element.tag != "body" and not _HIDDEN_CLASSES.isdisjoint(_classes(element)))
+        or bool(is_unseen and not is_folded)
+        or not _HIDDEN_CLASSES.isdisjoint(_classes(element))
         or (element.tag == "sup" and "reference" in _classes(element))
     )
 
 
 def _content(root: HtmlElement) -> HtmlElement:
     """The page's main part, less its footer and any list of links, which matches everything and answers nothing."""
-    main = root.xpath(".//main|.//*[@role='main']")
+    main = root.xpath(".//main") or root.xpath(".//*[@role='main']")
     content = main[0] if len(main) == 1 else root
-    for element in content.xpath("./body/footer|.//div[@class='index']|.//table[contains(@class,'indextable')]"):
-        element.drop_tree()
+    hidden = [element for element in content.iterdescendants() if element.tag != "body" and _is_hidden(element)]
+    for element in hidden + content.xpath(_FURNITURE):
+        element.tag = "template"
+    lxml.etree.strip_elements(content, "template", with_tail=False)  # drop_tree refuses control characters
     return content
 
 
@@ -100,6 +121,8 @@ class _Walker:
                 self.flush()
                 self.block(child)
                 self.flush()
+            elif child.tag == "br" and _follows_break(child):
+                self.flush()
             else:
                 self.line.append(" " if child.tag == "br" else _mark(child))
                 self.children(child)
@@ -109,7 +132,7 @@ class _Walker:
 
     def block(self, element: HtmlElement) -> None:
         tag = element.tag
-        if re.fullmatch("h[1-6]", tag):
+        if _HEADING.fullmatch(tag):
             # The title of a note does not end the section around it.
             if _ASIDE_CLASSES.isdisjoint(_classes(element.getparent())):
                 self.outline.heading(int(tag[1]), _flat(element))
@@ -117,9 +140,9 @@ class _Walker:
                 self.bullet = f"{_flat(element)}: "
         elif tag == "pre":
             for line_break in element.iter("br"):
-                line_break.tail = "\n" + (line_break.tail or "")
+                line_break.text = "\n"
             self.outline.code(element.text_content())
-        elif tag == "table" and not element.xpath(".//table|.//h1|.//h2|.//h3"):  # else it is page layout
+        elif tag == "table" and not _is_layout(element):
             self.table(element)
         elif tag == "dl":
             self.term_level += 1
@@ -149,17 +172,37 @@ class _Walker:
     def table(self, element: HtmlElement) -> None:
         for caption in element.findall("caption"):
             self.outline.prose(_flat(caption))
-        rows = list(element.iter("tr"))
-        cells = list(_cells(rows))
+        rows = _rows(element)
+        cells = list(bounded(_cells(rows)))
         heads = 0
         while heads < len(rows) and (rows[heads].getparent().tag == "thead" or rows[heads].find("td") is None):
             heads += 1
+        if heads == len(rows) > 1:  # every cell is a <th>, for the look of it
+            heads = 1
         width = max(map(len, cells[:heads]), default=0)
         header = [
             " ".join(dict.fromkeys(row[column] for row in cells[:heads] if column < len(row)))
             for column in range(width)
         ]
         self.outline.table(header, cells[heads:])
+
+
+def _follows_break(line_break: HtmlElement) -> bool:
+    """Two in a row end a paragraph."""
+    before = line_break.getprevious()
+    return before is not None and before.tag == "br" and not (before.tail or "").strip()
+
+
+def _rows(table: HtmlElement) -> list[HtmlElement]:
+    return [row for row in table.iter("tr") if next(row.iterancestors("table")) is table]
+
+
+def _is_layout(table: HtmlElement) -> bool:
+    """Whether the table only places things on the page. One with a header row holds data, whatever is in its cells."""
+    rows = _rows(table)
+    if rows and len(rows[0].findall("th")) > 1:
+        return False
+    return len(table.xpath(".//td|.//th")) < 2 or bool(table.xpath(".//table|.//h1|.//h2|.//h3"))
 
 
 def _bullet(item: HtmlElement) -> str:

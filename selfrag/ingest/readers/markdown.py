@@ -55,7 +55,8 @@ def _whole_table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """Markdown drops the cells past the header's width. Put them in the last cell instead."""
     first = len(state.tokens)
     found = table(state, start, end, silent)
-    source, cells = "", []
+    source = ""
+    cells: list[Token] = []
     for token in state.tokens[first:]:
         if token.type == "tr_open" and token.map:
             source, cells = getLine(state, token.map[0]).strip(), []

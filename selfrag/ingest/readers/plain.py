@@ -11,7 +11,7 @@ LIST_ITEM = re.compile(r"\s*(?:[-*+•◦▪‣●○■–]|\(?(?:\d{1,3}|[a-z]
 _RULE = re.compile(r"\s*([-=~^*#_+])\1{2,}\s*")
 _FIELD = re.compile(r"\s*[^\s:=][^:=]{0,30}(?::\s|=)")
 _STAMP = re.compile(r"\s*\[?\d{1,4}[-/.:]\d\d?[-/.:]\d")
-_SENTENCE_END = re.compile(r"[.!?。！？][\"'”’)]*$")
+SENTENCE_END = re.compile(r"[.!?。！？][\"'”’)]*$")
 _MIN_WRAP_WIDTH = 30
 _MAX_WRAP_WIDTH = 132
 _MAX_HEADING = 100
@@ -49,7 +49,7 @@ def _are_records(lines: list[str]) -> bool:
         all(_STAMP.match(line) for line in lines)
         or all(_FIELD.match(line) for line in lines)
         or all("\t" in line.strip() for line in lines)
-        or all(_SENTENCE_END.search(line) for line in lines)
+        or all(SENTENCE_END.search(line) for line in lines)
         or (
             len(lines) > 3
             and not any(line.lstrip()[0].islower() or ". " in line for line in lines)
@@ -70,7 +70,7 @@ def _unwrapped(lines: list[str]) -> Iterator[str]:
     for before, line in pairwise(lines):
         word = line.split()[0]
         is_full = _MIN_WRAP_WIDTH <= width <= _MAX_WRAP_WIDTH and len(before) + 1 + len(word) > 0.85 * width
-        runs_on = word[0].islower() and width >= _MIN_WRAP_WIDTH and not _SENTENCE_END.search(before)
+        runs_on = word[0].islower() and width >= _MIN_WRAP_WIDTH and not SENTENCE_END.search(before)
         if LIST_ITEM.match(line) or not (is_full or runs_on):
             yield " ".join(block)
             block = []

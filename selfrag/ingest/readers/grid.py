@@ -1,0 +1,103 @@
+"""Finds the header of a table that does not mark it, and the titles above it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from selfrag.ingest.outline import Outline
+
+_VALUE = re.compile(r"[-+−($€£¥ ]*\d[-\d.,:/' ]*[%)$€£¥]*")
+_YEAR = re.compile(r"(19|20)\d\d")
+_SAMPLE_ROWS = 200
+_MAX_TITLE_ROWS = 20
+
+
+@dataclass(frozen=True)
+class Table:
+    titles: list[str]
+    header: list[str]  # empty if the first row is data
+    rows: list[list[str]]
+
+
+def add_grid(rows: Iterable[list[str]], outline: Outline) -> None:
+    for part in _stacked(rows):
+        table = find_table(part)
+        for title in table.titles:
+            outline.prose(title)
+        outline.table(table.header, table.rows)
+
+
+def find_table(grid: Iterable[list[str]]) -> Table:
+    """Drop empty rows and columns, and part the rest into titles, header and rows."""
+    rows = [row for row in grid if _filled(row)]
+    if not rows:
+        return Table([], [], [])
+    start = _first_full_row(rows)
+    titles = [" ".join(row[column] for column in _filled(row)) for row in rows[:start]]
+    used = sorted({column for row in rows[start:] for column in _filled(row)})
+    width = sum(column <= _filled(rows[start])[-1] for column in used)
+    rows = [_pick(row, used, width) for row in rows[start:]]
+    return Table(titles, rows[0], rows[1:]) if is_header(rows) else Table(titles, [], rows)
+
+
+def is_header(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether the first row names the columns. Names are seldom numbers, though years and dates often are."""
+    values = [cell for cell in map(str.strip, rows[0]) if _VALUE.fullmatch(cell) and not _YEAR.fullmatch(cell)]
+    is_series = len(values) > 1 and not _VALUE.fullmatch(rows[0][0]) and all(map(_YEAR.search, values))
+    return (not values or is_series) and not rows[0][0].rstrip().endswith(":")
+
+
+def _filled(row: list[str]) -> list[int]:
+    return [column for column, cell in enumerate(row) if cell and not cell.isspace()]
+
+
+def _pick(row: list[str], columns: list[int], width: int) -> list[str]:
+    """The cells in these columns, padded to the header's width."""
+    cells = []
+    for column in columns:
+        if column >= len(row):
+            break
+        cells.append(row[column].strip())
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells + [""] * (width - len(cells))
+
+
+def _first_full_row(rows: list[list[str]]) -> int:
+    """A title fills fewer cells than the table below it. A header may leave its first cell empty."""
+    sample = [_filled(row) for row in rows[:_SAMPLE_ROWS]]
+    counts = Counter(len(filled) for filled in sample if len(filled) > 1)
+    usual = max(counts, key=lambda count: (counts[count], count), default=1)
+    for index, filled in enumerate(sample[:_MAX_TITLE_ROWS]):
+        below = sample[min(index + 1, len(sample) - 1)]
+        is_label = rows[index][filled[0]].rstrip().endswith(":") and len(filled) < usual
+        if (2 * len(filled) > usual and not is_label) or filled == below[1:]:
+            return index
+    return 0
+
+
+def _stacked(rows: Iterable[list[str]]) -> Iterator[list[list[str]]]:
+    """Split where empty rows are followed by another table: a header over other columns, or a title and a header."""
+    runs: list[list[list[str]]] = [[]]
+    for row in rows:
+        if _filled(row):
+            runs[-1].append(row)
+        elif runs[-1]:
+            runs.append([])
+    part: list[list[str]] = []
+    for run in runs:
+        if len(part) > 1 and len(_filled(part[-1])) > 1 and _starts_table(run, part):
+            yield part
+            part = []
+        part += run
+    yield part
+
+
+def _starts_table(run: list[list[str]], above: list[list[str]]) -> bool:
+    has_title = bool(run) and len(_filled(run[0])) == 1
+    rows = run[has_title : has_title + 2]
+    if len(rows) < 2 or len(_filled(rows[0])) < 2 or _filled(rows[0]) != _filled(rows[1]):
+        return False
+    is_new = has_title or _filled(rows[0]) != _filled(above[-1])
+    return is_new and is_header(rows) and not is_header(rows[1:])
