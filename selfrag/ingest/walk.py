@@ -18,7 +18,15 @@ _HIDDEN_PREFIXES = (".", "~$")  # Office keeps a lock file, ~$name, beside each 
 _TOOL_FOLDERS = {"__MACOSX", "__pycache__", "node_modules"}
 _TOOL_FOLDER_MARKS = {"conda-meta", "index.sqlite3", "pyvenv.cfg"}
 
-_Ignores = tuple[tuple[Path, GitIgnoreSpec], ...]  # each .gitignore with its folder, outermost first
+
+class _Rules:
+    def __init__(self, lines: Sequence[str]) -> None:
+        self.files = GitIgnoreSpec.from_lines(lines)
+        # pathspec takes "folder/" for the folder's contents, so folders are matched by name, as files are.
+        self.folders = GitIgnoreSpec.from_lines(line.rstrip().rstrip("/") for line in lines)
+
+
+_Ignores = tuple[tuple[Path, _Rules], ...]  # each .gitignore with its folder, outermost first
 
 
 @dataclass
@@ -29,7 +37,7 @@ class Listing:
 
 def walk(root: Path, *, include: Sequence[str] = (), exclude: Sequence[str] = (), skip: Path | None = None) -> Listing:
     """List the regular files under a resolved `root`. `include` and `exclude` are globs, as in a .gitignore."""
-    walker = _Walker(root, _globs(include), _globs(exclude), skip.resolve() if skip else None)
+    walker = _Walker(root, _globs(include).files, _globs(exclude), skip.resolve() if skip else None)
     walker.visit(root, _parent_ignores(root))
     # Links come last, so that a file reachable two ways is listed under its real path.
     while waiting := walker.folders or walker.links:
@@ -39,7 +47,7 @@ def walk(root: Path, *, include: Sequence[str] = (), exclude: Sequence[str] = ()
 
 
 class _Walker:
-    def __init__(self, root: Path, include: GitIgnoreSpec, exclude: GitIgnoreSpec, skip: Path | None) -> None:
+    def __init__(self, root: Path, include: GitIgnoreSpec, exclude: _Rules, skip: Path | None) -> None:
         self.root, self.include, self.exclude, self.skip = root, include, exclude, skip
         self.listing = Listing()
         self.seen: set[Path] = set()
@@ -100,23 +108,22 @@ def _cause(path: Path, error: OSError) -> str:
     return f"{(error.strerror or 'cannot be listed').lower()}; check that it is still there"
 
 
-def _globs(patterns: Sequence[str]) -> GitIgnoreSpec:
+def _globs(patterns: Sequence[str]) -> _Rules:
     try:
-        return GitIgnoreSpec.from_lines(
-            [pattern.removeprefix(".") if pattern[:2] == "./" else pattern for pattern in patterns]
-        )
+        return _Rules([re.sub(r"^\./", "/", pattern) for pattern in patterns])
     except (ValueError, re.error) as error:
         raise InputError(f"Not a valid glob ({error}); write it as in a .gitignore, such as 'docs/**/*.md'.") from error
 
 
 def _gitignore(folder: Path) -> _Ignores:
-    path, patterns = folder / ".gitignore", GitIgnoreSpec([])
+    path, lines = folder / ".gitignore", []
     with suppress(OSError):
         if path.is_file():
             for line in path.read_text(encoding="utf-8-sig", errors="surrogateescape").splitlines():
                 with suppress(ValueError, re.error):  # git passes over a bad line too
-                    patterns += GitIgnoreSpec.from_lines([line])
-    return ((folder, patterns),) if patterns else ()
+                    _Rules([line])
+                    lines.append(line)
+    return ((folder, _Rules(lines)),) if lines else ()
 
 
 def _parent_ignores(root: Path) -> _Ignores:
@@ -128,12 +135,12 @@ def _parent_ignores(root: Path) -> _Ignores:
         ignores += _gitignore(folders[depth])
         if _is_ignored(folders[depth - 1], True, ignores):
             return ()
-    return ignores
+    return () if _is_ignored(root / "any file", False, ignores) else ignores  # as "root/*" does
 
 
 def _is_ignored(path: Path, is_folder: bool, ignores: _Ignores) -> bool:
-    for folder, patterns in reversed(ignores):
-        verdict = patterns.check_file(path.relative_to(folder).as_posix() + "/" * is_folder).include
+    for folder, rules in reversed(ignores):
+        verdict = (rules.folders if is_folder else rules.files).check_file(path.relative_to(folder)).include
         if verdict is not None:
             return verdict
     return False

@@ -63,8 +63,9 @@ def _from(lines: list[str], start: int) -> Iterator[str]:
 
 
 def _regularity(sample: str, separator: str) -> int:
-    """How many rows share the commonest width, if they are enough to make a table."""
+    """How well the separator splits the rows into a table."""
     rows = [row for row in islice(_rows(sample, separator), 200) if row]
     widths = Counter(len(row) for row in rows if len(row) > 1)
-    # Decimal commas split every row but the header evenly; ragged rows still all hold the separator.
+    if widths.total() < len(rows) / 3 and len(rows[0]) == 1:  # one column, with the odd comma in its text
+        return 0
     return max(widths.values(), default=0) + widths.total()

@@ -70,7 +70,7 @@ def _mark_header(table: HtmlElement) -> None:
     if len(rows[0]) == 1 and len(rows) > 2 and len(rows[1]) > 1:  # a title across the table
         title = rows.pop(0)
         title.tag, title[0].tag = "caption", "div"
-    if is_header([[cell.text_content() for cell in rows[0]]]):
+    if is_header([cell.text_content() for cell in rows[0]]):
         depth = max(int(cell.get("rowspan", 1)) for cell in rows[0])
         for row in rows[: depth if depth < len(rows) else 1]:
             for cell in row:

@@ -16,6 +16,11 @@ _BOMS = (
 _BINARY_STARTS = (b"%PDF-", b"PK\x03\x04", b"\x89PNG", b"\xff\xd8\xff", b"\x1f\x8b", b"\xd0\xcf\x11\xe0", b"\x7fELF")
 _NOT_TEXT = re.compile(r"[\x00-\x06\x0e-\x19\x1c-\x1f\ue000-\uefff]")
 _CHARSET = re.compile(rb"""<(?:meta[^<>]*charset|\?xml[^<>]*encoding)\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
+_ASCII = re.compile(r"[\t\n\r -~]")
+# As cp1252: an unused byte, four accents or symbols in a row, a symbol inside a word, or Czech and Turkish pairs.
+_NOT_WESTERN = re.compile(
+    rb"[\x81\x8d\x8f\x90\x9d]|[\xa1-\xff]{4}|[a-z][\xb3\xb9\xbe\xbf][a-z]|\xec[a-z]|\xf8[\xe1\xed]|\xfd[\xf0\xfe]"
+)
 _SAMPLE = 65_536
 # Naming the likely ones keeps a short file from being taken for a rare code page.
 _LEGACY = ["cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp932", "gb18030", "big5", "cp949"]
@@ -24,8 +29,7 @@ _LEGACY = ["cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256",
 def decode(data: bytes, declared: str | None = None) -> str:
     """Return the text with \\n line ends. `declared` is the charset that the file names, if it does."""
     text = _decode(data, declared).rstrip("\x00\x1a")  # padding, and the end mark of DOS
-    sample = text[:_SAMPLE]
-    if data.startswith(_BINARY_STARTS) or len(_NOT_TEXT.findall(sample)) > max(2, len(sample) // 50):
+    if data.startswith(_BINARY_STARTS) or _looks_binary(text[:_SAMPLE]):
         raise UnreadableFile("binary content, not text; give it the extension of its real format")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
@@ -54,16 +58,27 @@ def _decode(data: bytes, declared: str | None) -> str:
     return data.decode(_legacy_encoding(data), "replace")
 
 
+def _looks_binary(text: str) -> bool:
+    return len(_NOT_TEXT.findall(text)) > max(2, len(text) // 50)
+
+
 def _unmarked_utf16(sample: bytes) -> str | None:
-    """Spaces, digits and line ends have a zero byte in UTF-16, always on the same side."""
-    sample = sample.rstrip(b"\x00")
-    even, odd = sample[::2].count(0), sample[1::2].count(0)
-    if max(even, odd) > max(4 * min(even, odd), len(sample) // 100, 1):
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
+    """ASCII characters have a zero byte in UTF-16. Text in any script has some, if only spaces and line ends."""
+    if b"\0" not in sample:
+        return None
+    readings = {encoding: sample.decode(encoding, "replace") for encoding in ("utf-16-le", "utf-16-be")}
+    counts = {encoding: len(_ASCII.findall(text)) for encoding, text in readings.items()}
+    best = max(counts, key=counts.__getitem__)
+    as_utf8 = sample.rstrip(b"\0").decode("utf-8", "replace").replace("\ufffd", "\0")
+    has_breaks = " " in readings[best] or "\n" in readings[best]
+    return best if counts[best] > len(sample) / 4 or (has_breaks and _looks_binary(as_utf8)) else None
 
 
 def _legacy_encoding(data: bytes) -> str:
+    """Detectors mistake Western text for its neighbours, so they are asked only when it does not read as Western."""
+    accented = len(data) - len(data.decode("ascii", "ignore"))
+    if sum(1 for _ in _NOT_WESTERN.finditer(data)) <= accented / 30:
+        return "cp1252"
     from charset_normalizer import from_bytes
 
     best = from_bytes(data, cp_isolation=_LEGACY).best()

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, zip_longest
 
 from selfrag.ingest.outline import Outline
 
@@ -25,7 +26,11 @@ def add_grid(rows: Iterable[list[str]], outline: Outline) -> None:
         table = find_table(part)
         for title in table.titles:
             outline.prose(title)
-        outline.table(table.header, table.rows)
+        if len(table.header) == 1 and len(table.header[0].split()) > 2 and all(len(row) == 1 for row in table.rows):
+            for (line,) in [table.header, *table.rows]:  # notes, not a column
+                outline.prose(line)
+        else:
+            outline.table(table.header, table.rows)
 
 
 def find_table(grid: Iterable[list[str]]) -> Table:
@@ -34,18 +39,34 @@ def find_table(grid: Iterable[list[str]]) -> Table:
     if not rows:
         return Table([], [], [])
     start = _first_full_row(rows)
+    for top in range(max(start - 1, 0), min(start + 1, len(rows) - 2)):
+        if _is_grouped(*rows[top : top + 3]):
+            rows[top : top + 2], start = [_with_groups(rows[top], rows[top + 1])], top
+            break
     titles = [" ".join(row[column] for column in _filled(row)) for row in rows[:start]]
     used = sorted({column for row in rows[start:] for column in _filled(row)})
     width = sum(column <= _filled(rows[start])[-1] for column in used)
     rows = [_pick(row, used, width) for row in rows[start:]]
-    return Table(titles, rows[0], rows[1:]) if is_header(rows) else Table(titles, [], rows)
+    return Table(titles, rows[0], rows[1:]) if is_header(rows[0]) else Table(titles, [], rows)
 
 
-def is_header(rows: Sequence[Sequence[str]]) -> bool:
-    """Whether the first row names the columns. Names are seldom numbers, though years and dates often are."""
-    values = [cell for cell in map(str.strip, rows[0]) if _VALUE.fullmatch(cell) and not _YEAR.fullmatch(cell)]
-    is_series = len(values) > 1 and not _VALUE.fullmatch(rows[0][0]) and all(map(_YEAR.search, values))
-    return (not values or is_series) and not rows[0][0].rstrip().endswith(":")
+def is_header(row: Sequence[str]) -> bool:
+    """Whether a first row names the columns. Names are seldom numbers, though years and dates often are."""
+    values = [cell for cell in map(str.strip, row) if _VALUE.fullmatch(cell) and not _YEAR.fullmatch(cell)]
+    is_series = len(values) > 1 and not _VALUE.fullmatch(row[0]) and all(map(_YEAR.search, values))
+    return (not values or is_series) and not row[0].rstrip().endswith(":")
+
+
+def _is_grouped(groups: list[str], names: list[str], data: list[str]) -> bool:
+    """A header of two rows, such as Q1 and Q2 over plan, actual, plan, actual."""
+    named = [names[column] for column in _filled(names)]
+    has_repeats = len(set(named)) < len(named)
+    return 1 < len(_filled(groups)) < len(_filled(data)) and has_repeats and is_header(names) and not is_header(data)
+
+
+def _with_groups(groups: list[str], names: list[str]) -> list[str]:
+    spread = accumulate(groups + [""] * (len(names) - len(groups)), lambda last, cell: cell or last)
+    return [" ".join(dict.fromkeys(pair)).strip() for pair in zip_longest(spread, names, fillvalue="")]
 
 
 def _filled(row: list[str]) -> list[int]:
@@ -100,4 +121,4 @@ def _starts_table(run: list[list[str]], above: list[list[str]]) -> bool:
     if len(rows) < 2 or len(_filled(rows[0])) < 2 or _filled(rows[0]) != _filled(rows[1]):
         return False
     is_new = has_title or _filled(rows[0]) != _filled(above[-1])
-    return is_new and is_header(rows) and not is_header(rows[1:])
+    return is_new and is_header(rows[0]) and not is_header(rows[1])

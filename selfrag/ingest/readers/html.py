@@ -15,6 +15,7 @@ _HIDDEN_ROLES = {"banner", "contentinfo", "navigation", "search"}
 _HIDDEN_CLASSES = {
     *("breadcrumb", "breadcrumbs", "navbar", "navbox", "navfooter", "navheader", "sphinxsidebar", "toc"),
     *("headerlink", "id_link", "mw-editsection", "noprint", "reflist", "toctree-wrapper"),
+    *("catlinks", "modindex-jumpbox", "mw-portlet", "mw-references-wrap", "vector-dropdown"),
 }
 _BLOCK_TAGS = {
     *("address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details", "div", "dl", "dt"),
@@ -138,6 +139,8 @@ class _Walker:
                 self.outline.heading(int(tag[1]), _flat(element))
             else:
                 self.bullet = f"{_flat(element)}: "
+        elif "admonition-title" in _classes(element):
+            self.bullet = f"{_flat(element)}: "
         elif tag == "pre":
             for line_break in element.iter("br"):
                 line_break.text = "\n"

@@ -16,10 +16,11 @@ from selfrag.ingest.readers.html import read_html
 from selfrag.text.clean import normalise
 
 _FRONT_MATTER = re.compile(
-    r"(---|\+\+\+) *\n([\w\"'-]+ *[:=].*\n(?:(?:[\w\"'-]+ *[:=].*|[ \t#\[\]-].*|)\n)*?)(?:\1|\.\.\.) *$", re.M
+    r"(---|\+\+\+) *\n([\w\"'-]+ *[:=].*\n(?:(?>[\w\"'-]+ *[:=].*|[ \t#\[\]-].*|)\n)*?)(?:\1|\.\.\.) *$", re.M
 )
 _TITLE = re.compile(r"title *[:=] *(?:[>|][-+]?\s)?(.*)", re.IGNORECASE | re.DOTALL)
-_TAG = re.compile(r"</?([A-Za-z][^\s/<>]*)[^<>]*>|<(?!!--)")
+_TAG = re.compile(r"</?([A-Za-z][^\s/<>]*+)[^<>]*>|<(?!!--)")
+_MAX_NESTING = 100
 _VOID_TAGS = {"br", "hr", "img", "wbr"}
 _PAIRED_TAGS = {
     *("a", "abbr", "b", "big", "blockquote", "caption", "center", "cite", "code", "dd", "del", "details", "div", "dl"),
@@ -35,10 +36,14 @@ def read_markdown(text: str, outline: Outline) -> None:
     if front := _FRONT_MATTER.match(text.lstrip()):
         text = text.lstrip()[front.end() :]
         _read_front_matter(front[2], text, outline)
-    parser = MarkdownIt("commonmark", {"maxNesting": 100}, renderer_cls=_Renderer).enable("table")
+    parser = MarkdownIt("commonmark", {"maxNesting": _MAX_NESTING}, renderer_cls=_Renderer).enable("table")
     parser.block.ruler.at("table", _whole_table, {"alt": ["paragraph", "reference"]})
     closed = {name.lower() for name in re.findall(r"</(\w+)\s*>", text)}
-    read_html(parser.render(text, {"tags": _VOID_TAGS | (_PAIRED_TAGS & closed)}), outline, whole_page=False)
+    tokens = parser.parse(text)
+    if any(token.level >= _MAX_NESTING - 1 for token in tokens):  # the parser drops what lies deeper
+        raise RecursionError
+    html = parser.renderer.render(tokens, parser.options, {"tags": _VOID_TAGS | (_PAIRED_TAGS & closed)})
+    read_html(html, outline, whole_page=False)
 
 
 def _read_front_matter(fields: str, body: str, outline: Outline) -> None:
@@ -90,6 +95,21 @@ class _Renderer(RendererHTML):
         if all(map(_is_prose, parts)):
             return "".join(f"<p>{escape(part)}</p>" for part in parts)
         return super().code_block(tokens, idx, options, env)
+
+    def em_open(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
+        """Emphasis is dropped, but not the marks in 2*3*4 or __init__.py."""
+        before, after = tokens[idx - 1].content[-1:] if idx else "", tokens[idx + 1 : idx + 3]
+        if len(after) > 1 and after[1].nesting < 0:
+            is_product = before.isdigit() and after[0].content[:1].isalnum()
+            if is_product or (tokens[idx].markup == "__" and re.fullmatch("[a-z_]+", after[0].content)):
+                after[0].content += tokens[idx].markup
+                return tokens[idx].markup
+        return ""
+
+    def em_close(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
+        return ""
+
+    strong_open, strong_close = em_open, em_close
 
     def image(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
         return escape(self.renderInlineAsText(tokens[idx].children, options, env))

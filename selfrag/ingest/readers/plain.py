@@ -11,6 +11,8 @@ LIST_ITEM = re.compile(r"\s*(?:[-*+•◦▪‣●○■–]|\(?(?:\d{1,3}|[a-z]
 _RULE = re.compile(r"\s*([-=~^*#_+])\1{2,}\s*")
 _FIELD = re.compile(r"\s*[^\s:=][^:=]{0,30}(?::\s|=)")
 _STAMP = re.compile(r"\s*\[?\d{1,4}[-/.:]\d\d?[-/.:]\d")
+_COLUMNS = re.compile(r"\S(?:\t| {3}| \| )")
+_NAME = re.compile(r"\s*[A-Z0-9](?:[^.]|\.\S)*+")
 SENTENCE_END = re.compile(r"[.!?。！？][\"'”’)]*$")
 _MIN_WRAP_WIDTH = 30
 _MAX_WRAP_WIDTH = 132
@@ -44,22 +46,17 @@ def _add(lines: list[str], outline: Outline) -> None:
 
 
 def _are_records(lines: list[str]) -> bool:
-    """Lines of one shape: log entries, settings, tabbed columns or a sentence each."""
-    return (
-        all(_STAMP.match(line) for line in lines)
-        or all(_FIELD.match(line) for line in lines)
-        or all("\t" in line.strip() for line in lines)
-        or all(SENTENCE_END.search(line) for line in lines)
-        or (
-            len(lines) > 3
-            and not any(line.lstrip()[0].islower() or ". " in line for line in lines)
-            and _all_cased(lines)
-        )
-    )
+    """Lines of one shape: log entries, settings, columns, a sentence each, or names."""
+    shapes = (_STAMP.match, _FIELD.match, _COLUMNS.search, SENTENCE_END.search)
+    are_names = len(lines) > 3 and not SENTENCE_END.search(lines[-1]) and all(_NAME.fullmatch(line) for line in lines)
+    start_alike = len(lines) > 3 and len({line.split()[0] for line in lines}) == 1
+    return are_names or start_alike or any(all(map(shape, lines)) for shape in shapes)
 
 
-def _all_cased(lines: list[str]) -> bool:
-    return all(line.lstrip()[0].isascii() for line in lines)
+def starts_item(line: str, before: str, *, is_full: bool, in_list: bool) -> bool:
+    """Wrapping can bring a dash, or the number that ends a sentence, to the start of a line."""
+    is_chance = is_full and not in_list and before[-1].isalnum() and not line.lstrip().startswith(("•", "1."))
+    return bool(LIST_ITEM.match(line)) and not is_chance
 
 
 def _unwrapped(lines: list[str]) -> Iterator[str]:
@@ -71,7 +68,8 @@ def _unwrapped(lines: list[str]) -> Iterator[str]:
         word = line.split()[0]
         is_full = _MIN_WRAP_WIDTH <= width <= _MAX_WRAP_WIDTH and len(before) + 1 + len(word) > 0.85 * width
         runs_on = word[0].islower() and width >= _MIN_WRAP_WIDTH and not SENTENCE_END.search(before)
-        if LIST_ITEM.match(line) or not (is_full or runs_on):
+        in_list = bool(LIST_ITEM.match(block[0]))
+        if starts_item(line, before, is_full=is_full, in_list=in_list) or not (is_full or runs_on):
             yield " ".join(block)
             block = []
         block.append(line)

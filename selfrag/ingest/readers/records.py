@@ -12,13 +12,16 @@ from selfrag.text.clean import shorten
 # Numbers stay as they were written, and strings may hold raw line breaks.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, strict=False)
 _VALUE_START = re.compile(r"\S")
+# Comments, invisible marks and trailing commas come with editing by hand. Strings are matched to be passed over.
+_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*+"?)|[\u00a0\u200b\ufeff]|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
+_TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+"?)|,(?=\s*[]}])', re.DOTALL)
 _NAMING_KEYS = ("title", "name", "question", "id")
 _BLOCK_SIZE = 1000
 
 
 def read_json(text: str, outline: Outline) -> None:
     """Read one value, or several in a row, as JSON Lines saved under .json are."""
-    values, at = [], 0
+    text, values, at = _strict(text), [], 0
     while start := _VALUE_START.search(text, at):
         try:
             value, at = _DECODER.raw_decode(text, start.start())
@@ -29,7 +32,7 @@ def read_json(text: str, outline: Outline) -> None:
 
 
 def read_json_lines(text: str, outline: Outline) -> None:
-    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    lines = [(number, line) for number, line in enumerate(map(_strict, text.split("\n")), 1) if line.strip()]
     if lines and lines[0][1].strip() in ("{", "["):  # spread over lines after all
         read_json(text, outline)
         return
@@ -42,6 +45,13 @@ def read_json_lines(text: str, outline: Outline) -> None:
     if bad:
         more = f" and {len(bad) - 1} more" if len(bad) > 1 else ""
         outline.warnings.append(f"not valid JSON at line {bad[0]}{more}; correct it")
+
+
+def _strict(text: str) -> str:
+    """Blank out what strict JSON forbids, keeping every line and column where it was."""
+    for pattern in (_COMMENT, _TRAILING_COMMA):
+        text = pattern.sub(lambda match: match[1] or re.sub(".", " ", match[0]), text)
+    return text
 
 
 def _add(value: Any, path: str, outline: Outline) -> None:
@@ -95,7 +105,7 @@ def _is_flat(value: Any) -> bool:
 
 
 def _scalar(value: str | bool | None) -> str:
-    return value if isinstance(value, str) else json.dumps(value)
+    return value.strip() if isinstance(value, str) else json.dumps(value)
 
 
 def _join(path: str, key: str) -> str:

@@ -89,7 +89,10 @@ class _AnyDirective(Directive):
         content = nodes.definition()
         if name not in _TERMS | _WRAPPERS:
             label = _LABELS.get(name, "" if argument and name not in ("note", "warning") else f"{name.capitalize()}:")
-            content += nodes.paragraph("", "", *self.state.inline_text(f"{label} {argument}", self.lineno)[0])
+            # A label alone leads into the first paragraph, as a field's name does.
+            opening = nodes.paragraph if argument or not body else nodes.field_name
+            text = f"{label} {argument}" if argument else label.rstrip(":")
+            content += opening("", "", *self.state.inline_text(text, self.lineno)[0])
         self.state.nested_parse(body, self.content_offset, content, match_titles=False)
         if name in _TERMS:
             return [nodes.definition_list_item("", nodes.term(text=argument), content)]
@@ -130,6 +133,8 @@ class _Walker:
                 self.add(node[-1], level)
                 self.outline.close(level)
             case nodes.literal_block() | nodes.doctest_block():
+                self.outline.prose(self.lead)
+                self.lead = ""
                 self.outline.code(node.astext())
             case nodes.tgroup():
                 head = [_cells(part) for part in node.children if isinstance(part, nodes.thead)]

@@ -8,13 +8,12 @@ from itertools import pairwise
 from selfrag.ingest.outline import Outline
 from selfrag.ingest.readers.grid import is_header
 from selfrag.ingest.readers.pdf.spans import Span, spaces
-from selfrag.ingest.readers.plain import LIST_ITEM, SENTENCE_END
+from selfrag.ingest.readers.plain import LIST_ITEM, SENTENCE_END, starts_item
 from selfrag.text.clean import normalise
 
 _WORD = re.compile(r"\w+(?:-\w+)*")
 _BROKEN_WORD = re.compile(r"(\w+)[-‐]$")
 _FIRST_SENTENCE = re.compile(r".*?[.!?][\"'”’)]*(?= [^a-z]|$)|.*")
-_CONTENTS_LINE = re.compile(r"(?:\. ?){5}\s*[\divxlc]+$")
 _HYPHENATED_STARTS = {"first", "full", "half", "high", "long", "low", "non", "part", "self", "short", "third", "well"}
 _HEADING_SCALE = 1.12
 _MAX_HEADING = 150
@@ -34,7 +33,7 @@ class Writer:
         self.last_table: tuple[list[str], int] | None = None  # its header and width, while nothing has followed it
 
     def add_column(self, spans: Iterable[Span], page: int) -> None:
-        lines = [line for line in spans if not _CONTENTS_LINE.search(line.text)]
+        lines = list(spans)
         steps = Counter(
             round((b.baseline - a.baseline) / (b.size or 1), 1) for a, b in pairwise(lines) if _runs_on(a, b)
         )
@@ -84,7 +83,7 @@ class Writer:
         if is_first and self.last_table and self.last_table[1] == len(cells[0]):  # it goes on from the page before
             header = self.last_table[0]
         else:
-            header = cells[0] if is_header(cells) else []
+            header = cells[0] if is_header(cells[0]) else []
         self.outline.table(header, cells[1:] if cells[0] == header else cells)
         self.last_table = (header, len(cells[0]))
 
@@ -100,12 +99,10 @@ class Writer:
             return not line.text[0].isdigit()
         if line.bold != before.bold and not _runs_on(before, line):
             return False
-        if LIST_ITEM.match(line.text) and (
-            line.text[0] not in "-–" or not before.text[-1].isalpha() or self._in_list()
-        ):
-            return False
         word = (line.right - line.left) * (len(line.text.split()[0]) + 1) / len(line.text)
         is_full = before.right + word > right - 2 * line.size
+        if starts_item(line.text, before.text, is_full=is_full, in_list=self._in_list()):
+            return False
         if SENTENCE_END.search(before.text):
             is_indented = line.left > before.left + line.size / 2 and not self._in_list()
             return is_full and not is_indented
@@ -149,4 +146,6 @@ class Writer:
 
 
 def _runs_on(before: Span, line: Span) -> bool:
+    if _BROKEN_WORD.search(before.text[-2:]):
+        return line.text[:1].isalnum()
     return line.text[:1].islower() and bool(before.text) and not SENTENCE_END.search(before.text)

@@ -65,7 +65,9 @@ def runs(words: Iterable[Span]) -> list[Span]:
 def join(row: list[Span]) -> Span:
     if len(row) == 1:
         return row[0]
-    main, fixed = max(row, key=lambda span: len(span.text)), all(span.fixed for span in row)
+    # Inline code and footnote marks are set smaller than their line, and a lone capital or symbol larger.
+    main = max(row, key=lambda span: (len(span.text) > 1, span.size))
+    fixed = all(span.fixed for span in row)
     text = row[0].text
     for before, span in pairwise(row):
         gap = span.left - before.right

@@ -15,6 +15,7 @@ Rule = tuple[float, float, float, float]  # left, top, right, bottom
 _TOLERANCE = 3
 _MAX_CROSSINGS = 5000  # past this it is graph paper, and the search for cells is slow
 _MARKER = re.compile(r"\W|\(?\w{1,2}[.)]|\[\w+\]|\d+(\.\d+)+\.?")
+_CONTENTS_LINE = re.compile(r"(?:\. ?){5}\s*(?:\d{1,4}|[ivx]+)$")
 _WRAPPED = re.compile(r"(?<=[a-z]-) (?=[a-z])")
 
 
@@ -57,7 +58,7 @@ def _fill(boxes: list[Rule], words: list[Span]) -> tuple[list[list[str]], list[S
 
 def with_aligned_tables(spans: list[Span]) -> Iterator[Span]:
     """The lines of one column, with each run of lines that has aligned gaps made into a table."""
-    lines, at = rows(spans), 0
+    lines, at = [row for row in rows(spans) if not _CONTENTS_LINE.search(join(row).text)], 0
     while at < len(lines):
         count, bands = _aligned(lines, at)
         cells = _cells(lines[at : at + count], bands)
@@ -80,7 +81,8 @@ def _aligned(lines: list[list[Span]], start: int) -> tuple[int, list[tuple[float
         drop = line[0].baseline - lines[end - 1][0].baseline
         merged = _merge(bands + [(span.left, span.right) for span in line], GUTTER * size / 2)
         is_stray = len(line) == 1 and (line[0].left < bands[0][1] or drop > 1.5 * size)
-        if line[0].cells or len(merged) < len(bands) or is_stray or drop > 3 * size:
+        is_resized = abs(size - lines[end - 1][0].size) > (0.1 if end > start + 1 else 0.3) * size
+        if line[0].cells or len(merged) < len(bands) or is_stray or is_resized or drop > 3 * size:
             break
         bands, end = merged, end + 1
     return end - start, bands
