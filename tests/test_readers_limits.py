@@ -78,6 +78,7 @@ BAD_FILES = [
     ("a.csv", archive({"a": "b"}), "binary"),
     ("a.doc", NOISE, r"unsupported type; save it as \.docx"),
     ("a.pdf", b"%PDF-1.4\n" + NOISE, "damaged"),
+    ("a.pdf", pdf(NOISE).replace(b"stream\nx", b"stream\n!"), "page 1 is damaged"),
     ("a.docx", NOISE, "damaged"),
     *((name, archive({"a": "b"}), "damaged") for name in ("a.docx", "a.pptx", "a.xlsx")),
     ("a.xlsx", COMPOUND + "EncryptedPackage".encode("utf-16-le"), "encrypted; "),
@@ -125,6 +126,7 @@ BOMBS = {
     "crowded.pdf": (lambda: pdf(b"BT /F 9 Tf " + b"(xxxxxxxxxx) Tj " * 21_000), "200,000 characters"),
     "wide.xlsx": (wide_sheet, "10,000,000 cells"),
     "spans.html": (lambda: b"<table><tr><th colspan=100>" + b"x" * 2_000_000 + b"<tr><td>y", "100,000,000 characters"),
+    "ragged.csv": (lambda: b"sep=,\n" + b"a," * 50_000 + b"\ny" * 50_000, "10,000,000 cells"),
     "line.rst": (lambda: b"x" * 100_001, "100,000 characters in a line"),
 }
 

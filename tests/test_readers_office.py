@@ -1,4 +1,5 @@
 import datetime as dt
+import zipfile
 
 import docx
 import openpyxl
@@ -32,6 +33,16 @@ def test_docx(tmp_path):
     assert {block.section for block in blocks} == {("Handbook", "Leave")}
     assert [block.text for block in blocks] == ["- Ask first.", "| Red | 25 |", "| Red | 30 |", "|  | 35 |"]
     assert {block.header for block in blocks[1:]} == {"| Team | Days |"}
+
+
+def test_docx_footnotes_stand_where_they_are_cited(tmp_path):
+    space = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+    body = '<w:body><w:p><w:r><w:t>25 days</w:t><w:footnoteReference w:id="2"/></w:r></w:p></w:body>'
+    note = '<w:footnote w:id="2"><w:p><w:r><w:t>30 in Spain</w:t></w:r></w:p></w:footnote>'
+    with zipfile.ZipFile(tmp_path / "a.docx", "w") as archive:
+        archive.writestr("word/document.xml", f"<w:document {space}>{body}</w:document>")
+        archive.writestr("word/footnotes.xml", f"<w:footnotes {space}>{note}</w:footnotes>")
+    assert [block.text for block in read(tmp_path / "a.docx").blocks()] == ["25 days [30 in Spain]"]
 
 
 def test_pptx(tmp_path):

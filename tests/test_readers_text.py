@@ -163,6 +163,10 @@ def test_html_rows_stand_alone(blocks):
     ]
 
 
+def test_html_with_unclosed_font_tags(blocks):
+    assert texts(blocks("a.html", "<font size=2>x<br>" * 3000)) == [" ".join("x" * 3000)]
+
+
 def test_html_declared_charset_and_text_after_the_end(blocks):
     page = '<html><meta charset="koi8-r"><body><p>Да</p></body></html><p>Нет</p>'
     assert texts(blocks("a.html", page.encode("koi8-r"))) == ["Да", "Нет"]
@@ -262,7 +266,8 @@ def test_stacked_tables_keep_their_own_titles_and_headers(blocks):
 
 def test_json_records_carry_their_key_path(blocks):
     source = """{"url": "http://a.example", // edited by hand
-    "db": {"port": 5432, "tls": true,}, "org": {"staff": [{"name": "Ann", "pay": {"rate": 1.50}, "tags": ["a", "b"]}]}}"""
+    "db": {"port": 5432, "tls": true,},
+    "org": {"staff": [{"name": "Ann", "pay": {"rate": 1.50}, "tags": ["a", "b"]}]}}"""
     assert placed(blocks("a.json", source)) == [
         ("url: http://a.example",),
         ("db.port: 5432; db.tls: true",),

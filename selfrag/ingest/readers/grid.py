@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import accumulate, zip_longest
 
 from selfrag.ingest.outline import Outline
+from selfrag.ingest.readers.limits import bounded
 
 _VALUE = re.compile(r"[-+−($€£¥ ]*\d[-\d.,:/' ]*[%)$€£¥]*")
 _YEAR = re.compile(r"(19|20)\d\d")
@@ -45,8 +46,8 @@ def find_table(grid: Iterable[list[str]]) -> Table:
             break
     titles = [" ".join(row[column] for column in _filled(row)) for row in rows[:start]]
     used = sorted({column for row in rows[start:] for column in _filled(row)})
-    width = sum(column <= _filled(rows[start])[-1] for column in used)
-    rows = [_pick(row, used, width) for row in rows[start:]]
+    width = used.index(_filled(rows[start])[-1]) + 1
+    rows = list(bounded(_pick(row, used, width) for row in rows[start:]))
     return Table(titles, rows[0], rows[1:]) if is_header(rows[0]) else Table(titles, [], rows)
 
 
@@ -65,7 +66,8 @@ def _is_grouped(groups: list[str], names: list[str], data: list[str]) -> bool:
 
 
 def _with_groups(groups: list[str], names: list[str]) -> list[str]:
-    spread = accumulate(groups + [""] * (len(names) - len(groups)), lambda last, cell: cell or last)
+    padded = groups + [""] * (len(names) - len(groups))
+    spread: Iterator[str] = accumulate(padded, lambda last, cell: cell or last)
     return [" ".join(dict.fromkeys(pair)).strip() for pair in zip_longest(spread, names, fillvalue="")]
 
 

@@ -29,7 +29,8 @@ _FURNITURE = (
     "|.//div[@class='index']|.//table[contains(@class,'indextable')]"
 )
 _HEADING = re.compile("h[1-6]")
-_PAGE_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
+# lxml drops what follows the end of the page, and old pages open a <font> on every line without closing it.
+_TROUBLE = re.compile(r"</(?:body|html)\s*>|</?font(?:\s[^<>]*)?>", re.IGNORECASE)
 _TERM_LEVEL = 10  # a <dt> is a heading below every <h6>
 _MAX_SPAN = 100
 
@@ -49,7 +50,7 @@ def read_html(text: str, outline: Outline, *, whole_page: bool = True) -> None:
 
 def parse_html(text: str) -> HtmlElement | None:
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
-    text = _PAGE_END.sub("", text.replace("\0", ""))  # a browser shows what follows it; lxml does not
+    text = _TROUBLE.sub("", text.replace("\0", ""))
     return lxml.etree.fromstring(text.encode(errors="replace"), parser) if text.strip() else None
 
 

@@ -15,7 +15,9 @@ from selfrag.ingest.readers.pdf.tables import with_aligned_tables
 
 def read_pdf(path: Path, outline: Outline) -> None:
     pages = list(extract_pages(path))
-    if pages and all(page.fault == "scan" for page in pages):
+    if not pages:
+        raise UnreadableFile("damaged (no pages found); export it again")
+    if all(page.fault == "scan" for page in pages):
         raise UnreadableFile("a scan with no text layer; run OCR on it, for example with ocrmypdf")
     for fault, one, many, fix in (
         ("scan", "is a scan with no text", "are scans with no text", "run OCR"),

@@ -17,7 +17,7 @@ from pdfminer.pdffont import PDFFont, PDFUnicodeNotDefined
 from pdfminer.pdfinterp import PDFPageInterpreter, PDFResourceManager
 from pdfminer.pdfpage import PDFPage
 from pdfminer.pdfparser import PDFParser
-from pdfminer.pdftypes import LITERALS_ASCII85_DECODE, LITERALS_FLATE_DECODE, PDFStream
+from pdfminer.pdftypes import LITERALS_ASCII85_DECODE, LITERALS_FLATE_DECODE, PDFStream, int_value, stream_value
 from pdfminer.utils import Matrix, apply_matrix_pt
 
 from selfrag.errors import UnreadableFile
@@ -30,6 +30,7 @@ _MAX_GLYPHS = 200_000  # on a page
 _MAX_STREAM_MB = 50
 _MAX_UNPACKED_MB = 600
 _MAX_RULES = 3000  # more than a table has: a drawing
+_EMPTY_STREAM = 32  # bytes, at most, once packed
 _STAMP_LENGTH = 40  # a scan may still carry this much real text
 _BOLD = re.compile(r"bold|black|demi|cmbx|sfbx|-medi", re.IGNORECASE)
 _FIXED = re.compile(r"courier|mono(?!type)|consol|menlo|cmtt|sftt|nimbusmon", re.IGNORECASE)
@@ -63,6 +64,8 @@ def _extract(source: PDFPage, number: int, fonts: PDFResourceManager) -> Page:
         source.rotate = (source.rotate + turn) % 360
         canvas = _draw(source, fonts)
     glyphs = canvas.turns.total()
+    if not glyphs and any(map(_is_lost, source.contents)):
+        return Page(number, fault="damage")
     if canvas.unknown > glyphs:
         return Page(number, fault="font")
     # Some programs make bold by drawing a word twice.
@@ -74,6 +77,12 @@ def _extract(source: PDFPage, number: int, fonts: PDFResourceManager) -> Page:
     if canvas.pictured > (0.5 * canvas.width * canvas.height if glyphs else 0) and glyphs < _STAMP_LENGTH:
         page.fault = "scan"
     return page
+
+
+def _is_lost(reference: object) -> bool:
+    """pdfminer reads a stream that it cannot unpack as an empty one."""
+    stream = stream_value(reference)
+    return not stream.get_data() and int_value(stream.get("Length", 0)) > _EMPTY_STREAM
 
 
 def _draw(source: PDFPage, fonts: PDFResourceManager) -> "_Canvas":

@@ -39,7 +39,8 @@ def _edge_rows(page: Page, body_size: float) -> Iterator[list[Span]]:
         count = 0
         for index, (row, following) in enumerate(pairwise(inward[: _MAX_LINES + 1])):
             depth = row[0].baseline / page.height if at_top else 1 - row[0].baseline / page.height
-            if row[0].cells or row[0].size > 1.15 * body_size or depth > (_MARGIN if index else 2 * _MARGIN):
+            is_large = row[0].size > (1.35 if depth < _MARGIN / 2 else 1.15) * body_size
+            if row[0].cells or is_large or depth > (_MARGIN if index else 2 * _MARGIN):
                 break
             if abs(following[0].baseline - row[0].baseline) > 1.9 * row[0].size:
                 count = index + 1
