@@ -37,3 +37,7 @@ def shorten(text: str, limit: int) -> str:
 def printable(text: str) -> str:
     """Spell out control characters, so that a document cannot drive the terminal."""
     return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

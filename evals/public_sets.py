@@ -1,0 +1,117 @@
+"""Import public question sets from their publishers' layouts, as a folder of documents and a list of cases."""
+
+import json
+import random
+import re
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+Row = dict[str, Any]
+
+
+@dataclass
+class QuestionSet:
+    documents: dict[str, str] = field(default_factory=dict)  # file name to Markdown
+    cases: list[Row] = field(default_factory=list)  # lines for `selfrag eval`, each with a `group`
+
+
+def rows(path: Path) -> Iterator[Row]:
+    with path.open(encoding="utf-8") as file:
+        yield from map(json.loads, filter(str.strip, file))
+
+
+def is_held_out(group: str) -> bool:
+    """Half of the articles or conversations are kept out of all tuning."""
+    return zlib.crc32(group.encode()) % 2 == 1
+
+
+def _file_name(title: str) -> str:
+    return f"{re.sub(r'[^A-Za-z0-9_-]+', '_', title)[:60]}-{zlib.crc32(title.encode()) % 26**3:x}.md"
+
+
+def _titled(texts: dict[str, list[str]]) -> dict[str, str]:
+    return {_file_name(title): "\n\n".join([f"# {title}", *dict.fromkeys(parts)]) for title, parts in texts.items()}
+
+
+def _mix(most: int, *kinds: tuple[list[Row], int]) -> list[Row]:
+    """A seeded sample in the given proportions, from each half alike."""
+    cases = []
+    for half in (False, True):
+        pools = [([case for case in pool if is_held_out(case["group"]) == half], share) for pool, share in kinds]
+        unit = min(most // 2 // sum(share for _, share in pools), *(len(pool) // share for pool, share in pools))
+        cases += [case for pool, share in pools for case in random.Random(0).sample(pool, unit * share)]
+    return cases
+
+
+def squad(data: Path) -> QuestionSet:
+    """Every fourth paragraph is withheld, and its questions become absent ones."""
+    texts: dict[str, list[str]] = {}
+    answerable: list[Row] = []
+    tricky: list[Row] = []
+    absent: list[Row] = []
+    for article in json.loads((data / "squad2.json").read_bytes())["data"]:
+        title, paragraphs = article["title"].replace("_", " "), article["paragraphs"]
+        texts[title] = [each["context"] for number, each in enumerate(paragraphs) if number % 4 != 3]
+        kept = " ".join(texts[title]).lower()
+        for number, paragraph in enumerate(paragraphs):
+            for qa in paragraph["qas"]:
+                case, answers = {"question": qa["question"], "group": title}, [each["text"] for each in qa["answers"]]
+                if number % 4 != 3 and qa["is_impossible"]:
+                    tricky.append(case | {"kind": "tricky"})
+                elif number % 4 != 3:
+                    answerable.append(case | {"answers": answers, "sources": [_file_name(title)]})
+                elif answers and not any(answer.lower() in kept for answer in answers):
+                    absent.append(case | {"kind": "absent"})
+    return QuestionSet(_titled(texts), _mix(480, (answerable, 2), (tricky, 1), (absent, 1)))
+
+
+def clapnq(data: Path) -> QuestionSet:
+    texts: dict[str, list[str]] = {}
+    answerable: list[Row] = []
+    absent: list[Row] = []
+    for row in rows(data / "clapnq.jsonl"):
+        for passage in row["passages"]:
+            texts.setdefault(passage["title"], []).append(passage["text"].strip())
+        title = row["passages"][0]["title"]
+        case = {"question": row["input"], "group": title}
+        if not any(output["answer"] for output in row["output"]):
+            absent.append(case | {"kind": "absent"})
+        elif selected := [sentence for output in row["output"] for sentence in output["selected_sentences"]]:
+            answerable.append(case | {"answers": selected, "match": "words", "sources": [_file_name(title)]})
+    return QuestionSet(_titled(texts), _mix(480, (answerable, 1), (absent, 1)))
+
+
+def mtrag(data: Path) -> QuestionSet:
+    documents: dict[str, str] = {}
+    pools: dict[str, list[Row]] = {"ANSWERABLE": [], "UNANSWERABLE": []}
+    for row in rows(data / "mtrag.jsonl"):
+        contexts = {_file_name(each["document_id"]): each["text"] for each in row["contexts"]}
+        documents |= contexts
+        *earlier, last = row["input"]
+        history = [{"role": "user" if each["speaker"] == "user" else "assistant", "content": each["text"]} for each in earlier]
+        case = {"question": last["text"], "history": history, "group": row["conversation_id"]}
+        if (kind := row["answerability"][0]) in pools:
+            pools[kind].append(case | ({"sources": list(contexts)} if kind == "ANSWERABLE" else {"kind": "absent"}))
+    return QuestionSet(documents, _mix(480, (pools["ANSWERABLE"], 2), (pools["UNANSWERABLE"], 1)))
+
+
+def hotpotqa(data: Path) -> QuestionSet:
+    texts: dict[str, list[str]] = {}
+    cases = []
+    for row in json.loads((data / "hotpotqa.json").read_bytes()):
+        texts |= {title: ["".join(sentences)] for title, sentences in row["context"]}
+        sources = sorted({_file_name(title) for title, _ in row["supporting_facts"]})
+        if row["answer"].lower() not in ("yes", "no"):
+            cases.append({"question": row["question"], "answers": [row["answer"]], "sources": sources, "group": row["question"]})
+    return QuestionSet(_titled(texts), cases)
+
+
+def postgres(data: Path) -> QuestionSet:
+    """Its documents are the HTML of Debian's postgresql-doc-15."""
+    return QuestionSet({}, [row | {"group": row["question"]} for row in rows(data / "postgres-manual.jsonl")])
+
+
+SETS: dict[str, Callable[[Path], QuestionSet]] = {each.__name__: each for each in (squad, clapnq, mtrag, hotpotqa, postgres)}

@@ -1,0 +1,3 @@
+from selfrag.cli import main
+
+main()

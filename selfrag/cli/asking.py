@@ -1,0 +1,132 @@
+"""`ask` and `chat`."""
+
+import sys
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from selfrag.cli import flags
+from selfrag.cli.batch import read_input, run_batch
+from selfrag.cli.indexing import synced_index
+from selfrag.cli.render import show_result, show_step, show_trace
+from selfrag.cli.terminal import aside, fail, print_json, say
+from selfrag.errors import InputError, OutageError
+from selfrag.records import checked_question
+
+if TYPE_CHECKING:
+    from selfrag.graph import Graph
+
+REFUSED = 3
+MESSAGES_KEPT = 20
+LOOP_FLAGS = ("model", "grader", "base_url", "context_window", "k", "retrieve", "strictness", "candidates")
+
+
+def ask(
+    context: typer.Context,
+    question: Annotated[str | None, typer.Argument(help="Left out or `-`, it is read from standard input.")] = None,
+    index: flags.IndexFolder = None,
+    docs: flags.Docs = None,
+    as_json: flags.Json = False,
+    trace: Annotated[bool, typer.Option("--trace", help="Show every step, rejected drafts too.")] = False,
+    batch: Annotated[str | None, typer.Option(metavar="FILE", help="JSON Lines in and out; `-` is stdin.")] = None,
+    concurrency: Annotated[int, typer.Option(min=1, max=256, help="Questions at once in a batch.")] = 4,
+    model: flags.Model = None,
+    grader: flags.Grader = None,
+    base_url: flags.BaseUrl = None,
+    context_window: flags.ContextWindow = None,
+    embeddings: flags.Embeddings = None,
+    k: flags.K = None,
+    retrieve: flags.Retrieve = None,
+    strictness: flags.Strictness = None,
+    candidates: flags.Candidates = None,
+) -> None:
+    """Answer a question with citations, or refuse (exit code 3).
+
+    selfrag ask "How much notice must I give?" --docs ./handbook
+
+    selfrag ask "..." --model openai:llama3.1 --base-url http://localhost:11434/v1
+    """
+    if batch and question:
+        raise typer.BadParameter("Give a question or --batch, not both.")
+    if batch:
+        graph = graph_from_flags(context.params, show_drafts=trace or None)
+        run_batch(batch, lambda line: graph.invoke({"question": line.get("question"), "history": line.get("history")})["result"], concurrency)
+    if question == "-" or (question is None and not sys.stdin.isatty()):
+        question = read_input("-").strip()
+    checked_question(question)
+    graph = graph_from_flags(context.params, show_drafts=trace or None)
+    result = _run(graph, {"question": question}, show_steps=not as_json)["result"]
+    if as_json:
+        print_json(result)
+    else:
+        show_result(result)
+        if trace:
+            show_trace(result)
+    raise typer.Exit(REFUSED if result["outcome"] == "refused" else 0)
+
+
+def chat(
+    context: typer.Context,
+    index: flags.IndexFolder = None,
+    docs: flags.Docs = None,
+    model: flags.Model = None,
+    grader: flags.Grader = None,
+    base_url: flags.BaseUrl = None,
+    context_window: flags.ContextWindow = None,
+    embeddings: flags.Embeddings = None,
+    k: flags.K = None,
+    retrieve: flags.Retrieve = None,
+    strictness: flags.Strictness = None,
+    candidates: flags.Candidates = None,
+) -> None:
+    """Hold a conversation, in which a question can follow on from the last.
+
+    selfrag chat --docs ./handbook
+    """
+    with suppress(ImportError):
+        import readline  # noqa: F401 - gives input() line editing and history
+
+    graph = graph_from_flags(context.params)
+    aside("Ask a question. Ctrl-C stops an answer; at the prompt, Ctrl-C or Ctrl-D leaves.")
+    messages: list[Any] = []
+    while (question := _next_question()) is not None:
+        try:
+            state = _run(graph, {"messages": [*messages, ("user", question)]}, show_steps=True)
+        except KeyboardInterrupt:
+            aside("\nStopped.")
+        except (InputError, OutageError) as error:
+            fail(str(error))
+        else:
+            messages = state["messages"][-MESSAGES_KEPT:]
+            show_result(state["result"])
+            say()
+
+
+def graph_from_flags(given: dict[str, Any], **options: Any) -> "Graph":
+    from selfrag.assembly import build_graph
+
+    return build_graph(synced_index(given).as_retriever(), **{name: given.get(name) for name in LOOP_FLAGS} | options)
+
+
+def _next_question() -> str | None:
+    try:
+        while not (line := input("> " if sys.stdin.isatty() else "").strip()):
+            pass
+    except (EOFError, KeyboardInterrupt):
+        say()
+        return None
+    return None if line.lower().lstrip("/") in ("exit", "quit") else line
+
+
+def _run(graph: "Graph", question: Any, show_steps: bool) -> dict[str, Any]:
+    state: Any = None
+    event: Any
+    for mode, event in graph.stream(question, stream_mode=["custom", "values"]):
+        if mode == "values":
+            state = event
+        elif show_steps:
+            show_step(event)
+    if show_steps:
+        aside("")
+    return dict(state)

@@ -1,0 +1,50 @@
+"""JSON Lines in, one JSON line out for each, in order."""
+
+import json
+import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from selfrag.cli.terminal import print_json
+from selfrag.errors import InputError, SelfRagError, one_line
+from selfrag.ingest.readers.encoding import decode
+
+
+def read_input(name: str) -> str:
+    """A file's text, or standard input's for `-`."""
+    try:
+        return decode(sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes())
+    except (OSError, SelfRagError) as error:
+        raise InputError(f"Cannot read {name} ({getattr(error, 'strerror', None) or error}); name a text file.") from None
+
+
+def run_batch(name: str, work: Callable[[dict[str, Any]], Any], concurrency: int) -> None:
+    def attempt(line: str) -> Any:
+        try:
+            return work(_parse(line))
+        except Exception as error:  # one line's failure must not cost the others
+            return {"error": str(error) if isinstance(error, SelfRagError) else f"{type(error).__name__}: {one_line(error)}"}
+
+    lines = [line for line in read_input(name).split("\n") if line.strip()]
+    failed = False
+    pool = ThreadPoolExecutor(concurrency)
+    try:
+        for reply in pool.map(attempt, lines):
+            failed |= "error" in reply
+            print_json(reply)
+    finally:
+        pool.shutdown(cancel_futures=True)
+    raise typer.Exit(int(failed))
+
+
+def _parse(line: str) -> dict[str, Any]:
+    try:
+        if isinstance(request := json.loads(line), dict):
+            return request
+    except (ValueError, RecursionError):
+        pass
+    raise InputError('This line is not a JSON object; write one a line, such as {"question": "..."}.')

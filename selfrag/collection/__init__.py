@@ -1,0 +1,195 @@
+"""`Index`: readers, an embedder and the store, put together."""
+
+import logging
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, TypedDict
+
+from filelock import FileLock, Timeout
+
+from selfrag.collection.report import Progress, Skipped, SyncReport
+from selfrag.errors import InputError, StorageError
+from selfrag.index import database
+from selfrag.index.chroma_folder import ChromaFolder
+from selfrag.index.search import hybrid_search
+from selfrag.index.store import FileRecord, Store, text_digest
+from selfrag.index.vectors import VectorSearch
+from selfrag.models.embedders import Embedder, is_local, make_embedder
+from selfrag.records import Collection, Passage, checked_question
+from selfrag.settings import DEFAULT_EMBEDDER, DEFAULT_INDEX, setting
+from selfrag.text.clean import encodable, shorten
+
+if TYPE_CHECKING:
+    from langchain_core.documents import Document
+    from langchain_core.embeddings import Embeddings
+    from langchain_core.retrievers import BaseRetriever
+
+    from selfrag.collection.writer import IndexWriter
+
+PathLike = str | os.PathLike[str]
+TITLES_IN_A_SUBJECT = 20
+log = logging.getLogger("selfrag")
+
+
+class Status(TypedDict):
+    index: str
+    format: int
+    embeddings: str | None
+    roots: list[str]
+    files: int
+    passages: int
+    skipped: list[Skipped]
+
+
+class Index:
+    """A folder that holds documents' passages. Making one opens nothing; threads and processes can share it."""
+
+    def __init__(
+        self, path: PathLike | None = None, *, embeddings: "str | Embeddings | None" = None, base_url: str | None = None
+    ) -> None:
+        self.path = Path(setting("index", path) or DEFAULT_INDEX).expanduser().resolve()
+        self._embeddings = embeddings or setting("embeddings")
+        self._base_url = base_url
+        self._embedder: Embedder | None = None
+        self._vectors = VectorSearch(self.path)
+        self._description: Collection | None = None
+
+    def sync(
+        self,
+        *paths: PathLike,
+        include: Sequence[str] = (),
+        exclude: Sequence[str] = (),
+        loader: str | None = None,
+        progress: Progress | None = None,
+    ) -> SyncReport:
+        """Make the index mirror these files and folders. Files ingested from elsewhere are left alone."""
+        from selfrag.collection.sync import Sync
+
+        sync = Sync(paths, include, exclude, loader, self.path)
+        with self._writing(progress) as writer:
+            sync.run(writer)
+        return writer.report
+
+    def add_documents(self, documents: "Iterable[Document]") -> SyncReport:
+        """Index LangChain documents. They replace any that were added earlier with the same `source`."""
+        from selfrag.ingest.loaders import outline_of
+
+        groups: dict[tuple[str, str | None], list[Document]] = defaultdict(list)
+        for document in documents:
+            source = encodable(str(document.metadata.get("source") or "")) or None
+            name = source or document.id or text_digest(encodable(document.page_content)).hex()
+            groups[f"document:{name}", source].append(document)
+        with self._writing(None) as writer:
+            for (key, source), group in groups.items():
+                writer.put(FileRecord(key, "", source), outline_of(group))
+        return writer.report
+
+    def remove(self, *paths: PathLike) -> int:
+        """Forget these files, folders or document sources, and return how many files that was."""
+        with self._reading() as store:
+            known = store.files()
+        doomed: set[str] = set()
+        for path in paths:
+            spellings = Path(path).expanduser().resolve(), Path(path).absolute()
+            found = {key for key in known if key == f"document:{path}" or any(map(Path(key).is_relative_to, spellings))}
+            if not found or not os.fspath(path):
+                raise InputError(f"The index holds nothing from {os.fspath(path)!r}; `selfrag status` lists what it holds.")
+            doomed |= found
+        with self._writing(None) as writer:
+            writer.remove(doomed)
+        return len(doomed)
+
+    def search(self, query: str, k: int = 8) -> list[Passage]:
+        query = checked_question(query)
+        with self._reading() as store:
+            if store.is_empty():
+                raise database.empty_index(self.path)
+            vector = self._embedder_for(store).embed_query(query)
+            if len(vector) != store.meta("dimensions"):
+                raise StorageError(f"The embedder's vectors differ in size from those in {self.path}; use a new index.")
+            return hybrid_search(store, self._vectors, query, vector, k)
+
+    def as_retriever(self, k: int = 8) -> "BaseRetriever":
+        from selfrag.collection.retriever import IndexRetriever
+
+        return IndexRetriever(search=self.search, describe=self._describe, k=k)
+
+    def status(self) -> Status:
+        with self._reading() as store:
+            files = store.files().values()
+            return {
+                "index": str(self.path),
+                "format": database.FORMAT,
+                "embeddings": store.meta("embedder"),
+                "roots": sorted({encodable(file.root) or file.source or "(documents)" for file in files}),
+                "files": store.count_files(),
+                "passages": store.count_passages(),
+                "skipped": [{"path": file.source or file.path, "reason": file.problem} for file in files if file.problem],
+            }
+
+    def _describe(self) -> Collection:
+        with self._reading() as store:
+            if store.is_empty():
+                raise database.empty_index(self.path)
+            description = self._description
+            if not description or description["version"] != store.version():
+                titles = store.titles()
+                sample = titles[:: -(-len(titles) // TITLES_IN_A_SUBJECT) or 1]
+                subject = f"{store.count_files()} documents, such as: {'; '.join(shorten(each, 60) for each in sample)}"
+                description = {"subject": subject, "version": store.version(), "unread_files": store.count_problems()}
+                self._description = description
+            return description
+
+    def _embedder_for(self, store: Store) -> Embedder:
+        recorded: str | None = store.meta("embedder") if store.has_vectors() else None
+        if not self._embedder or (not self._embeddings and recorded and self._embedder.name != recorded):
+            # A provider is used only when it is named: an index from someone else is not consent.
+            default = recorded if recorded and is_local(recorded) else DEFAULT_EMBEDDER
+            self._embedder = make_embedder(self._embeddings or default, self._base_url)
+        if recorded and self._embedder.name != recorded:
+            raise StorageError(
+                f"The index at {self.path} was embedded with {recorded}, not {self._embedder.name}; "
+                f"pass --embeddings {recorded}, or ingest into another --index."
+            )
+        return self._embedder
+
+    @contextmanager
+    def _reading(self) -> Iterator[Store]:
+        with database.reading(self.path) as db:
+            yield Store(db)
+
+    @contextmanager
+    def _writing(self, progress: Progress | None) -> Iterator["IndexWriter"]:
+        from selfrag.collection.writer import IndexWriter
+
+        with self._ingest_lock(), database.writing(self.path) as db:
+            store = Store(db)
+            before = store.version()
+            embedder = self._embedder_for(store) if self._embeddings else None  # a mismatch fails before any change
+            with IndexWriter(store, lambda: embedder or self._embedder_for(store), progress) as writer:
+                yield writer
+            store.drop_unused_vectors()
+            writer.report.files, writer.report.passages = store.count_files(), store.count_passages()
+            ChromaFolder(self.path).catch_up(store, changed=store.version() != before)
+
+    @contextmanager
+    def _ingest_lock(self) -> Iterator[None]:
+        lock = FileLock(self.path / "ingest.lock")
+        with database.explained_failures(self.path):
+            if self.path.is_file():
+                raise InputError(f"{self.path} is a file; the index must be a folder.")
+            if not (self.path / database.FILE_NAME).exists() and (self.path / "chroma").exists():
+                raise InputError(f"{self.path} holds a `chroma` folder but no index; delete it, or name another folder.")
+            self.path.mkdir(parents=True, exist_ok=True)
+            try:
+                lock.acquire(timeout=0)
+            except Timeout:
+                log.info("Waiting for another ingest into %s to finish", self.path)
+                lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()

@@ -1,0 +1,49 @@
+"""The whole loop."""
+
+from collections.abc import Hashable
+
+from langgraph.graph import END, START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.types import Checkpointer
+
+from selfrag.graph import edges
+from selfrag.graph.runner import Runner
+from selfrag.nodes.answer import answer
+from selfrag.nodes.check_groundedness import check_groundedness
+from selfrag.nodes.check_usefulness import check_usefulness
+from selfrag.nodes.generate import generate
+from selfrag.nodes.grade_passages import grade_passages
+from selfrag.nodes.refuse import refuse
+from selfrag.nodes.reply_directly import reply_directly
+from selfrag.nodes.route import route
+from selfrag.options import Options
+from selfrag.state import Input, Output, State
+
+Graph = CompiledStateGraph[State, Options, Input, Output]
+
+
+def wire(runner: Runner, checkpointer: Checkpointer = None) -> Graph:
+    graph = StateGraph(State, Options, input_schema=Input, output_schema=Output)
+    graph.add_node("route", runner.first_node(route))
+    graph.add_node("retrieve", runner.retrieve_node())
+    for node in (grade_passages, generate, check_groundedness, check_usefulness, answer, refuse, reply_directly):
+        graph.add_node(node.__name__, runner.node(node))
+
+    settle: dict[Hashable, str] = {"settle: answer": "answer", "settle: refuse": "refuse"}
+    retry = settle | {"search again": "retrieve"}
+    graph.add_edge(START, "route")
+    graph.add_conditional_edges(
+        "route", edges.after_route, {"search": "retrieve", "continue": "grade_passages", "no search": "reply_directly"}
+    )
+    graph.add_edge("retrieve", "grade_passages")
+    graph.add_conditional_edges(
+        "grade_passages", edges.after_grading, retry | {"relevant": "generate", "ambiguous": "refuse"}
+    )
+    graph.add_conditional_edges("generate", edges.after_generating, retry | {"drafted": "check_groundedness"})
+    graph.add_conditional_edges(
+        "check_groundedness", edges.after_groundedness, settle | {"supported": "check_usefulness", "redraft": "generate"}
+    )
+    graph.add_conditional_edges("check_usefulness", edges.after_usefulness, retry | {"useful": "answer"})
+    for last in ("answer", "refuse", "reply_directly"):
+        graph.add_edge(last, END)
+    return graph.compile(checkpointer, name="selfrag")

@@ -1,0 +1,103 @@
+"""Run a node: hand it its dependencies, then time, trace and announce its step."""
+
+import time
+from dataclasses import dataclass
+from typing import Any, Protocol, cast
+
+from langchain_core.retrievers import RetrieverLike
+from langchain_core.runnables import RunnableLambda
+from langgraph.runtime import get_runtime
+
+from selfrag.nodes.retrieve import aretrieve, retrieve
+from selfrag.nodes.step import Node, Step
+from selfrag.nodes.turn import begin_turn
+from selfrag.options import Options
+from selfrag.records import Collection, TraceStep
+from selfrag.roles import DescribedRetriever, Inquiry, Meter, Roles
+from selfrag.state import State
+
+Update = dict[str, Any]
+
+
+class GraphNode(Protocol):
+    def __call__(self, state: State) -> Update: ...
+
+
+@dataclass(frozen=True)
+class Runner:
+    retriever: RetrieverLike
+    roles: Roles
+    options: Options
+    subject: str | None = None
+
+    def node(self, node: Node) -> GraphNode:
+        def run(state: State) -> Update:
+            started, inquiry = time.perf_counter(), self._inquiry(state)
+            return _record(node.__name__, state, inquiry, node(state, inquiry, self.roles), started)
+
+        return run
+
+    def first_node(self, node: Node) -> GraphNode:
+        def run(state: State) -> Update:
+            turn = begin_turn(state, self._collection(), self._options())
+            return {**turn, "result": None, **self.node(node)(cast(State, {**state, **turn}))}
+
+        return run
+
+    def retrieve_node(self) -> RunnableLambda[State, Update]:
+        """Both sync and async, since a retriever may have only one of the two."""
+
+        def run(state: State) -> Update:
+            started, inquiry = time.perf_counter(), self._inquiry(state)
+            return _record("retrieve", state, inquiry, retrieve(state, self.retriever, inquiry.options.k), started)
+
+        async def arun(state: State) -> Update:
+            started, inquiry = time.perf_counter(), self._inquiry(state)
+            step = await aretrieve(state, self.retriever, inquiry.options.k)
+            return _record("retrieve", state, inquiry, step, started)
+
+        return RunnableLambda(run, arun, name="search")
+
+    def _options(self) -> Options:
+        return self.options.overridden_by(get_runtime().context)
+
+    def _collection(self) -> Collection:
+        collection: Collection = {"subject": "", "version": "", "unread_files": 0}
+        if isinstance(self.retriever, DescribedRetriever):
+            collection = self.retriever.describe()
+        return {**collection, "subject": self.subject or collection["subject"]}
+
+    def _inquiry(self, state: State) -> Inquiry:
+        return Inquiry(
+            question=state["standalone"],
+            asked=state["asked"],
+            history=state["recent_history"],
+            subject=state["collection"]["subject"],
+            continuing=state["routing"] is not None and state["routing"]["retrieve"] == "continue",
+            round=state["round"],
+            conflicting=state["relevance"] is not None and state["relevance"]["verdict"] == "conflicting",
+            options=self._options(),
+            meter=Meter(state["usage"], state["repairs"]),
+        )
+
+
+def _record(name: str, state: State, inquiry: Inquiry, step: Step, started: float) -> Update:
+    entry: TraceStep = {
+        "node": name,
+        "round": step.update.get("round", state["round"]),
+        "decision": step.decision,
+        "reason": step.reason,
+        "ms": round((time.perf_counter() - started) * 1000, 1),
+    }
+    if step.scores:
+        entry["scores"] = [round(float(score), 3) for score in step.scores]
+    if inquiry.notes:
+        entry["notes"] = list(dict.fromkeys(inquiry.notes))
+    get_runtime().stream_writer(dict(entry))
+    if step.detail and inquiry.options.show_drafts:
+        entry["detail"] = step.detail
+    trace = [*state["trace"], entry]
+    if result := step.update.get("result"):
+        notes = list(dict.fromkeys(note for each in trace for note in each.get("notes", [])))
+        result.update(trace=trace, notes=notes, ms=round((time.time() - state["started"]) * 1000, 1))
+    return {**step.update, "trace": trace, "usage": inquiry.meter.usage, "repairs": inquiry.meter.repairs}

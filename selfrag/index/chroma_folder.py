@@ -1,0 +1,116 @@
+"""The embedded Chroma folder.
+
+Embedded Chroma is not safe across processes, and opening a damaged folder can fill the disk. So one process at a
+time holds the folder, from open to close, and nobody opens one whose seal is missing or no longer matches its files.
+"""
+
+import json
+import logging
+import shutil
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from filelock import FileLock, Timeout
+
+from selfrag.errors import one_line
+from selfrag.index.store import Store
+
+if TYPE_CHECKING:
+    from chromadb import Collection
+
+BATCH = 2000  # Chroma takes 5,461 at most
+READER_PATIENCE_SECONDS = 10  # a reader lets go within a second of the index changing
+HNSW: Any = {"hnsw": {"space": "ip", "ef_search": 128}}
+log = logging.getLogger("selfrag")
+
+
+class ChromaFolder:
+    def __init__(self, index_folder: Path) -> None:
+        self.path = index_folder / "chroma"
+        self._seal = index_folder / "chroma.seal"
+        self._lock_path = index_folder / "chroma.lock"
+
+    def claims(self, version: str) -> bool:
+        """A quick look at the seal, without the lock."""
+        return self._read_seal().get("version") == version and self.path.is_dir()
+
+    @contextmanager
+    def for_search(self, version: str) -> Iterator["Collection | None"]:
+        """The collection, or None if it is behind or unsound. Raises filelock.Timeout if it is held."""
+        with FileLock(self._lock_path, timeout=0):
+            if self._sound_version() != version:
+                yield None
+                return
+            with self._opened(version) as collection:
+                yield collection
+
+    def catch_up(self, store: Store, changed: bool) -> None:
+        """Mirror the store's vectors. A failure costs only speed, since search can scan them instead."""
+        version = store.version()
+        try:
+            with FileLock(self._lock_path, timeout=READER_PATIENCE_SECONDS if changed else 0):
+                if (sound := self._sound_version()) == version:
+                    return
+                if sound is None or sound.partition(":")[0] != version.partition(":")[0]:
+                    shutil.rmtree(self.path, ignore_errors=True)
+                with self._opened(version) as collection:
+                    _mirror(store, collection)
+        except Timeout:
+            log.debug("Another process holds the Chroma folder; the next ingest will update it.")
+        except Exception as error:
+            log.warning("Could not update Chroma (%s). Search still works; the next ingest rebuilds it.", one_line(error))
+
+    @contextmanager
+    def _opened(self, version: str) -> Iterator["Collection"]:
+        import chromadb
+
+        self._seal.unlink(missing_ok=True)  # even a reader writes, so a kill from here on condemns the folder
+        client: Any = chromadb.PersistentClient(self.path, chromadb.Settings(anonymized_telemetry=False, _env_file=None))
+        try:
+            yield client.get_or_create_collection("vectors", configuration=HNSW, embedding_function=None)
+        finally:
+            client.close()
+        self._seal.write_text(json.dumps({"version": version, "files": self._checksums()}))
+
+    def _sound_version(self) -> str | None:
+        seal = self._read_seal()
+        return str(seal["version"]) if seal and seal["files"] == self._checksums() else None
+
+    def _read_seal(self) -> dict[str, Any]:
+        try:
+            seal = json.loads(self._seal.read_bytes())
+            return {"version": seal["version"], "files": seal["files"]}
+        except (OSError, ValueError, KeyError, TypeError):
+            return {}
+
+    def _checksums(self) -> dict[str, int]:
+        sums = {}
+        for path in filter(Path.is_file, self.path.rglob("*")):
+            checksum = 0
+            with path.open("rb") as file:
+                while block := file.read(1 << 20):
+                    checksum = zlib.crc32(block, checksum)
+            sums[path.relative_to(self.path).as_posix()] = checksum
+        return sums
+
+
+def all_ids(collection: "Collection") -> set[str]:
+    pages = (collection.get(include=[], limit=BATCH * 10, offset=start) for start in range(0, collection.count(), BATCH * 10))
+    return {name for page in pages for name in page["ids"]}
+
+
+def batches(names: set[str]) -> Iterator[list[str]]:
+    ordered = sorted(names)
+    return (ordered[start : start + BATCH] for start in range(0, len(ordered), BATCH))
+
+
+def _mirror(store: Store, collection: "Collection") -> None:
+    wanted, held = set(map(str, store.vector_ids())), all_ids(collection)
+    for names in batches(held - wanted):
+        collection.delete(names)
+    for names in batches(wanted - held):
+        collection.add(names, np.stack([np.frombuffer(each, np.float32) for each in store.vectors(map(int, names))]))

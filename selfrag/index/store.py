@@ -1,0 +1,166 @@
+"""The files, passages and vectors of an index. Each file changes in one transaction."""
+
+import hashlib
+import json
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from selfrag.index import lexical
+from selfrag.records import Chunk, Passage
+from selfrag.text.clean import encodable
+
+
+@dataclass(frozen=True)
+class FileRecord:
+    path: str
+    root: str
+    source: str | None
+    stamp: str = ""
+    reader: str = ""
+    problem: str | None = None
+
+
+def text_digest(text: str) -> bytes:
+    return hashlib.sha256(text.encode()).digest()[:16]
+
+
+class Store:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+
+    def meta(self, key: str) -> Any:
+        row = self.db.execute("SELECT value FROM meta WHERE key = ?", [key]).fetchone()
+        return row and row[0]
+
+    def set_meta(self, key: str, value: str | bytes | int) -> None:
+        if self.meta(key) != value:
+            with self.db:
+                self.db.execute("REPLACE INTO meta VALUES (?, ?)", [key, value])
+
+    def version(self) -> str:
+        return f"{self.meta('id')}:{self.meta('generation')}"
+
+    def count_passages(self) -> int:
+        return int(self.db.execute("SELECT count(*) FROM passages").fetchone()[0])
+
+    def is_empty(self) -> bool:
+        return self.db.execute("SELECT 1 FROM passages LIMIT 1").fetchone() is None
+
+    def files(self) -> dict[str, FileRecord]:
+        rows = self.db.execute("SELECT path, root, source, stamp, reader, problem FROM files ORDER BY path")
+        return {os.fsdecode(path): FileRecord(os.fsdecode(path), os.fsdecode(root), *rest) for path, root, *rest in rows}
+
+    def count_files(self) -> int:
+        return int(self.db.execute("SELECT count(*) FROM files WHERE id IN (SELECT file_id FROM passages)").fetchone()[0])
+
+    def has_passages(self, path: str) -> bool:
+        query = "SELECT 1 FROM passages JOIN files ON files.id = file_id WHERE path = ? LIMIT 1"
+        return self.db.execute(query, [os.fsencode(path)]).fetchone() is not None
+
+    def count_problems(self) -> int:
+        return int(self.db.execute("SELECT count(problem) FROM files").fetchone()[0])
+
+    def titles(self) -> list[str]:
+        return [title for (title,) in self.db.execute("SELECT DISTINCT title FROM files WHERE title != '' ORDER BY path")]
+
+    def passages(self, ids: Iterable[int]) -> dict[int, Passage]:
+        rows = self.db.execute(
+            "SELECT passages.id, source, page, section, text FROM passages JOIN files ON files.id = file_id "
+            "WHERE passages.id IN (SELECT value FROM json_each(?))",
+            [json.dumps(list(ids))],
+        )
+        return {
+            number: {
+                "id": text_digest(repr((source, page, section, text))).hex()[:16],
+                "text": text,
+                "source": source,
+                "page": page,
+                "section": section,
+            }
+            for number, source, page, section, text in rows
+        }
+
+    def passage_vectors(self) -> list[tuple[int, int]]:
+        """(passage id, vector id) for every passage."""
+        return self.db.execute("SELECT id, vector_id FROM passages").fetchall()
+
+    def passages_of_vectors(self, vector_ids: Iterable[int]) -> list[int]:
+        """One passage for each vector in use: any others are copies of it."""
+        query = "SELECT id FROM passages WHERE vector_id = ? LIMIT 1"
+        return [row[0] for each in vector_ids for row in self.db.execute(query, [each])]
+
+    def has_vectors(self) -> bool:
+        return self.db.execute("SELECT 1 FROM vectors LIMIT 1").fetchone() is not None
+
+    def has_vector(self, digest: bytes) -> bool:
+        return self.db.execute("SELECT 1 FROM vectors WHERE digest = ?", [digest]).fetchone() is not None
+
+    def vector_ids(self) -> list[int]:
+        return sorted(row[0] for row in self.db.execute("SELECT id FROM vectors"))
+
+    def vectors(self, ids: Iterable[int]) -> Iterator[bytes]:
+        for each in ids:
+            yield self.db.execute("SELECT vector FROM vectors WHERE id = ?", [each]).fetchone()[0]
+
+    def add_vectors(self, rows: Iterable[tuple[bytes, bytes]]) -> None:
+        """Committed ahead of their file, so that an interrupted ingest keeps its work."""
+        with self.db:
+            self.db.executemany("INSERT OR IGNORE INTO vectors (digest, vector) VALUES (?, ?)", rows)
+
+    def put_file(self, file: FileRecord, chunks: Sequence[Chunk]) -> bool:
+        """Replace a file whole, and say whether its passages changed. Its vectors must be stored already."""
+        digest = text_digest(repr(chunks)).hex()
+        name = Path(file.source or "").stem
+        title = ((chunks[0].section or "").split(" > ")[0] or name) if chunks else ""
+        path = os.fsencode(file.path)
+        with self.db:
+            old = self.db.execute("SELECT id, digest, problem FROM files WHERE path = ?", [path]).fetchone()
+            file_id = self.db.execute(
+                "REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                [old and old[0], path, os.fsencode(file.root), file.source, title, file.stamp, file.reader, digest, file.problem],
+            ).lastrowid
+            if old and old[1:] == (digest, file.problem):
+                return False
+            self._clear(path)
+            for chunk in chunks:
+                passage_id = self.db.execute(
+                    "INSERT INTO passages VALUES (NULL, ?, (SELECT id FROM vectors WHERE digest = ?), ?, ?, ?)",
+                    [file_id, text_digest(chunk.embedded), chunk.page, chunk.section, chunk.text],
+                ).lastrowid
+                lexical.add(self.db, passage_id, f"{name} {chunk.section or ''}", chunk.text)
+        return True
+
+    def remove_files(self, paths: Iterable[str]) -> None:
+        with self.db:
+            for path in map(os.fsencode, paths):
+                self._clear(path)
+                self.db.execute("DELETE FROM files WHERE path = ?", [path])
+
+    def move_files(self, paths: dict[str, str], root: str) -> None:
+        with self.db:
+            for old, new in paths.items():
+                self.db.execute(
+                    "UPDATE OR IGNORE files SET path = ?, root = ?, source = ? WHERE path = ?",
+                    [os.fsencode(new), os.fsencode(root), encodable(new), os.fsencode(old)],
+                )
+                self._advance()
+
+    def drop_unused_vectors(self) -> None:
+        unused = "FROM vectors WHERE NOT EXISTS (SELECT 1 FROM passages WHERE vector_id = vectors.id)"
+        with self.db:
+            # The inner query reads only the small digest index.
+            if self.db.execute(f"DELETE FROM vectors WHERE id IN (SELECT id {unused} ORDER BY digest)").rowcount:
+                self._advance()
+
+    def _clear(self, path: bytes) -> None:
+        of_file = "FROM passages WHERE file_id = (SELECT id FROM files WHERE path = ?)"
+        self.db.execute(f"DELETE FROM words WHERE rowid IN (SELECT id {of_file})", [path])
+        self.db.execute(f"DELETE {of_file}", [path])
+        self._advance()
+
+    def _advance(self) -> None:
+        self.db.execute("UPDATE meta SET value = value + 1 WHERE key = 'generation'")

@@ -1,0 +1,104 @@
+"""The nearest vectors: from Chroma when this process holds it, else by an exact scan. A question never waits."""
+
+import atexit
+import logging
+import threading
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from selfrag.index import database
+from selfrag.index.chroma_folder import ChromaFolder
+from selfrag.index.store import Store
+
+if TYPE_CHECKING:
+    from chromadb import Collection
+
+# Opening Chroma takes over a second, which pays only on a large index in a process that goes on asking.
+CHROMA_FROM_VECTORS = 20_000
+CHROMA_AFTER_SCANS = 4
+IDLE_SECONDS = 60
+log = logging.getLogger("selfrag")
+
+
+class VectorSearch:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._chroma = ChromaFolder(folder)
+        self._lock = threading.Lock()
+        self._ids: list[int] = []
+        self._matrix: NDArray[np.float32] = np.empty((0, 0), np.float32)
+        self._scanned_version = ""
+        self._scans = 0
+        self._holder: threading.Thread | None = None
+        self._held: tuple[str, Collection] | None = None
+        self._last_used = 0.0
+
+    def nearest(self, store: Store, vector: NDArray[np.float32], limit: int) -> list[int]:
+        """Vector ids, nearest first."""
+        version = store.version()
+        with self._lock:
+            self._last_used = time.monotonic()
+            if self._held and self._held[0] == version:
+                return [int(name) for name in self._held[1].query(vector, n_results=limit, include=[])["ids"][0]]
+            if version != self._scanned_version:
+                self._load(store, version, len(vector))
+            self._consider_chroma(version)
+            ids, matrix = self._ids, self._matrix
+        scores = np.einsum("ij,j->i", matrix, vector)  # BLAS would leave its threads spinning beside the models
+        best = np.argpartition(-scores, limit)[:limit] if len(ids) > limit else np.arange(len(ids))
+        return [ids[position] for position in best[np.argsort(-scores[best], kind="stable")]]
+
+    def _load(self, store: Store, version: str, width: int) -> None:
+        """Read only the vectors that are new since the last scan."""
+        same_index = version.partition(":")[0] == self._scanned_version.partition(":")[0]
+        rows = {each: row for row, each in enumerate(self._ids)} if same_index else {}
+        ids = store.vector_ids()
+        matrix = np.empty((len(ids), width), np.float32)
+        new = store.vectors(each for each in ids if each not in rows)
+        for row, each in enumerate(ids):
+            matrix[row] = self._matrix[rows[each]] if each in rows else np.frombuffer(next(new), np.float32)
+        self._ids, self._matrix, self._scanned_version = ids, matrix, version
+
+    def _consider_chroma(self, version: str) -> None:
+        self._scans += 1
+        if self._scans <= CHROMA_AFTER_SCANS or len(self._ids) < CHROMA_FROM_VECTORS:
+            return
+        if not (self._holder and self._holder.is_alive()) and self._chroma.claims(version):
+            self._scans = 0
+            self._holder = threading.Thread(target=self._hold, args=[version], daemon=True)
+            self._holder.start()
+
+    def _hold(self, version: str) -> None:
+        """Keep Chroma open until the index changes, the questions stop or the process ends."""
+        holder, ending = threading.current_thread(), threading.Event()
+
+        def let_go() -> None:
+            ending.set()
+            holder.join()
+
+        atexit.register(let_go)
+        try:
+            with self._chroma.for_search(version) as collection:
+                if collection is not None:
+                    collection.query(self._matrix[0], n_results=1, include=[])  # loads the graph, off the asking path
+                    self._serve(version, collection, ending)
+        except Exception as error:
+            log.debug("Scanning, since Chroma is not to be had: %s", error)
+        finally:
+            if not ending.is_set():
+                atexit.unregister(let_go)
+
+    def _serve(self, version: str, collection: "Collection", ending: threading.Event) -> None:
+        self._held = version, collection
+        try:
+            while not ending.wait(0.25) and time.monotonic() - self._last_used < IDLE_SECONDS:
+                with database.reading(self._folder) as db:
+                    if Store(db).version() != version:
+                        break
+        finally:
+            with self._lock:
+                self._held = None

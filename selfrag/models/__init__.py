@@ -1,0 +1,1 @@
+"""The two ways to fill the roles: a chat model, or small local models."""

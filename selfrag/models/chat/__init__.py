@@ -1,0 +1,1 @@
+"""The roles, filled by prompting any LangChain chat model."""

@@ -1,0 +1,130 @@
+"""Read a chat model's reply: lenient about its wrapping, strict about its content."""
+
+import json
+import re
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ValidationError
+
+from selfrag.errors import UnreadableReply
+from selfrag.text.clean import encodable
+
+_REASONING = re.compile(r"\A.*</(?:think|thinking|reasoning)>", re.DOTALL | re.IGNORECASE)
+_UNCLOSED_REASONING = re.compile(r"\s*<(?:think|thinking|reasoning)>", re.IGNORECASE)
+
+
+def _choice(yes: str, no: str) -> BeforeValidator:
+    def read(value: object) -> str:
+        word = str(value).strip(" .!\"'").lower()
+        return {"yes": yes, "true": yes, "no": no, "false": no}.get(word, word)
+
+    return BeforeValidator(read)
+
+
+def _not_boolean(value: object) -> object:
+    if isinstance(value, bool):  # pydantic would read true as 1
+        raise ValueError("must be a number")
+    return value
+
+
+def _listed(value: object) -> object:
+    return value if isinstance(value, list) else [] if value in (None, "") else [value]
+
+
+Text = Annotated[str, BeforeValidator(lambda value: encodable(value).strip() if isinstance(value, str) else value or "")]
+Whole = Annotated[int, BeforeValidator(_not_boolean)]
+Texts = Annotated[list[Text], BeforeValidator(_listed)]
+
+
+class RouteReply(BaseModel):
+    reason: Text = ""
+    action: Annotated[Literal["search", "continue", "chat", "general"], _choice("search", "general")]
+    text: Text = ""
+
+
+class RelevanceReply(BaseModel):
+    reason: Text = ""
+    relevant: list[Whole]
+    verdict: Annotated[
+        Literal["sufficient", "insufficient", "conflicting", "ambiguous"], _choice("sufficient", "insufficient")
+    ]
+    missing: Text = ""
+    next_query: Text = ""
+
+
+class DraftSentence(BaseModel):
+    text: Text
+    cites: Annotated[list[Whole], BeforeValidator(_listed)] = []
+
+
+class DraftReply(BaseModel):
+    sentences: list[DraftSentence]
+    next_query: Text = ""
+
+
+class SentenceVerdict(BaseModel):
+    id: Whole
+    quotes: Texts = []
+    arithmetic: Texts = []
+    problem: Text = ""
+    support: Annotated[Literal["full", "partial", "none"], _choice("full", "none")]
+
+
+class SupportReply(BaseModel):
+    sentences: list[SentenceVerdict]
+
+
+class UsefulnessReply(BaseModel):
+    reason: Text = ""
+    score: Annotated[Literal[1, 2, 3, 4, 5], BeforeValidator(lambda value: int(str(value).removesuffix(".0")))]
+    missing: Text = ""
+    next_query: Text = ""
+
+
+Reply = TypeVar("Reply", bound=BaseModel)
+
+
+def parse(text: str, shape: type[Reply]) -> Reply:
+    """The last JSON object of the right shape, wherever it stands: a model may restate the format before it answers."""
+    if not text.lstrip().startswith(("{", "```")):  # else a closing tag is only quoted
+        text = _REASONING.sub("", text)
+    if _UNCLOSED_REASONING.match(text):
+        raise UnreadableReply("the reply ends inside its reasoning")
+    objects = [each for each in _objects(text) if not each.keys().isdisjoint(shape.model_fields)]
+    if not objects:
+        raise UnreadableReply("the reply holds no JSON object with the fields asked for")
+    try:
+        return shape.model_validate(objects[-1])
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise UnreadableReply(f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+
+
+def _objects(text: str) -> list[dict[str, Any]]:
+    decoder = json.JSONDecoder(strict=False, object_pairs_hook=lambda pairs: {k.lower(): v for k, v in pairs})
+    found, position = [], 0
+    while opening := re.compile(r'\{\s*"').search(text, position):
+        try:
+            value, position = decoder.raw_decode(text, opening.start())
+        except (ValueError, RecursionError):
+            raise UnreadableReply("the reply's JSON is broken or cut off") from None
+        found.append(value)
+    return found
+
+
+def json_schema(shape: type[BaseModel]) -> dict[str, Any]:
+    """The schema in the strict form that servers take: every field required, no others, no defaults."""
+    schema = shape.model_json_schema()
+    definitions = schema.pop("$defs", {})
+
+    def tighten(node: dict[str, Any]) -> dict[str, Any]:
+        node = definitions[node["$ref"].rsplit("/", 1)[1]] if "$ref" in node else node
+        node = {key: value for key, value in node.items() if key not in ("default", "title")}
+        if "items" in node:
+            node["items"] = tighten(node["items"])
+        if "properties" in node:
+            node["properties"] = {name: tighten(field) for name, field in node["properties"].items()}
+            node |= {"required": list(node["properties"]), "additionalProperties": False}
+        return node
+
+    return {"title": shape.__name__, "description": "The reply.", **tighten(schema)}

@@ -1,0 +1,72 @@
+"""Make a follow-up stand alone by borrowing from the question before it."""
+
+import re
+
+from selfrag.models.embedders import LocalEmbedder
+from selfrag.text.words import STOPWORDS, keywords, stems
+
+SAME_KIND_OF_THING = 0.4  # the similarity at which one phrase can take another's place
+_ELLIPSIS = re.compile(
+    r"(?:(?:and|but|so|ok|okay),? )?(?:(?:what|how) about|and|same|also|(?=(?:for|in|at|on|with) ))\s*"
+    r"(?P<link>(?:for|in|at|on|with|as|if|when|during|after|before) )?(?:the |an? |my )?(?P<phrase>.+?)\W*$",
+    re.IGNORECASE,
+)
+_OWN_QUESTION = re.compile(r"\b(?:what|how|who|where|why|which|when|is|are|do|does|did|can|could|should|will)\b", re.IGNORECASE)
+_PRONOUN = re.compile(
+    r"\b(?:[Ii]ts|[Tt]heir|[Hh]is|[Tt]hey|them|[Hh]e|[Ss]he|him|[Hh]er"
+    r"|[Ii]t(?! (?:is )?(?:\w+ ){1,2}(?:to|that) )"  # not the empty "it" of "is it possible to"
+    r"|(?:this|that|these|those)(?: one)?(?=\W*$| (?:is|are|be|mean|cost|apply|work|include|happen|take|for|in|to)\b))\b"
+)
+
+
+def stand_alone(question: str, last: str) -> str:
+    """`question` unchanged, unless it leans on `last`."""
+    phrases = _phrases(last)
+    if not phrases:
+        return question
+    ellipsis = _ELLIPSIS.match(question)
+    if ellipsis and not _OWN_QUESTION.search(ellipsis["phrase"]) and 0 < len(keywords(ellipsis["phrase"])) <= 4:
+        return _substitute(last, phrases, ellipsis["link"] or "", ellipsis["phrase"]) or question
+    topic = max(reversed(phrases), key=lambda phrase: (phrase[0].isupper(), len(phrase.split())))
+    if stems(topic) <= stems(question):
+        return question
+    pronoun = _PRONOUN.search(question)
+    # After two keywords, the pronoun may well point at one of them; and five say enough without it.
+    if pronoun and len(keywords(question[: pronoun.start()])) < 2 and len(keywords(question)) < 5:
+        owner = "'s" if pronoun[0].lower() in ("its", "their", "his") else ""
+        return question[: pronoun.start()] + topic + owner + question[pronoun.end() :]
+    if not keywords(question) or (len(keywords(question)) == 1 and _is_bare(question)):
+        return f"{question.rstrip('?. ')} for {topic}?"
+    return question
+
+
+def _is_bare(question: str) -> bool:
+    """ "What is the deadline?" needs a topic; "What is Kubernetes?" and "What is a bond?" bring their own."""
+    return bool(re.search(r"\b(?:the|any|how) [a-z]+\W*$|^how (?:long|much|many|often)\b", question[:1].lower() + question[1:]))
+
+
+def _substitute(last: str, phrases: list[str], link: str, phrase: str) -> str | None:
+    """Put the new phrase in the place of the old one that is most like it."""
+    vectors = LocalEmbedder().embed_passages([phrase, *phrases])
+    similarities = vectors[1:] @ vectors[0]
+    old = phrases[int(similarities.argmax())]
+    if similarities.max() >= SAME_KIND_OF_THING and (len(phrases) > 1 or not link):
+        return re.sub(rf"(?<!\w){re.escape(old)}(?!\w)", lambda _: phrase, last, count=1)
+    return f"{last.rstrip('?. ')} {link}{phrase}?" if link else None
+
+
+def _phrases(text: str) -> list[str]:
+    """The runs of keywords. A name is a run of its own."""
+    runs: list[list[str]] = [[]]
+    for position, word in enumerate(re.findall(r"\w+(?:[-.]\w+)*|['’]\w+|[^\w\s]", text)):
+        word = word.lower() if position == 0 and word.istitle() and word.lower() in STOPWORDS | _ORDERS else word
+        if word.lower() in STOPWORDS | _ORDERS or not word[0].isalnum():
+            runs.append([])
+        elif runs[-1] and word[0].isupper() and not runs[-1][-1][0].isupper():
+            runs.append([word])
+        else:
+            runs[-1].append(word)
+    return [" ".join(run) for run in runs if run]
+
+
+_ORDERS = {"describe", "explain", "give", "know", "list", "long", "need", "often", "show", "tell", "want"}

@@ -1,0 +1,2 @@
+class LocalGroundedness:
+    def __init__(self, s): pass

@@ -1,0 +1,2 @@
+class LocalRelevance:
+    def __init__(self, s): pass

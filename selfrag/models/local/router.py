@@ -1,0 +1,98 @@
+"""Tell small talk from a look-up, by the example that a message is nearest to."""
+
+import re
+import tomllib
+from functools import cache
+from importlib.resources import files
+
+from selfrag.models.embedders import LocalEmbedder
+from selfrag.models.local.follow_up import stand_alone
+from selfrag.models.local.network import Floats
+from selfrag.models.local.specialists import ENGLISH_ONLY
+from selfrag.roles import Inquiry, Route, Router
+from selfrag.text.words import is_english, stems, words
+
+# The similarity that a clause needs, by how many of its words no example has.
+LEAST_SIMILARITY = (0.45, 0.55, 0.68)
+_REPLIES = {
+    "about": "I am selfrag. I answer questions from your documents with citations, or say what I found if I cannot.",
+    "goodbye": "Goodbye!",
+    "thanks": "You're welcome.",
+    "greeting": "Hello! Ask me a question about your documents.",
+}
+_CLAUSE_END = re.compile(r"[.,!?;:\n]+\s|\s[-–—]\s|\n")
+_OPENING = re.compile(r"^(?:hi|hello|hey|good (?:morning|afternoon|evening)|thanks|thank you|ok(?:ay)?)\b\W*(?=\w)", re.IGNORECASE)
+_THANKS_FOR = re.compile(r"thank(?:s| you)(?: \w+){0,2} for(?: (?!(?:what|how|who|when|where|why|which|and|but|can|is|do)\b)\w+){1,5}")
+
+
+class LocalRouter:
+    def __init__(self, rewriter: Router | None = None) -> None:
+        self._rewriter = rewriter  # a chat model, which rewrites a follow-up better than we can
+
+    def route(self, inquiry: Inquiry) -> Route:
+        kinds = kinds_of(inquiry.question)
+        if not is_english(inquiry.question):
+            inquiry.notes.append(ENGLISH_ONLY.format("question"))
+        if kinds <= _REPLIES.keys():
+            kind = next(kind for kind in _REPLIES if kind in kinds)
+            return {"retrieve": "no", "reason": f"small talk: {kind}", "reply": _REPLIES[kind], "small_talk": True}
+        earlier = [each["content"] for each in inquiry.history if each["role"] == "user"]
+        last = ""
+        for question in earlier:
+            if "question" in kinds_of(question):
+                last = stand_alone(without_small_talk(question), last)
+        if last and "question" not in kinds:
+            return {"retrieve": "continue", "reason": "asks for more of the last answer", "question": last}
+        if last and self._rewriter:
+            rewritten = self._rewriter.route(inquiry).get("question", "")
+            return {"retrieve": "yes", "reason": "a look-up in a conversation", "question": rewritten}
+        own = without_small_talk(inquiry.question)
+        question = stand_alone(own, last)
+        return {"retrieve": "yes", "reason": "a look-up" if question == own else "a follow-up", "question": question}
+
+
+def kinds_of(message: str) -> set[str]:
+    return set(map(_kind, _clauses(message))) or {"question"}
+
+
+def without_small_talk(message: str) -> str:
+    """The message from its first clause that is not small talk."""
+    first = next((clause for clause in _clauses(message) if _kind(clause) not in _REPLIES), message)
+    return _OPENING.sub("", message[message.index(first) :])
+
+
+def _clauses(message: str) -> list[str]:
+    return [clause.strip() for clause in _CLAUSE_END.split(message, maxsplit=8) if words(clause)]
+
+
+def _kind(clause: str) -> str:
+    examples = _examples()
+    if (plain := clause.lower().strip(" .!?")) in examples:
+        return examples[plain]
+    if _THANKS_FOR.fullmatch(plain):
+        return "thanks"
+    strange = len(stems(plain) - _vocabulary())
+    if strange >= len(LEAST_SIMILARITY):
+        return "question"
+    rest = _OPENING.sub("", plain)
+    if strange or len(words(rest)) > 2:
+        plain = rest  # a greeting must not carry a question past the search
+    similarities = _vectors() @ LocalEmbedder().embed_query(plain)
+    kind = list(examples.values())[int(similarities.argmax())]
+    return kind if similarities.max() >= LEAST_SIMILARITY[strange] and (kind in _REPLIES or not strange) else "question"
+
+
+@cache
+def _examples() -> dict[str, str]:
+    by_kind = tomllib.loads(files(__package__).joinpath("small_talk.toml").read_text(encoding="utf-8"))
+    return {example: kind for kind, examples in by_kind.items() for example in examples}
+
+
+@cache
+def _vocabulary() -> set[str]:
+    return stems(" ".join(example for example, kind in _examples().items() if kind != "question"))
+
+
+@cache
+def _vectors() -> Floats:
+    return LocalEmbedder().embed_passages(list(_examples()))

@@ -1,0 +1,63 @@
+"""The three cross-encoders. Scores are remembered, since several roles ask about the same passage."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from selfrag.errors import InputError
+from selfrag.models.local.network import load
+from selfrag.settings import setting
+
+DEFAULTS = {
+    "reranker": "cross-encoder/ms-marco-MiniLM-L6-v2",
+    "reader": "deepset/roberta-base-squad2",
+    "nli": "cross-encoder/nli-deberta-v3-small",
+}
+MAX_SPAN_TOKENS = 40
+ENGLISH_ONLY = "The local models read only English, and the {} seems to be in another language; use --model."
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    margin: float  # how much likelier this answer is than none, as a logit
+
+
+class Inference(NamedTuple):
+    entailment: float
+    contradiction: float
+
+
+class Specialists:
+    """Each model is loaded when it is first asked."""
+
+    def __init__(self) -> None:
+        self.names = {role: setting(role) or default for role, default in DEFAULTS.items()}
+        self.relevance = lru_cache(maxsize=1024)(self._relevance)
+        self.read = lru_cache(maxsize=256)(self._read)
+
+    def _relevance(self, question: str, text: str) -> float:
+        """A logit: above 0, the text more likely answers than not."""
+        network = load(self.names["reranker"], "classes")
+        return float(network.run(network.encode(question, text))[0, -1])
+
+    def _read(self, question: str, text: str, skip: int = 0) -> Span:
+        """The best answer in `text`, leaving out its first `skip` characters."""
+        network = load(self.names["reader"], "spans")
+        encoding = network.encode(question, text)
+        starts, ends = network.run(encoding).T
+        offsets = encoding.offsets
+        allowed = np.array([part == 1 and end > skip for part, (_, end) in zip(encoding.sequence_ids, offsets, strict=True)])
+        short = np.tril(np.triu(np.outer(allowed, allowed)), MAX_SPAN_TOKENS)
+        scores = np.where(short, np.add.outer(starts, ends), -100)
+        first, last = np.unravel_index(scores.argmax(), scores.shape)
+        return Span(offsets[first][0], offsets[last][1], float(scores[first, last] - starts[0] - ends[0]))
+
+    def infer(self, premise: str, claim: str) -> Inference:
+        network = load(self.names["nli"], "classes")
+        labels = {label.lower(): int(position) for position, label in network.config["id2label"].items()}
+        if not {"entailment", "contradiction"} <= labels.keys():
+            raise InputError(f"{self.names['nli']} has no entailment label; set SELFRAG_NLI to an NLI model.")
+        odds = np.exp(network.run(network.encode(premise, claim))[0])
+        return Inference(*(float(odds[labels[name]] / odds.sum()) for name in ("entailment", "contradiction")))

@@ -1,0 +1,2 @@
+class LocalUsefulness:
+    def __init__(self, s): pass

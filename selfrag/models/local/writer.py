@@ -1,0 +1,2 @@
+class LocalWriter:
+    def __init__(self, s): pass

@@ -1,0 +1,1 @@
+"""One step a file. A node returns an update, and never chooses an edge."""

@@ -1,0 +1,64 @@
+"""Refuse: say why, what was searched for and what came nearest."""
+
+from collections.abc import Iterator
+
+from selfrag.nodes.ending import ending
+from selfrag.text.clean import count
+from selfrag.nodes.step import Step
+from selfrag.records import Finding, Passage, Reason, place
+from selfrag.roles import Inquiry, Roles
+from selfrag.state import State, best_candidate, dropped, supported
+from selfrag.text.units import units
+from selfrag.text.words import overlap
+
+MAX_FINDINGS = 3
+_EXPLANATIONS: dict[Reason, str] = {
+    "no_evidence": "I found nothing in the documents that answers this.",
+    "unsupported": "I drafted an answer, but the documents do not support it.",
+    "not_useful": "I found related text in the documents, but it does not answer the question.",
+    "ambiguous": "This could mean more than one thing. Which do you mean?",
+    "unverifiable": "I could not check an answer, because the model's replies were unreadable. Try a stronger model.",
+}
+
+
+def refuse(state: State, inquiry: Inquiry, roles: Roles) -> Step:
+    reason, best = state["failure"], best_candidate(state)
+    verdict = best["usefulness"] if best and reason == "not_useful" else state["relevance"]
+    missing = (verdict.get("missing") if verdict else None) or None
+    explanation = [_EXPLANATIONS[reason]]
+    if reason == "ambiguous":
+        explanation, missing = [missing] if missing else explanation, None
+    elif unread := state["collection"]["unread_files"]:
+        explanation.append(f"{count(unread, 'file')} could not be read in full; `selfrag status` lists why.")
+    findings: dict[str, Finding] = {}
+    for passage, quote, why in _findings(state):
+        findings.setdefault(passage["id"], {**place(passage), "quote": quote, "why": why})
+    update = ending(
+        state,
+        "refused",
+        " ".join(explanation),
+        missing=missing,
+        usefulness=best["usefulness"]["score"] if best and best["usefulness"] else None,
+        dropped=max((len(dropped(each)) for each in state["drafts"] or state["earlier_drafts"]), default=0),
+        refusal={"reason": reason, "queries": state["queries"], "findings": list(findings.values())[:MAX_FINDINGS]},
+    )
+    return Step("refused", reason, update)
+
+
+def _findings(state: State) -> Iterator[tuple[Passage, str, str]]:
+    """Verified quotes first, then relevant passages, then the nearest of the rest."""
+    for candidate in state["drafts"] + state["earlier_drafts"]:
+        for quote in (quote for sentence in supported(candidate) for quote in sentence["quotes"]):
+            yield candidate["passages"][quote["passage"] - 1], quote["text"], "related, but not the answer"
+    nearest = sorted(state["seen"], key=lambda passage: -state["relevance_scores"].get(passage["id"], 0.0))
+    for passage in state["evidence"] + nearest:
+        text = passage["text"]
+        quotable = [unit for unit in units(text) if unit.kind != "header"]
+        if unit := max(quotable, key=lambda each: overlap(state["standalone"], each.reading), default=None):
+            yield passage, text[unit.start : unit.end], _why(state, passage)
+
+
+def _why(state: State, passage: Passage) -> str:
+    if passage in state["evidence"]:
+        return "one possible meaning" if state["failure"] == "ambiguous" else "on the topic, but not enough"
+    return "judged not relevant" if passage["id"] in state["relevance_scores"] else "could not be graded"

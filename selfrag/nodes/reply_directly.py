@@ -1,0 +1,16 @@
+"""Pass on the router's reply to a message that needs no search."""
+
+from selfrag.nodes.ending import ending
+from selfrag.nodes.step import Step
+from selfrag.roles import Inquiry, Roles
+from selfrag.state import State
+from selfrag.text.quotes import split_marks
+
+
+def reply_directly(state: State, inquiry: Inquiry, roles: Roles) -> Step:
+    routing = state["routing"]
+    assert routing, "only the router leads here"
+    reply, _ = split_marks(routing["reply"])
+    if routing.get("small_talk"):
+        return Step("direct", "small talk", ending(state, "direct", reply))
+    return Step("direct", "common knowledge", ending(state, "direct", f"Not from your documents: {reply}"))

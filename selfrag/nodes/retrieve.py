@@ -1,0 +1,87 @@
+"""Search, and turn any retriever's documents into passages that this turn has not seen."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from langchain_core.documents import Document
+from langchain_core.retrievers import RetrieverLike
+
+from selfrag.errors import OutageError, SelfRagError, one_line
+from selfrag.text.clean import count
+from selfrag.nodes.step import Step
+from selfrag.records import Passage, document_place
+from selfrag.roles import DescribedRetriever
+from selfrag.state import State
+from selfrag.text.clean import encodable, squeeze
+from selfrag.text.pieces import split_to_fit
+from selfrag.text.words import overlap
+
+MAX_PASSAGE_CHARACTERS = 1600
+PIECES_OF_A_LONG_DOCUMENT = 2
+
+
+def retrieve(state: State, retriever: RetrieverLike, k: int) -> Step:
+    with _outages():
+        documents = retriever.invoke(state["next_query"], **_arguments(state, retriever, k))
+    return _step(state, documents, k)
+
+
+async def aretrieve(state: State, retriever: RetrieverLike, k: int) -> Step:
+    with _outages():
+        documents = await retriever.ainvoke(state["next_query"], **_arguments(state, retriever, k))
+    return _step(state, documents, k)
+
+
+def _arguments(state: State, retriever: RetrieverLike, k: int) -> dict[str, Any]:
+    # Twice as many as needed, since duplicates and passages already seen are left out.
+    return {"k": 2 * k + len(state["seen"])} if isinstance(retriever, DescribedRetriever) else {}
+
+
+@contextmanager
+def _outages() -> Iterator[None]:
+    try:
+        yield
+    except SelfRagError:
+        raise
+    except NotImplementedError as error:
+        raise OutageError("The retriever has no synchronous search; call the graph with ainvoke.") from error
+    except Exception as error:
+        raise OutageError(f"The retriever failed ({one_line(error)}); check that its store is up.") from error
+
+
+def _step(state: State, documents: Sequence[Document], k: int) -> Step:
+    query = state["next_query"]
+    seen = {_identity(passage) for passage in state["seen"]}
+    fresh: list[Passage] = []
+    for passage in (passage for document in documents for passage in _passages(document, query)):
+        if _identity(passage) not in seen:
+            seen.add(_identity(passage))
+            fresh.append(passage)
+        if len(fresh) == k:
+            break
+    update = {
+        "round": state["round"] + 1,
+        "queries": [*state["queries"], query],
+        "next_query": "",
+        "ungraded": fresh,
+        "seen": state["seen"] + fresh,
+    }
+    return Step(count(len(fresh), "passage"), f"searched for: {query}", update, detail={"passages": fresh})
+
+
+def _identity(passage: Passage) -> tuple[str | None, str]:
+    return passage["section"], squeeze(passage["text"])
+
+
+def _passages(document: Document, query: str) -> Iterator[Passage]:
+    pieces = split_to_fit(encodable(document.page_content), len, MAX_PASSAGE_CHARACTERS)
+    where = document_place(document.metadata)
+    whole = len(pieces) == 1
+    if not whole:
+        pieces = sorted(pieces, key=lambda piece: -overlap(query, piece))[:PIECES_OF_A_LONG_DOCUMENT]
+    for piece in pieces:
+        digest = hashlib.sha256(f"{where}{piece}".encode()).hexdigest()[:16]
+        name = digest if not document.id else document.id if whole else f"{document.id}#{digest}"
+        yield {"id": name, "text": piece, **where}

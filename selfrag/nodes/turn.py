@@ -1,0 +1,93 @@
+"""Read a turn's input: the question, the conversation before it and the last evidence."""
+
+import time
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from langchain_core.messages import AIMessage, AnyMessage, HumanMessage
+
+from selfrag.errors import InputError
+from selfrag.options import Options
+from selfrag.records import Collection, Passage, Utterance, checked_question
+from selfrag.roles import Meter
+from selfrag.state import State, Turn
+from selfrag.text.clean import normalise
+
+# Our replies carry their question and evidence, so a thread keeps them whoever stores its messages.
+MEMORY_KEY = "selfrag"
+MAX_UTTERANCES = 6
+MAX_UTTERANCE_CHARACTERS = 1500
+_ROLES = {"user": "user", "human": "user", "assistant": "assistant", "ai": "assistant", "agent": "assistant"}
+
+
+def begin_turn(state: State, collection: Collection, options: Options) -> Turn:
+    messages = list(state.get("messages", []))
+    asked: object = state.get("question")
+    if messages and isinstance(messages[-1], HumanMessage) and (not asked or asked == messages[-1].text):
+        asked = str(messages.pop().text)
+    question = checked_question(asked)
+    history = checked_history(state.get("history")) or _utterances(messages)
+    return {
+        "asked": str(asked),
+        "standalone": question,
+        "recent_history": [
+            {"role": each["role"], "content": normalise(each["content"][:MAX_UTTERANCE_CHARACTERS])}
+            for each in history[-MAX_UTTERANCES:]
+        ],
+        "collection": collection,
+        "least_usefulness": options.least_usefulness,
+        "started": time.time(),
+        "routing": None,
+        "round": 0,
+        "queries": [],
+        "next_query": "",
+        "seen": [],
+        "ungraded": [],
+        "relevance": None,
+        "relevance_scores": {},
+        "evidence": [],
+        "evidence_is_new": False,
+        "drafts": [],
+        "earlier_drafts": [],
+        "failure": "no_evidence",
+        "trace": [],
+        "usage": Meter().usage,
+        "repairs": 0,
+    }
+
+
+def last_evidence(state: State) -> list[Passage]:
+    """The evidence of the last turn that searched, if the collection has not changed since."""
+    for message in reversed(state.get("messages", [])):
+        memory = _memory(message)
+        if memory.get("searched"):
+            return list(memory["evidence"]) if memory["version"] == state["collection"]["version"] else []
+    return []
+
+
+def checked_history(history: Any) -> list[Utterance]:
+    if history is None:
+        return []
+    if not isinstance(history, list | tuple) or not all(
+        isinstance(each, Mapping) and isinstance(each.get("role"), str) and isinstance(each.get("content"), str)
+        for each in history
+    ):
+        raise InputError('The history must be a list of {"role": "user" or "assistant", "content": text}.')
+    return [{"role": _ROLES[each["role"]], "content": each["content"]} for each in history if each["role"] in _ROLES]
+
+
+def _memory(message: AnyMessage) -> Mapping[str, Any]:
+    return message.response_metadata.get(MEMORY_KEY) or {}
+
+
+def _utterances(messages: Sequence[AnyMessage]) -> list[Utterance]:
+    history: list[Utterance] = []
+    for message in messages:
+        if memory := _memory(message):
+            # The standalone form, so that a chain of follow-ups keeps its topic.
+            if history and history[-1]["role"] == "user":
+                history.pop()
+            history.append({"role": "user", "content": memory["question"]})
+        if isinstance(message, HumanMessage | AIMessage) and message.text:
+            history.append({"role": _ROLES[message.type], "content": str(message.text)})
+    return history

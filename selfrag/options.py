@@ -1,0 +1,70 @@
+"""The knobs of one run. This is the graph's context schema, so it holds no path, URL or key."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from selfrag import prompts
+from selfrag.errors import InputError
+from selfrag.settings import setting
+
+LEAST_USEFULNESS = {"lenient": 2, "balanced": 3, "strict": 4}
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    k: int = Field(8, ge=1, le=50, description="Passages that one search hands to the grader.")
+    retrieve: Literal["auto", "always"] = Field(
+        "auto", description="auto lets the router skip the search for small talk; always searches every time."
+    )
+    strictness: Literal["lenient", "balanced", "strict"] = Field(
+        "balanced", description="The usefulness that an answer needs: 2, 3 or 4 of 5. Stricter refuses more."
+    )
+    min_usefulness: int | None = Field(
+        None, ge=1, le=5, description="The usefulness that an answer needs, in place of strictness."
+    )
+    candidates: int = Field(1, ge=1, le=8, description="Drafts written side by side, from different passages.")
+    relevance_weight: float = Field(1.0, ge=0, le=10, description="Weight of relevance in a draft's critique score.")
+    support_weight: float = Field(1.0, ge=0, le=10, description="Weight of support in a draft's critique score.")
+    usefulness_weight: float = Field(0.5, ge=0, le=10, description="Weight of usefulness in a draft's critique score.")
+    show_drafts: bool = Field(False, description="Keep drafts, rejected ones too, in the result's trace.")
+    prompts: dict[str, str] = Field(
+        default_factory=dict, description=f"Prompt texts to use in place of the built-in ones: {', '.join(prompts.NAMES)}."
+    )
+
+    @field_validator("prompts")
+    @classmethod
+    def _check_prompts(cls, replacements: dict[str, str]) -> dict[str, str]:
+        for name, template in replacements.items():
+            prompts.check(name, template)
+        return replacements
+
+    @property
+    def least_usefulness(self) -> int:
+        return self.min_usefulness or LEAST_USEFULNESS[self.strictness]
+
+    def overridden_by(self, context: object) -> "Options":
+        """In a subgraph the context is the host's own object, which says nothing about us."""
+        if not isinstance(context, Options):
+            return self
+        given = context.model_dump(exclude_unset=True)
+        reset = {"min_usefulness": None} if "strictness" in given else {}
+        return self.model_copy(update=reset | given | {"prompts": self.prompts | context.prompts})
+
+
+def resolve_options(given: Mapping[str, Any]) -> Options:
+    """Each option from its argument, else from its setting."""
+    if unknown := sorted(given.keys() - Options.model_fields.keys()):
+        raise InputError(f"There is no option {unknown[0]!r}; choose from {', '.join(Options.model_fields)}.")
+    values = {name: setting(name) if given.get(name) is None else given[name] for name in Options.model_fields}
+    if given.get("strictness"):
+        values["min_usefulness"] = given.get("min_usefulness")
+    if isinstance(values["prompts"], str):
+        values["prompts"] = prompts.from_folder(values["prompts"])
+    try:
+        return Options.model_validate({name: value for name, value in values.items() if value is not None})
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(f"Option {first['loc'][0]}: {first['msg'].removeprefix('Value error, ')}") from None

@@ -1,0 +1,138 @@
+"""The plain JSON records that leave the library."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple, NotRequired
+
+from typing_extensions import TypedDict  # pydantic builds schemas only from this one before Python 3.12
+
+from selfrag.errors import InputError
+from selfrag.text.clean import normalise
+
+MAX_QUESTION_CHARACTERS = 8000
+
+Outcome = Literal["answered", "direct", "refused"]
+Reason = Literal["no_evidence", "unsupported", "not_useful", "ambiguous", "unverifiable"]
+Level = Literal["full", "partial", "none"]
+
+
+class Place(TypedDict):
+    source: str | None
+    page: int | None
+    section: str | None
+
+
+class Passage(Place):
+    id: str
+    text: str
+
+
+class Chunk(NamedTuple):
+    """A passage on its way into the index."""
+
+    text: str
+    section: str | None
+    page: int | None
+    embedded: str  # the text with its headings, as the embedder sees it
+
+
+class Citation(Place):
+    n: int
+    quote: str
+    passage: str
+    passage_id: str
+
+
+class Claim(TypedDict):
+    text: str
+    citations: list[int]
+    support: Level
+
+
+class Finding(Place):
+    quote: str
+    why: str
+
+
+class Refusal(TypedDict):
+    reason: Reason
+    queries: list[str]
+    findings: list[Finding]
+
+
+class TraceStep(TypedDict):
+    node: str
+    round: int
+    decision: str
+    reason: str
+    ms: float
+    scores: NotRequired[list[float]]
+    notes: NotRequired[list[str]]
+    detail: NotRequired[dict[str, Any]]
+
+
+class Usage(TypedDict):
+    model_calls: int
+    input_tokens: int
+    output_tokens: int
+
+
+class Result(TypedDict):
+    question: str
+    outcome: Outcome
+    answer: str
+    citations: list[Citation]
+    claims: list[Claim]
+    usefulness: int | None
+    missing: str | None
+    dropped: int
+    refusal: Refusal | None
+    rounds: int
+    trace: list[TraceStep]
+    usage: Usage
+    ms: float
+    notes: list[str]
+
+
+class Utterance(TypedDict):
+    role: str
+    content: str
+
+
+class Collection(TypedDict):
+    subject: str
+    version: str  # changes whenever a passage does
+    unread_files: int
+
+
+def checked_question(asked: object) -> str:
+    if asked is not None and not isinstance(asked, str):
+        raise InputError(f"The question is of type {type(asked).__name__}; pass it as text.")
+    if asked and len(asked) > MAX_QUESTION_CHARACTERS:
+        raise InputError(f"The question has {len(asked):,} characters; shorten it to {MAX_QUESTION_CHARACTERS:,}.")
+    if not (question := normalise(asked or "").strip()):
+        raise InputError("The question is empty; give a question, or messages that end with the user's.")
+    return question
+
+
+def place(record: Place) -> Place:
+    return {"source": record["source"], "page": record["page"], "section": record["section"]}
+
+
+def file_name(record: Place) -> str:
+    return (record["source"] or "").rstrip("/").replace("\\", "/").rsplit("/", 1)[-1]
+
+
+def describe_place(record: Place, source: str | None = None) -> str:
+    """`leave.pdf, page 2, Leave > Sick days`; `source` is shown in place of the file's name."""
+    parts = [source or file_name(record), record["page"] and f"page {record['page']}", record["section"]]
+    return ", ".join(part for part in parts if part) or "unnamed source"
+
+
+def document_place(metadata: Mapping[str, Any]) -> Place:
+    """The place of a LangChain document. Its loaders count `page` from 0, and `page_number` from 1."""
+    page = None
+    for key, first in (("page_number", 1), ("page", 0)):
+        if page is None and str(metadata.get(key)).isdecimal():
+            page = int(metadata[key]) + 1 - first
+    source, section = metadata.get("source"), metadata.get("section") or metadata.get("title")
+    return {"source": str(source) if source else None, "page": page, "section": str(section) if section else None}

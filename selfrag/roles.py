@@ -1,0 +1,136 @@
+"""The five roles that the nodes call, and their verdicts. Passages are numbered from 1, in the order given."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NotRequired, Protocol, runtime_checkable
+
+from typing_extensions import TypedDict
+
+from selfrag.options import Options
+from selfrag.records import Collection, Level, Passage, Usage, Utterance
+
+MAX_REPAIRS = 2
+
+
+class Route(TypedDict):
+    retrieve: Literal["yes", "no", "continue"]
+    reason: str
+    question: NotRequired[str]  # a follow-up, rewritten to stand alone
+    reply: NotRequired[str]  # when there is to be no search
+    small_talk: NotRequired[bool]  # any other reply is labelled as not from the documents
+
+
+class Relevance(TypedDict):
+    relevant: list[int]  # best first
+    verdict: Literal["sufficient", "insufficient", "conflicting", "ambiguous"]
+    reason: str
+    missing: NotRequired[str]  # when ambiguous, the question to ask back
+    next_query: NotRequired[str]
+    scores: NotRequired[list[float]]  # 0 to 1, one for each passage
+
+
+class Sentence(TypedDict):
+    text: str
+    cites: list[int]
+
+
+class Draft(TypedDict):
+    sentences: list[Sentence]  # none: the writer abstains
+    next_query: NotRequired[str]
+
+
+class Support(TypedDict):
+    support: Level
+    quotes: list[str]
+    reason: NotRequired[str]
+    arithmetic: NotRequired[list[str]]  # such as "20 + 5 = 25"
+
+
+class Usefulness(TypedDict):
+    score: int  # 1 to 5
+    reason: str
+    missing: NotRequired[str]
+    next_query: NotRequired[str]
+
+
+class Rejection(TypedDict):
+    text: str
+    reason: str
+
+
+class Meter:
+    """Counts one question's chat calls. Candidates are drafted in threads, hence the lock."""
+
+    def __init__(self, usage: Usage | None = None, repairs: int = 0) -> None:
+        self.usage: Usage = usage.copy() if usage else {"model_calls": 0, "input_tokens": 0, "output_tokens": 0}
+        self.repairs = repairs
+        self._lock = threading.Lock()
+
+    def count(self, input_tokens: int, output_tokens: int) -> None:
+        with self._lock:
+            self.usage["model_calls"] += 1
+            self.usage["input_tokens"] += input_tokens
+            self.usage["output_tokens"] += output_tokens
+
+    def take_repair(self) -> bool:
+        with self._lock:
+            allowed = self.repairs < MAX_REPAIRS
+            self.repairs += allowed
+            return allowed
+
+
+@dataclass(frozen=True)
+class Inquiry:
+    """What a role knows of the question in hand."""
+
+    question: str  # stands alone once the router has spoken
+    asked: str  # the user's own words
+    history: Sequence[Utterance] = ()
+    subject: str = ""  # what the collection is about
+    continuing: bool = False  # the user wants more of the last answer, or another form of it
+    round: int = 1
+    conflicting: bool = False  # the grader found that passages disagree
+    options: Options = field(default_factory=Options)
+    meter: Meter = field(default_factory=Meter)
+    notes: list[str] = field(default_factory=list)  # append what the user should be told
+
+
+class Router(Protocol):
+    def route(self, inquiry: Inquiry) -> Route: ...
+
+
+class RelevanceGrader(Protocol):
+    def grade_passages(self, inquiry: Inquiry, passages: Sequence[Passage]) -> Relevance: ...
+
+
+class Writer(Protocol):
+    def write(self, inquiry: Inquiry, passages: Sequence[Passage], rejected: Sequence[Rejection]) -> Draft: ...
+
+
+class GroundednessGrader(Protocol):
+    def grade_support(
+        self, inquiry: Inquiry, sentences: Sequence[Sentence], passages: Sequence[Passage]
+    ) -> list[Support]: ...
+
+
+class UsefulnessGrader(Protocol):
+    def grade_usefulness(
+        self, inquiry: Inquiry, sentences: Sequence[Sentence], dropped: Sequence[str], passages: Sequence[Passage]
+    ) -> Usefulness: ...
+
+
+@dataclass(frozen=True)
+class Roles:
+    router: Router
+    relevance: RelevanceGrader
+    writer: Writer
+    groundedness: GroundednessGrader
+    usefulness: UsefulnessGrader
+
+
+@runtime_checkable
+class DescribedRetriever(Protocol):
+    """A retriever that knows its collection, and takes `k` as a keyword of `invoke`."""
+
+    def describe(self) -> Collection: ...

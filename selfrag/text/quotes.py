@@ -1,0 +1,56 @@
+"""Find a judge's quote in a passage, and tell our citation marks from a document's own."""
+
+import re
+
+from selfrag.text.clean import squeeze
+from selfrag.text.units import units
+from selfrag.text.words import CJK, keywords, overlap
+
+# Models retype curly quotes and dashes, and prompts show the "<" of our own tags as "‹".
+_TYPOGRAPHY = str.maketrans("‘’“”–—−‹", "''\"\"---<")
+# After a word or bracket, [1] is an array index.
+_MARKS = re.compile(r"(?P<code>```[\s\S]*?```|`[^`\n]*`)| ?(?<![\w\])])(?:\[\d{1,3}(?:, ?\d{1,3})*\])+")
+
+
+def locate(quote: str, passage: str, claim: str) -> str | None:
+    """The whole sentences, rows or code blocks of `passage` that hold `quote`, verbatim.
+
+    Case, spacing and typography may differ. Of several places, the one most like `claim` is taken.
+    """
+    quote = squeeze(quote).translate(_TYPOGRAPHY)
+    text = passage.translate(_TYPOGRAPHY)
+    if not keywords(quote) and quote != squeeze(text) and all(quote != unit.reading for unit in units(text)):
+        return None  # "the" is in every passage
+    places = []
+    for pattern in (_pattern(quote), ".{0,400}?".join(map(_pattern, _parts(quote)))):
+        for match in re.finditer(pattern, text, re.IGNORECASE | re.DOTALL):
+            touched = [unit for unit in units(passage) if unit.start < match.end() and match.start() < unit.end]
+            if touched:
+                places.append(passage[touched[0].start : touched[-1].end])
+        if places:
+            return max(places, key=lambda place: overlap(claim, place))
+    return None
+
+
+def _parts(quote: str) -> list[str]:
+    """The pieces around an ellipsis. Few, because each one multiplies the search."""
+    return [part for piece in re.split(r"\.\.\.|…", quote, maxsplit=2) if (part := piece.strip(" .,;:\"'"))]
+
+
+def _pattern(quote: str) -> str:
+    letter = rf"[^\W{CJK}]"
+    before = f"(?<!{letter})" if re.match(letter, quote) else ""
+    after = f"(?!{letter})" if re.match(letter, quote[-1:]) else ""
+    return before + r"\s+".join(map(re.escape, quote.split())) + after
+
+
+def split_marks(text: str) -> tuple[str, list[int]]:
+    """`text` without its [n] marks, and their numbers."""
+    numbers: list[int] = []
+
+    def take(match: re.Match[str]) -> str:
+        if not match["code"]:
+            numbers.extend(map(int, re.findall(r"\d+", match[0])))
+        return match["code"] or ""
+
+    return _MARKS.sub(take, text).strip(), numbers

@@ -1,0 +1,77 @@
+"""Cut a passage into what can be quoted: sentences, code blocks and table rows."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from selfrag.text.clean import squeeze
+
+_BULLET = r"(?:[-*+•]|\d{1,3}[.)])[ \t]"
+_BLOCK = re.compile(
+    rf"""(?P<code>^(?P<fence>`{{3,}})[^`\n]*\n[\s\S]*?^(?P=fence)[ \t]*$)
+       | (?P<row>^\|.*\|[ \t]*$)
+       | (?P<prose>^\#+[ ].*|\S.*(?:\n(?![ \t]*(?:$|\||```|\#+[ ]|{_BULLET})).*)*)""",
+    re.MULTILINE | re.VERBOSE,
+)
+_RULE = re.compile(r"\|[-:| ]+\|")
+_STOP = re.compile(r"""(?<![.!?])[.!?]+["'”’)]*(?:\[\d+\])*(?=\s+(\S))|[。！？]+[”」]?""")
+_ABBREVIATION = re.compile(
+    r"(?:^|[\s(.])(?:[A-Z]|[Ee]\.g|[Ii]\.e|Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|Inc|Ltd|Co|Corp|Bros|Gen|Lt|Col|Sgt|Rev|Gov|Sen"
+    r"|vs?|cf|ca?|al|approx|Fig|No|Vol|pp?|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)$"
+)
+
+
+class Unit(NamedTuple):
+    kind: Literal["sentence", "code", "header", "row"]
+    start: int
+    end: int
+    reading: str  # how it reads alone: a row names its columns
+
+
+def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
+    """Where each sentence of one paragraph starts and ends."""
+    start = 0
+    for stop in _STOP.finditer(text):
+        if stop[1] and stop[0][0] == ".":
+            before = text[max(start, stop.start() - 12) : stop.start()]
+            starts_with_a_name = re.match(r"\s+\w+_", text[stop.end() : stop.end() + 40])
+            if (stop[1].islower() and not starts_with_a_name) or before.isdigit() or _ABBREVIATION.search(before):
+                continue
+        yield start, stop.end()
+        start = stop.start(1) if stop[1] else stop.end()
+    if text[start:].strip():
+        yield start, len(text.rstrip())
+
+
+@lru_cache(maxsize=256)
+def units(text: str) -> tuple[Unit, ...]:
+    found: list[Unit] = []
+    header: list[str] = []
+    for block in _BLOCK.finditer(text):
+        if block["row"] and _RULE.fullmatch(block[0].strip()):
+            if found and found[-1].kind == "row":
+                found[-1] = found[-1]._replace(kind="header")
+                header = row_cells(text[found[-1].start : found[-1].end])
+        elif block["row"]:
+            if text[max(block.start() - 2, 0) : block.start()] == "\n\n":  # another table
+                header = []
+            found.append(Unit("row", *block.span(), read_row(header, row_cells(block[0]))))
+        elif block["code"]:
+            found.append(Unit("code", *block.span(), block[0]))
+        else:
+            bullet = re.match(r"[-*+•][ \t]+", block[0])
+            offset = block.start() + (bullet.end() if bullet else 0)
+            for start, end in sentence_spans(text[offset : block.end()]):
+                span = offset + start, offset + end
+                found.append(Unit("sentence", *span, squeeze(text[slice(*span)])))
+    return tuple(found)
+
+
+def row_cells(row: str) -> list[str]:
+    return [cell.strip().replace("\\|", "|") for cell in re.split(r"(?<!\\)\|", row.strip())[1:-1]]
+
+
+def read_row(header: list[str], cells: list[str]) -> str:
+    names = header + [""] * len(cells)
+    return "; ".join(f"{name}: {cell}" if name else cell for name, cell in zip(names, cells, strict=False) if cell)

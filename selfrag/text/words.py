@@ -1,0 +1,61 @@
+"""The words of a text that carry its meaning."""
+
+import re
+from functools import lru_cache
+
+import snowballstemmer
+
+CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
+_WORD = re.compile(rf"[{CJK}]|[^\W{CJK}]+")
+_CLITIC = re.compile(r"['’](?:s|re|ve|ll|d|m|t)\b")
+
+STOPWORDS = frozenset(
+    """a about above after again all also am an and any are aren as at be because been before being between both but by
+    can cannot could couldn did didn do does doesn doing don during each else for from further get gets got had has have
+    having he her here hers him his how i if in into is isn it its just many may me might more most much must my no nor
+    not now of off on once one only or other our ours out over own please same shall she should so some such than that
+    the their theirs them then there these they this those through to too under until up us very was wasn we were what
+    when where whether which while who whom whose why will with would you your yours""".split()  # noqa: SIM905
+)
+# Common in the large Latin-script languages, and not words of English.
+_FOREIGN = frozenset(
+    """aber auch auf bei das dem der ein eine für gibt habe ich ist kann nicht sind und viele welche werden wie wird zu
+    avec combien dans des du est et je les pas pourquoi quel quelle qui sont une cómo cuál cuántos del el es las para
+    por qué que una são não uma quantos che di gli della sono quanti een het hoe hoeveel niet voor zijn och är jag jest
+    się""".split()  # noqa: SIM905
+)
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(_CLITIC.sub("", text.lower()))
+
+
+def keywords(text: str) -> list[str]:
+    """The distinct words that are not stopwords, in order."""
+    return list(dict.fromkeys(word for word in words(text) if word not in STOPWORDS))
+
+
+@lru_cache(maxsize=50_000)
+def stem(word: str) -> str:
+    # A stemmer keeps state while it works, so threads cannot share one.
+    return str(snowballstemmer.stemmer("english").stemWord(word))
+
+
+def stems(text: str) -> set[str]:
+    return {stem(word) for word in keywords(text)}
+
+
+def overlap(text: str, other: str) -> float:
+    """The share of `text`'s keywords that `other` has too."""
+    wanted = stems(text)
+    return len(wanted & stems(other)) / len(wanted) if wanted else 0.0
+
+
+def is_english(text: str) -> bool:
+    """False only on clear signs, since a few keywords show no language."""
+    letters = [character for character in text if character.isalpha()]
+    if sum(character > "\u024f" for character in letters) > 0.3 * len(letters):
+        return False
+    found = words(text)
+    foreign = sum(word in _FOREIGN for word in found)
+    return foreign < 2 or foreign <= sum(word in STOPWORDS for word in found)

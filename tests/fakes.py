@@ -1,0 +1,123 @@
+"""Scripted stand-ins. They test the wiring, and say nothing about answer quality."""
+
+import json
+import re
+import threading
+import time
+import zlib
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any
+
+from langchain_core.documents import Document
+from langchain_core.embeddings import Embeddings
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage
+from langchain_core.outputs import ChatGeneration, ChatResult
+from langchain_core.runnables import RunnableLambda
+
+from selfrag import prompts
+
+FACT = "Employees get 25 days of leave."
+GOOD = {
+    "route": {"reason": "a policy", "action": "search", "text": ""},
+    "grade_passages": {"reason": "it says so", "relevant": [1], "verdict": "sufficient"},
+    "generate": {"sentences": [{"text": FACT, "cites": [1]}]},
+    "check_groundedness": {"sentences": [{"id": 1, "quotes": ["25 days of leave"], "support": "full"}]},
+    "check_usefulness": {"reason": "direct", "score": 5},
+}
+
+
+def prompt_name(text):
+    return next((name for name in prompts.NAMES if text.startswith(prompts.built_in(name)[:40])), text.split()[0])
+
+
+class Scripted(BaseChatModel):
+    """Replies by prompt: a value, a function of the prompt, or a list of those whose last one repeats."""
+
+    script: Any
+    calls: Any
+
+    def __init__(self, **script):
+        super().__init__(script=GOOD | script, calls=[])
+
+    @property
+    def _llm_type(self):
+        return "scripted"
+
+    def prompts(self, name):
+        return [text for called, text in self.calls if called == name]
+
+    def _generate(self, messages, stop=None, run_manager=None, **_):
+        text = "\n".join(message.content for message in messages)
+        name = prompt_name(text)
+        reply = self.script[name]
+        if isinstance(reply, list):
+            reply = reply[min(len(self.prompts(name)), len(reply) - 1)]
+        self.calls.append((name, text))
+        reply = reply(text) if callable(reply) else reply
+        usage = {"input_tokens": 10, "output_tokens": 3, "total_tokens": 13}
+        message = AIMessage(reply if isinstance(reply, str) else json.dumps(reply), usage_metadata=usage)
+        return ChatResult(generations=[ChatGeneration(message=message)])
+
+
+def retriever_of(*texts):
+    return RunnableLambda(lambda query: [each if isinstance(each, Document) else Document(each) for each in texts])
+
+
+def endless_retriever(size=3):
+    """Each query finds passages of its own, all of which hold FACT."""
+    return RunnableLambda(lambda query: [Document(f"{FACT} Note {n} on {query}.") for n in range(size)])
+
+
+class WordEmbeddings(Embeddings):
+    """Hashed bags of words: quick, for tests of the store."""
+
+    def __init__(self, model="words", size=32):
+        self.model, self.size, self.embedded = model, size, []
+
+    def embed_documents(self, texts):
+        self.embedded += texts
+        return [self.embed_query(text) for text in texts]
+
+    def embed_query(self, text):
+        vector = [0.01] * self.size
+        for word in re.findall(r"\w+", text.lower()):
+            vector[zlib.crc32(word.encode()) % self.size] += 1
+        return vector
+
+
+def completion(body, content=None, finish="stop", prompt_tokens=10):
+    if content is None:
+        content = json.dumps(GOOD[prompt_name(body["messages"][0]["content"])])
+    choice = {"index": 0, "message": {"role": "assistant", "content": content}, "finish_reason": finish}
+    usage = {"prompt_tokens": prompt_tokens, "completion_tokens": 3, "total_tokens": prompt_tokens + 3}
+    return 200, {"id": "x", "object": "chat.completion", "created": 0, "model": "m", "choices": [choice], "usage": usage}
+
+
+@contextmanager
+def openai_server(respond=completion):
+    """A loopback server. `respond(body)` gives (status, JSON) and maybe headers. Yields its URL and the requests."""
+    requests = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            requests.append(body | {"authorization": self.headers["Authorization"], "at": time.monotonic()})
+            status, reply, *headers = respond(body)
+            self.send_response(status)
+            for name, value in {"Content-Type": "application/json", **dict(*headers)}.items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(json.dumps(reply).encode())
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.handle_error = lambda *_: None  # a client that timed out has gone
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/v1", requests
+        finally:
+            server.shutdown()

@@ -1,0 +1,170 @@
+"""The chat path over HTTP, through the real OpenAI client, against servers that misbehave."""
+
+import json
+import socket
+import threading
+import traceback
+
+import pytest
+import tiktoken
+
+from selfrag import InputError, OutageError, build_graph
+from selfrag.errors import UnreadableReply
+from selfrag.models.chat import tokens
+from selfrag.models.chat.replies import RouteReply, SupportReply, UsefulnessReply, parse
+from tests.fakes import FACT, GOOD, Scripted, completion, endless_retriever, openai_server, retriever_of
+
+
+def ask(url, retriever=None, **options):
+    graph = build_graph(retriever or endless_retriever(), "openai:m", base_url=url, **options)
+    return graph.invoke({"question": "How much leave?"})["result"]
+
+
+def failure(status, message, **headers):
+    return status, {"error": {"message": message}}, headers
+
+
+def test_a_server_with_schemas_is_sent_strict_ones_and_not_the_openai_key(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-meant-for-openai")
+    with openai_server() as (url, requests):
+        assert ask(url)["usage"] == {"model_calls": 5, "input_tokens": 50, "output_tokens": 15}
+    schema = requests[1]["response_format"]["json_schema"]["schema"]
+    assert schema["required"][:3] == ["reason", "relevant", "verdict"] and not schema["additionalProperties"]
+    assert "meant-for-openai" not in json.dumps(requests)
+
+
+@pytest.mark.parametrize("field", ["response_format", "temperature"])
+def test_a_field_that_the_server_rejects_is_dropped_once_and_for_all(field):
+    with openai_server(lambda body: failure(400, f"no {field}") if field in body else completion(body)) as (url, requests):
+        result = ask(url)
+    assert (result["outcome"], result["usage"]["model_calls"]) == ("answered", 5)
+    assert [field in request for request in requests] == [True] + [False] * 5
+
+
+@pytest.mark.parametrize("schemas", [True, False])
+def test_a_cut_off_reply_is_never_a_pass_even_if_it_parses(schemas):
+    def respond(body):
+        return completion(body, finish="length") if schemas or "response_format" not in body else failure(422, "no")
+
+    with openai_server(respond) as (url, _):
+        result = ask(url)
+    assert (result["refusal"]["reason"], result["usage"]["model_calls"]) == ("unverifiable", 4)
+
+
+@pytest.mark.parametrize(
+    ("status", "said", "fix", "attempts"),
+    [
+        (401, "bad key hunter2-secret", "SELFRAG_API_KEY", 1),
+        (404, "no such model", "model's name", 1),
+        (400, "the request exceeds the available context size", "--context-window", 1),
+        (429, "slow down", "quota", 3),
+        (500, "crashed on hunter2-secret", "server's log", 3),
+    ],
+)
+def test_a_failure_is_one_line_with_the_fix_and_without_the_key(status, said, fix, attempts, monkeypatch, tmp_path):
+    (tmp_path / ".env").write_text("SELFRAG_API_KEY=hunter2-secret")
+    with openai_server(lambda _: failure(status, said, **{"retry-after-ms": "1"})) as (url, requests), pytest.raises(OutageError) as caught:
+        ask(url)
+    assert fix in str(caught.value) and "\n" not in str(caught.value)
+    assert "hunter2" not in "".join(traceback.format_exception(caught.value))
+    assert [request["authorization"] for request in requests] == ["Bearer hunter2-secret"] * attempts
+
+
+def test_retry_after_is_honoured():
+    with openai_server(lambda body: completion(body) if len(requests) > 1 else failure(429, "wait", **{"Retry-After": "1"})) as (url, requests):
+        assert ask(url)["outcome"] == "answered"
+    assert requests[1]["at"] - requests[0]["at"] >= 1
+
+
+def test_a_dead_or_silent_server_is_an_outage(monkeypatch):
+    monkeypatch.setenv("SELFRAG_TIMEOUT", "0.1")
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}/v1"
+        with pytest.raises(OutageError, match=r"cannot reach the server at 127\.0\.0\.1"):
+            ask(url)
+        silent.listen()
+        with pytest.raises(OutageError, match="SELFRAG_TIMEOUT"):
+            ask(url)
+
+
+@pytest.mark.parametrize(("model", "fix"), [("gpt-4o", "provider:name"), ("openai:gpt-4o", "OPENAI_API_KEY"), ("nobody:m", "nobody")])
+def test_a_model_that_cannot_be_set_up_names_the_fix(model, fix):
+    with pytest.raises(InputError, match=fix):
+        build_graph(endless_retriever(), model)
+
+
+def test_the_lowest_ranked_passages_are_left_out_to_fit_the_window():
+    passages = [f"{FACT} Passage {n}. " + "More words here. " * 60 for n in range(8)]
+    model = Scripted()
+    result = build_graph(retriever_of(*passages), model, context_window=2000).invoke({"question": "Leave?"})["result"]
+    prompt = model.prompts("grade_passages")[0]
+    assert tokens.estimate(prompt) < 1600 and "Passage 0." in prompt and "Passage 7." not in prompt
+    assert "passages were left out" in result["trace"][2]["notes"][0]
+    with pytest.raises(InputError, match="--context-window"):
+        build_graph(retriever_of(*passages), model, context_window=300).invoke({"question": "Leave?"})
+
+
+def test_a_server_that_cuts_the_prompt_is_caught():
+    with openai_server(lambda body: completion(body, prompt_tokens=512)) as (url, _), pytest.raises(OutageError, match="cut the prompt to 512"):
+        ask(url, retriever_of(*(f"Passage {n}. " + "So it is. " * 60 for n in range(8))))
+
+
+def test_tiktoken_counts_when_it_can_and_a_hung_download_is_left_behind(monkeypatch):
+    by_byte = tiktoken.Encoding("bytes", pat_str=r".", mergeable_ranks={bytes([n]): n for n in range(256)}, special_tokens={"<|endoftext|>": 256})
+    text, never = "word " * 20 + "<|endoftext|>", threading.Event()
+    monkeypatch.setattr(tiktoken, "encoding_for_model", lambda _: by_byte)
+    assert not tokens.TokenCounter("gpt-4o").fits(text, 50)
+    monkeypatch.setattr(tiktoken, "encoding_for_model", lambda _: never.wait())
+    monkeypatch.setattr(tokens, "DOWNLOAD_PATIENCE_SECONDS", 0.05)
+    assert tokens.TokenCounter("gpt-4o").fits(text, 50)
+    never.set()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '```json\n{"action": "search"}\n```',
+        '<think>Maybe {"action": "chat"}, or {"act</think>\n{"action": "search"}',
+        'The format is {"action": "chat"}. Mine: {"Action": "Search."} Done.',
+        '{"reason": null, "action": "Yes", "extra": 1}',
+        '{"reason": "it says </think>", "action": true}',
+    ],
+)
+def test_replies_are_read_leniently(text):
+    assert parse(text, RouteReply).action == "search"
+
+
+@pytest.mark.parametrize(
+    ("text", "shape"),
+    [
+        ("", RouteReply),
+        ('{"action": "perhaps"}', RouteReply),
+        ('<think>I lean to {"action": "chat"}', RouteReply),
+        ('{"sentences": [{"id": 1, "support": "full"}, {"id": 2, "sup', SupportReply),
+        ('{"sentences": [{"id": true, "support": "full"}]}', SupportReply),
+        *((f'{{"score": {score}}}', UsefulnessReply) for score in (0, 6, 4.5, "true", "null", '"high"')),
+    ],
+)
+def test_replies_are_judged_strictly(text, shape):
+    with pytest.raises(UnreadableReply):
+        parse(text, shape)
+
+
+@pytest.mark.parametrize("ids", [[0], [4], [1, 1], [-1], None])
+def test_bad_passage_ids_are_repaired_or_fail_closed(ids):
+    bad = {"relevant": ids, "verdict": "sufficient"}
+    for replies, outcome in (([bad, GOOD["grade_passages"]], "answered"), (bad, "refused")):
+        result = build_graph(endless_retriever(3), Scripted(grade_passages=replies)).invoke({"question": "Leave?"})["result"]
+        assert result["outcome"] == outcome
+
+
+@pytest.mark.parametrize(("ids", "answer"), [([2, 1], "Second. [1]"), ([1], None), ([1, 1], None), ([0, 1], None), ([1, 2, 3], None)])
+def test_sentence_verdicts_go_by_id_and_each_is_needed_once(ids, answer):
+    verdicts = [{"id": n, "quotes": ["25 days"], "support": "none" if place else "full"} for place, n in enumerate(ids)]
+    model = Scripted(
+        generate={"sentences": [{"text": "First.", "cites": [1]}, {"text": "Second.", "cites": [1]}]},
+        check_groundedness={"sentences": verdicts},
+    )
+    result = build_graph(endless_retriever(), model).invoke({"question": "Leave?"})["result"]
+    assert result["answer"] == answer if answer else result["refusal"]["reason"] == "unverifiable"

@@ -1,0 +1,118 @@
+"""Drive the real graph and prompts through every sequence of verdicts, and check the loop's promises on each."""
+
+import json
+import re
+from collections import Counter
+from functools import partial
+
+import pytest
+
+from selfrag import OutageError, build_graph
+from tests.fakes import FACT, Scripted, endless_retriever
+
+TRUE, INVENTED = FACT, "Leave is also unlimited."
+VERDICTS = {
+    "route": ["search", "chat", "garbage"],
+    "grade_passages": ["sufficient", "some", "some, no query", "nothing", "ambiguous", "garbage"],
+    "generate": ["drafts", "abstains", "garbage"],
+    "check_groundedness": ["both", "first", "neither", "false quote", "garbage"],
+    "check_usefulness": [5, 3, 2, "garbage"],
+}
+
+
+class Walk:
+    """Follows `prefix`, then takes each first verdict. `advance` moves to the next untried sequence."""
+
+    def __init__(self):
+        self.prefix, self.taken, self.outage_at, self.calls = [], [], None, 0
+
+    def reply(self, name, prompt):
+        self.calls += 1
+        if self.calls == self.outage_at:
+            raise ConnectionError("down")
+        if "could not be used" in prompt:  # repairs that succeed are the same as a first reply that does
+            return "garbage"
+        position = len(self.taken)
+        choice = self.prefix[position] if position < len(self.prefix) else 0
+        self.taken.append((name, choice))
+        return reply_for(name, VERDICTS[name][choice], f"query {position}", prompt.count("<passage id="))
+
+    def advance(self):
+        while self.taken:
+            name, choice = self.taken.pop()
+            if choice + 1 < len(VERDICTS[name]):
+                self.prefix = [each for _, each in self.taken] + [choice + 1]
+                self.taken, self.calls = [], 0
+                return True
+        return False
+
+
+def reply_for(name, verdict, query, newest_passage):
+    if verdict == "garbage":
+        return "I think so."
+    if name == "route":
+        return {"action": verdict, "text": "Hello."}
+    if name == "grade_passages":
+        return {
+            "relevant": [] if verdict == "nothing" else [newest_passage],
+            "verdict": verdict if verdict in ("sufficient", "ambiguous") else "insufficient",
+            "next_query": "" if verdict == "some, no query" else query,
+        }
+    if name == "generate":
+        sentences = [{"text": text, "cites": [1]} for text in (TRUE, INVENTED)]
+        return {"sentences": sentences if verdict == "drafts" else [], "next_query": query}
+    if name == "check_groundedness":
+        first = {"id": 1, "quotes": ["25 days"], "support": "none" if verdict == "neither" else "full"}
+        quote = "leave without end" if verdict == "false quote" else "25 days"
+        return {"sentences": [first, {"id": 2, "quotes": [quote], "support": "full" if verdict in ("both", "false quote") else "partial"}]}
+    return {"score": verdict, "missing": "the rest" if verdict < 4 else "", "next_query": query}
+
+
+def walking_graph():
+    walk = Walk()
+    model = Scripted(**{name: partial(walk.reply, name) for name in VERDICTS})
+    return walk, model, build_graph(endless_retriever(), model)
+
+
+def test_the_promises_hold_on_every_sequence_of_verdicts():
+    walk, model, graph = walking_graph()
+    endings, most_calls = Counter(), 0
+    while True:
+        model.calls.clear()
+        state = graph.invoke({"question": "How much leave?"})
+        result, verdicts = state["result"], [(name, VERDICTS[name][choice]) for name, choice in walk.taken]
+        repairs = len(model.calls) - len(verdicts)
+        assert result["rounds"] <= 2 and max(step["round"] for step in result["trace"]) == result["rounds"], verdicts
+        assert len(verdicts) <= 9 and repairs <= 2, verdicts
+        assert result["usage"]["model_calls"] == len(model.calls), verdicts
+        gradings = Counter(step["round"] for step in result["trace"] if step["node"] == "grade_passages")
+        assert set(gradings.values()) <= {1} and sum(name == "grade_passages" for name, _ in verdicts) <= 2, verdicts
+
+        # Each usefulness verdict rates what the check just before it let through.
+        rated = [(score, verdicts[n - 1][1]) for n, (name, score) in enumerate(verdicts) if name == "check_usefulness" and score != "garbage"]
+        best = max((score for score, _ in rated), default=0)
+        assert (result["outcome"] == "answered") == (best >= 3), verdicts
+        if best >= 3:
+            assert result["usefulness"] == best and bool(result["missing"]) == (best == 3), verdicts
+            allowed = [[TRUE, INVENTED] if support == "both" else [TRUE] for score, support in rated if score == best]
+            assert [claim["text"] for claim in result["claims"]] in allowed, verdicts
+            assert re.sub(r" \[\d\]", "", result["answer"]) == " ".join(claim["text"] for claim in result["claims"])
+        if not any(support == "both" for score, support in rated if score == best >= 3):
+            assert INVENTED not in json.dumps(result) + state["messages"][-1].text, verdicts
+        if result["refusal"] and verdicts[-1][1] == "garbage":
+            assert result["refusal"]["reason"] == "unverifiable", verdicts
+
+        endings[result["refusal"]["reason"] if result["refusal"] else result["outcome"]] += 1
+        most_calls = max(most_calls, len(verdicts))
+        if not walk.advance():
+            break
+    assert most_calls == 9
+    assert set(endings) == {"answered", "direct", "no_evidence", "unsupported", "not_useful", "ambiguous", "unverifiable"}
+
+
+@pytest.mark.parametrize("call", range(1, 10))
+def test_an_outage_at_any_call_is_an_error_and_never_a_refusal(call):
+    walk, _, graph = walking_graph()
+    walk.prefix, walk.outage_at = [0, 0, 0, 0, 1], call  # a usable first round, then a whole second one
+    with pytest.raises(OutageError, match="cannot reach"):
+        graph.invoke({"question": "How much leave?"})
