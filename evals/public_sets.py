@@ -15,6 +15,7 @@ Row = dict[str, Any]
 @dataclass
 class QuestionSet:
     documents: dict[str, str] = field(default_factory=dict)  # file name to Markdown
+    manual: Path | None = None  # a folder of HTML, in place of documents
     cases: list[Row] = field(default_factory=list)  # lines for `selfrag eval`, each with a `group`
 
 
@@ -65,7 +66,7 @@ def squad(data: Path) -> QuestionSet:
                     answerable.append(case | {"answers": answers, "sources": [_file_name(title)]})
                 elif answers and not any(answer.lower() in kept for answer in answers):
                     absent.append(case | {"kind": "absent"})
-    return QuestionSet(_titled(texts), _mix(480, (answerable, 2), (tricky, 1), (absent, 1)))
+    return QuestionSet(_titled(texts), cases=_mix(480, (answerable, 2), (tricky, 1), (absent, 1)))
 
 
 def clapnq(data: Path) -> QuestionSet:
@@ -81,7 +82,7 @@ def clapnq(data: Path) -> QuestionSet:
             absent.append(case | {"kind": "absent"})
         elif selected := [sentence for output in row["output"] for sentence in output["selected_sentences"]]:
             answerable.append(case | {"answers": selected, "match": "words", "sources": [_file_name(title)]})
-    return QuestionSet(_titled(texts), _mix(480, (answerable, 1), (absent, 1)))
+    return QuestionSet(_titled(texts), cases=_mix(480, (answerable, 1), (absent, 1)))
 
 
 def mtrag(data: Path) -> QuestionSet:
@@ -91,11 +92,13 @@ def mtrag(data: Path) -> QuestionSet:
         contexts = {_file_name(each["document_id"]): each["text"] for each in row["contexts"]}
         documents |= contexts
         *earlier, last = row["input"]
-        history = [{"role": "user" if each["speaker"] == "user" else "assistant", "content": each["text"]} for each in earlier]
+        history = [
+            {"role": "user" if each["speaker"] == "user" else "assistant", "content": each["text"]} for each in earlier
+        ]
         case = {"question": last["text"], "history": history, "group": row["conversation_id"]}
         if (kind := row["answerability"][0]) in pools:
             pools[kind].append(case | ({"sources": list(contexts)} if kind == "ANSWERABLE" else {"kind": "absent"}))
-    return QuestionSet(documents, _mix(480, (pools["ANSWERABLE"], 2), (pools["UNANSWERABLE"], 1)))
+    return QuestionSet(documents, cases=_mix(480, (pools["ANSWERABLE"], 2), (pools["UNANSWERABLE"], 1)))
 
 
 def hotpotqa(data: Path) -> QuestionSet:
@@ -105,13 +108,24 @@ def hotpotqa(data: Path) -> QuestionSet:
         texts |= {title: ["".join(sentences)] for title, sentences in row["context"]}
         sources = sorted({_file_name(title) for title, _ in row["supporting_facts"]})
         if row["answer"].lower() not in ("yes", "no"):
-            cases.append({"question": row["question"], "answers": [row["answer"]], "sources": sources, "group": row["question"]})
-    return QuestionSet(_titled(texts), cases)
+            cases.append(
+                {"question": row["question"], "answers": [row["answer"]], "sources": sources, "group": row["question"]}
+            )
+    return QuestionSet(_titled(texts), cases=cases)
 
 
 def postgres(data: Path) -> QuestionSet:
-    """Its documents are the HTML of Debian's postgresql-doc-15."""
-    return QuestionSet({}, [row | {"group": row["question"]} for row in rows(data / "postgres-manual.jsonl")])
+    return _manual("postgresql-doc-15/html", data / "postgres-manual.jsonl")
 
 
-SETS: dict[str, Callable[[Path], QuestionSet]] = {each.__name__: each for each in (squad, clapnq, mtrag, hotpotqa, postgres)}
+def git(_: Path) -> QuestionSet:
+    return _manual("git-doc", Path(__file__).with_name("git-manual.jsonl"))
+
+
+def _manual(folder: str, questions: Path) -> QuestionSet:
+    """Model-labelled questions on a manual that a Debian package installs."""
+    cases = [row | {"group": row["question"]} for row in rows(questions)]
+    return QuestionSet(manual=Path("/usr/share/doc") / folder, cases=cases)
+
+
+SETS: dict[str, Callable[[Path], QuestionSet]] = {each.__name__: each for each in (squad, clapnq, mtrag, hotpotqa, postgres, git)}

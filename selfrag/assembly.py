@@ -1,7 +1,8 @@
 """Put the parts together: models into roles, and roles and a retriever into the graph."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
@@ -29,6 +30,7 @@ from selfrag.settings import LOCAL, positive_setting, setting
 
 Model = str | BaseChatModel | None
 
+LOCAL_K = 20  # the local grader costs no tokens, and stops once a passage clearly answers
 _ROLE_METHODS = {
     "router": "route",
     "relevance": "grade_passages",
@@ -55,14 +57,9 @@ def build_graph(
     `subject` tells the router what the collection is about. `roles` replaces any of the five roles with your own
     object. `options` are the defaults for a run's context: `k`, `strictness`, `prompts` and so on.
     """
-    if retriever is None:
-        from selfrag.collection import Index
-
-        retriever = Index(base_url=base_url).as_retriever()
-    if not hasattr(retriever, "invoke"):
-        raise InputError(f"A {type(retriever).__name__} is not a retriever; pass its .as_retriever().")
-    filled = replace(make_roles(model, grader, base_url, context_window), **_checked(roles or {}))
-    return wire(Runner(retriever, filled, resolve_options(options), setting("subject", subject)), checkpointer)
+    return wire(
+        make_runner(retriever, model, grader, base_url, context_window, subject, roles, **options), checkpointer
+    )
 
 
 def check(
@@ -75,9 +72,7 @@ def check(
     context_window: int | None = None,
 ) -> Checked:
     """Judge any answer against any passages, sentence by sentence."""
-    judge = grader or setting("grader") or setting("model")
-    roles = make_roles(LOCAL, judge, base_url, context_window)
-    return check_answer(roles.groundedness, resolve_options({}), answer, passages, question)
+    return make_checker(grader, base_url, context_window)(answer, passages, question)
 
 
 def as_tool(graph: Graph, name: str = "ask_documents", description: str | None = None) -> BaseTool:
@@ -101,11 +96,43 @@ def as_tool(graph: Graph, name: str = "ask_documents", description: str | None =
     return StructuredTool.from_function(ask, aask, name, description or default, response_format="content_and_artifact")
 
 
-def make_roles(
-    model: Model = None, grader: Model = None, base_url: str | None = None, context_window: int | None = None
-) -> Roles:
+def make_runner(
+    retriever: RetrieverLike | None = None,
+    model: Model = None,
+    grader: Model = None,
+    base_url: str | None = None,
+    context_window: int | None = None,
+    subject: str | None = None,
+    roles: Mapping[str, object] | None = None,
+    **options: Any,
+) -> Runner:
+    if retriever is None:
+        from selfrag.collection import Index
+
+        retriever = Index(base_url=base_url).as_retriever()
+    if not hasattr(retriever, "invoke"):
+        raise InputError(f"A {type(retriever).__name__} is not a retriever; pass its .as_retriever().")
     model = model or setting("model") or LOCAL
     grader = grader or setting("grader") or model
+    filled = replace(_roles(model, grader, base_url, context_window), **_checked(roles or {}))
+    if isinstance(filled.relevance, LocalRelevance) and options.get("k") is None and not setting("k"):
+        options["k"] = LOCAL_K
+    names = {"model": _name(model), "grader": _name(grader)}
+    return Runner(retriever, filled, resolve_options(options), setting("subject", subject), names)
+
+
+def make_checker(grader: Model, base_url: str | None, context_window: int | None) -> Callable[[Any, Any, Any], Checked]:
+    judge = grader or setting("grader") or setting("model") or LOCAL
+    return partial(check_answer, _roles(LOCAL, judge, base_url, context_window).groundedness, resolve_options({}))
+
+
+def _name(model: str | BaseChatModel) -> str:
+    return model if isinstance(model, str) else str(getattr(model, "model_name", None) or type(model).__name__)
+
+
+def _roles(
+    model: str | BaseChatModel, grader: str | BaseChatModel, base_url: str | None, context_window: int | None
+) -> Roles:
     window = positive_setting("context_window", int, context_window)
 
     def prompted(spec: str | BaseChatModel) -> Any:
@@ -114,7 +141,7 @@ def make_roles(
 
         if not isinstance(spec, str) and not hasattr(spec, "invoke"):
             raise InputError(f"A {type(spec).__name__} is not a chat model; pass one, or 'provider:name'.")
-        return ChatRoles(ChatClient(spec, setting("base_url", base_url), window))
+        return ChatRoles(ChatClient(spec, _name(spec), setting("base_url", base_url), window))
 
     specialists = Specialists()
     author = None if model == LOCAL else prompted(model)

@@ -31,7 +31,8 @@ class Options(BaseModel):
     usefulness_weight: float = Field(0.5, ge=0, le=10, description="Weight of usefulness in a draft's critique score.")
     show_drafts: bool = Field(False, description="Keep drafts, rejected ones too, in the result's trace.")
     prompts: dict[str, str] = Field(
-        default_factory=dict, description=f"Prompt texts to use in place of the built-in ones: {', '.join(prompts.NAMES)}."
+        default_factory=dict,
+        description=f"Prompt texts to use in place of the built-in ones: {', '.join(prompts.NAMES)}.",
     )
 
     @field_validator("prompts")

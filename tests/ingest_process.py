@@ -57,6 +57,8 @@ if __name__ == "__main__":
     print("started", flush=True)
     try:
         embeddings = SlowEmbeddings() if fault == "slow" else WordEmbeddings()
-        print(Index(folder, embeddings=embeddings).sync(docs, progress=lambda *_: print("progress", flush=True)).embedded)
+        print(
+            Index(folder, embeddings=embeddings).sync(docs, progress=lambda *_: print("progress", flush=True)).embedded
+        )
     except SelfRagError as error:
         sys.exit(str(error))

@@ -35,7 +35,10 @@ def test_a_server_with_schemas_is_sent_strict_ones_and_not_the_openai_key(monkey
 
 @pytest.mark.parametrize("field", ["response_format", "temperature"])
 def test_a_field_that_the_server_rejects_is_dropped_once_and_for_all(field):
-    with openai_server(lambda body: failure(400, f"no {field}") if field in body else completion(body)) as (url, requests):
+    with openai_server(lambda body: failure(400, f"no {field}") if field in body else completion(body)) as (
+        url,
+        requests,
+    ):
         result = ask(url)
     assert (result["outcome"], result["usage"]["model_calls"]) == ("answered", 5)
     assert [field in request for request in requests] == [True] + [False] * 5
@@ -63,7 +66,10 @@ def test_a_cut_off_reply_is_never_a_pass_even_if_it_parses(schemas):
 )
 def test_a_failure_is_one_line_with_the_fix_and_without_the_key(status, said, fix, attempts, monkeypatch, tmp_path):
     (tmp_path / ".env").write_text("SELFRAG_API_KEY=hunter2-secret")
-    with openai_server(lambda _: failure(status, said, **{"retry-after-ms": "1"})) as (url, requests), pytest.raises(OutageError) as caught:
+    with (
+        openai_server(lambda _: failure(status, said, **{"retry-after-ms": "1"})) as (url, requests),
+        pytest.raises(OutageError) as caught,
+    ):
         ask(url)
     assert fix in str(caught.value) and "\n" not in str(caught.value)
     assert "hunter2" not in "".join(traceback.format_exception(caught.value))
@@ -71,7 +77,9 @@ def test_a_failure_is_one_line_with_the_fix_and_without_the_key(status, said, fi
 
 
 def test_retry_after_is_honoured():
-    with openai_server(lambda body: completion(body) if len(requests) > 1 else failure(429, "wait", **{"Retry-After": "1"})) as (url, requests):
+    with openai_server(
+        lambda body: completion(body) if len(requests) > 1 else failure(429, "wait", **{"Retry-After": "1"})
+    ) as (url, requests):
         assert ask(url)["outcome"] == "answered"
     assert requests[1]["at"] - requests[0]["at"] >= 1
 
@@ -88,7 +96,9 @@ def test_a_dead_or_silent_server_is_an_outage(monkeypatch):
             ask(url)
 
 
-@pytest.mark.parametrize(("model", "fix"), [("gpt-4o", "provider:name"), ("openai:gpt-4o", "OPENAI_API_KEY"), ("nobody:m", "nobody")])
+@pytest.mark.parametrize(
+    ("model", "fix"), [("gpt-4o", "provider:name"), ("openai:gpt-4o", "OPENAI_API_KEY"), ("nobody:m", "nobody")]
+)
 def test_a_model_that_cannot_be_set_up_names_the_fix(model, fix):
     with pytest.raises(InputError, match=fix):
         build_graph(endless_retriever(), model)
@@ -106,12 +116,20 @@ def test_the_lowest_ranked_passages_are_left_out_to_fit_the_window():
 
 
 def test_a_server_that_cuts_the_prompt_is_caught():
-    with openai_server(lambda body: completion(body, prompt_tokens=512)) as (url, _), pytest.raises(OutageError, match="cut the prompt to 512"):
+    with (
+        openai_server(lambda body: completion(body, prompt_tokens=512)) as (url, _),
+        pytest.raises(OutageError, match="cut the prompt to 512"),
+    ):
         ask(url, retriever_of(*(f"Passage {n}. " + "So it is. " * 60 for n in range(8))))
 
 
 def test_tiktoken_counts_when_it_can_and_a_hung_download_is_left_behind(monkeypatch):
-    by_byte = tiktoken.Encoding("bytes", pat_str=r".", mergeable_ranks={bytes([n]): n for n in range(256)}, special_tokens={"<|endoftext|>": 256})
+    by_byte = tiktoken.Encoding(
+        "bytes",
+        pat_str=r".",
+        mergeable_ranks={bytes([n]): n for n in range(256)},
+        special_tokens={"<|endoftext|>": 256},
+    )
     text, never = "word " * 20 + "<|endoftext|>", threading.Event()
     monkeypatch.setattr(tiktoken, "encoding_for_model", lambda _: by_byte)
     assert not tokens.TokenCounter("gpt-4o").fits(text, 50)
@@ -155,11 +173,15 @@ def test_replies_are_judged_strictly(text, shape):
 def test_bad_passage_ids_are_repaired_or_fail_closed(ids):
     bad = {"relevant": ids, "verdict": "sufficient"}
     for replies, outcome in (([bad, GOOD["grade_passages"]], "answered"), (bad, "refused")):
-        result = build_graph(endless_retriever(3), Scripted(grade_passages=replies)).invoke({"question": "Leave?"})["result"]
+        result = build_graph(endless_retriever(3), Scripted(grade_passages=replies)).invoke({"question": "Leave?"})[
+            "result"
+        ]
         assert result["outcome"] == outcome
 
 
-@pytest.mark.parametrize(("ids", "answer"), [([2, 1], "Second. [1]"), ([1], None), ([1, 1], None), ([0, 1], None), ([1, 2, 3], None)])
+@pytest.mark.parametrize(
+    ("ids", "answer"), [([2, 1], "Second. [1]"), ([1], None), ([1, 1], None), ([0, 1], None), ([1, 2, 3], None)]
+)
 def test_sentence_verdicts_go_by_id_and_each_is_needed_once(ids, answer):
     verdicts = [{"id": n, "quotes": ["25 days"], "support": "none" if place else "full"} for place, n in enumerate(ids)]
     model = Scripted(

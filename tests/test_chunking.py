@@ -27,7 +27,11 @@ def test_a_passage_carries_its_heading_path():
 
 def test_every_piece_of_a_long_code_block_keeps_its_lead_in():
     code = "\n".join(f"step --number {n}" for n in range(120))
-    pieces = [each.text for each in chunks_of(f"{'Some filler here. ' * 50}To install, run:\n\n```\n{code}\n```") if "step" in each.text]
+    pieces = [
+        each.text
+        for each in chunks_of(f"{'Some filler here. ' * 50}To install, run:\n\n```\n{code}\n```")
+        if "step" in each.text
+    ]
     assert len(pieces) > 1 and all("To install, run:\n\n```\nstep" in piece for piece in pieces)
 
 
@@ -61,7 +65,9 @@ def documents(draw):
         lambda: " ".join(f"W{words(draw(st.sampled_from([12, 150])))[1:]}." for _ in range(draw(st.integers(1, 8)))),
         lambda: "\n".join(f"- {words(20)}" for _ in range(3)),
         lambda: "```\n" + "\n".join(words(30) for _ in range(draw(st.integers(1, 12)))) + "\n```",
-        lambda: "\n".join([row(3), "|---|---|", *(row(draw(st.sampled_from([5, 120]))) for _ in range(draw(st.integers(0, 8))))]),
+        lambda: "\n".join(
+            [row(3), "|---|---|", *(row(draw(st.sampled_from([5, 120]))) for _ in range(draw(st.integers(0, 8))))]
+        ),
     ]
     return "\n\n".join(draw(st.sampled_from(makers))() for _ in range(draw(st.integers(1, 8))))
 

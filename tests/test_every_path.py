@@ -64,7 +64,12 @@ def reply_for(name, verdict, query, newest_passage):
     if name == "check_groundedness":
         first = {"id": 1, "quotes": ["25 days"], "support": "none" if verdict == "neither" else "full"}
         quote = "leave without end" if verdict == "false quote" else "25 days"
-        return {"sentences": [first, {"id": 2, "quotes": [quote], "support": "full" if verdict in ("both", "false quote") else "partial"}]}
+        return {
+            "sentences": [
+                first,
+                {"id": 2, "quotes": [quote], "support": "full" if verdict in ("both", "false quote") else "partial"},
+            ]
+        }
     return {"score": verdict, "missing": "the rest" if verdict < 4 else "", "next_query": query}
 
 
@@ -89,7 +94,11 @@ def test_the_promises_hold_on_every_sequence_of_verdicts():
         assert set(gradings.values()) <= {1} and sum(name == "grade_passages" for name, _ in verdicts) <= 2, verdicts
 
         # Each usefulness verdict rates what the check just before it let through.
-        rated = [(score, verdicts[n - 1][1]) for n, (name, score) in enumerate(verdicts) if name == "check_usefulness" and score != "garbage"]
+        rated = [
+            (score, verdicts[n - 1][1])
+            for n, (name, score) in enumerate(verdicts)
+            if name == "check_usefulness" and score != "garbage"
+        ]
         best = max((score for score, _ in rated), default=0)
         assert (result["outcome"] == "answered") == (best >= 3), verdicts
         if best >= 3:
@@ -107,7 +116,15 @@ def test_the_promises_hold_on_every_sequence_of_verdicts():
         if not walk.advance():
             break
     assert most_calls == 9
-    assert set(endings) == {"answered", "direct", "no_evidence", "unsupported", "not_useful", "ambiguous", "unverifiable"}
+    assert set(endings) == {
+        "answered",
+        "direct",
+        "no_evidence",
+        "unsupported",
+        "not_useful",
+        "ambiguous",
+        "unverifiable",
+    }
 
 
 @pytest.mark.parametrize("call", range(1, 10))

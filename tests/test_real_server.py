@@ -13,7 +13,10 @@ pytestmark = pytest.mark.server
 
 @pytest.fixture
 def server():
-    return {"model": os.environ.get("SELFRAG_TEST_MODEL", "openai:smollm2"), "base_url": os.environ["SELFRAG_TEST_BASE_URL"]}
+    return {
+        "model": os.environ.get("SELFRAG_TEST_MODEL", "openai:smollm2"),
+        "base_url": os.environ["SELFRAG_TEST_BASE_URL"],
+    }
 
 
 @pytest.mark.parametrize(

@@ -132,7 +132,9 @@ def test_documents_from_any_loader_are_replaced_by_source(index, docs):
     index.add_documents([Document("New zebra.", metadata={"source": "wiki:zoo", "page": 2, "title": "Zoo"})])
     index.sync(docs)
     zebras = [each for each in index.search("zebra", 100) if "zebra" in each["text"]]
-    assert [(each["text"], each["source"], each["page"], each["section"]) for each in zebras] == [("New zebra.", "wiki:zoo", 3, "Zoo")]
+    assert [(each["text"], each["source"], each["page"], each["section"]) for each in zebras] == [
+        ("New zebra.", "wiki:zoo", 3, "Zoo")
+    ]
     assert index.search("yak nowhere")[0]["source"] is None
     assert index.remove("wiki:zoo") == 1
 
@@ -169,7 +171,9 @@ def test_a_provider_embeds_plain_text(docs):
 
 
 def test_a_multilingual_embedder_is_remembered_and_chinese_words_are_found(docs):
-    (docs / "规定.md").write_text("# 规定\n\n## 停车\n\n员工可以在地下车库免费停车。\n\n## 食堂\n\n食堂中午十二点开门。")
+    (docs / "规定.md").write_text(
+        "# 规定\n\n## 停车\n\n员工可以在地下车库免费停车。\n\n## 食堂\n\n食堂中午十二点开门。"
+    )
     Index(embeddings="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2").sync(docs)
     assert "车库" in Index().search("Where can staff park their cars?")[0]["text"]
     by_words = Index("words", embeddings=WordEmbeddings())  # these vectors know no Chinese
@@ -177,7 +181,9 @@ def test_a_multilingual_embedder_is_remembered_and_chinese_words_are_found(docs)
     assert "十二点" in by_words.search("食堂几点开门")[0]["text"]
 
 
-@pytest.mark.parametrize("query", ['leave" OR (', "NEAR(a b) AND *", "heading: ^x -", "'; DROP TABLE files", "???", "_"])
+@pytest.mark.parametrize(
+    "query", ['leave" OR (', "NEAR(a b) AND *", "heading: ^x -", "'; DROP TABLE files", "???", "_"]
+)
 def test_a_query_is_never_syntax(index, query):
     assert len(index.search(query, 3)) == 3
 

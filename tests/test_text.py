@@ -61,12 +61,20 @@ def test_a_quote_grows_to_its_sentence_and_the_place_most_like_the_claim_wins():
 
 
 def test_marks_are_told_from_array_indexes():
-    assert split_marks("It is so [1][2, 3].[4] Use a[5] or `x [6]`.") == ("It is so. Use a[5] or `x [6]`.", [1, 2, 3, 4])
+    assert split_marks("It is so [1][2, 3].[4] Use a[5] or `x [6]`.") == (
+        "It is so. Use a[5] or `x [6]`.",
+        [1, 2, 3, 4],
+    )
 
 
 @pytest.mark.parametrize(
     ("text", "english"),
-    [("Wie viele Urlaubstage habe ich?", False), ("年假有几天？", False), ("pg_dump -j", True), ("Who is the mayor of Las Vegas?", True)],
+    [
+        ("Wie viele Urlaubstage habe ich?", False),
+        ("年假有几天？", False),
+        ("pg_dump -j", True),
+        ("Who is the mayor of Las Vegas?", True),
+    ],
 )
 def test_other_languages_are_noticed(text, english):
     assert is_english(text) is english

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from selfrag.cli import asking, indexing
+from selfrag.cli import asking, indexing, judging
 from selfrag.cli.terminal import AsideHandler, fail
 from selfrag.errors import SelfRagError
 
@@ -19,6 +19,9 @@ app = typer.Typer(
 )
 for command in (asking.ask, asking.chat, indexing.ingest, indexing.search, indexing.status, indexing.remove):
     app.command()(command)
+app.command()(judging.check)
+app.command("eval")(judging.evaluate)
+app.command()(judging.doctor)
 
 
 def main() -> None:

@@ -16,6 +16,7 @@ from selfrag.records import checked_question
 
 if TYPE_CHECKING:
     from selfrag.graph import Graph
+    from selfrag.graph.runner import Runner
 
 REFUSED = 3
 MESSAGES_KEPT = 20
@@ -29,8 +30,8 @@ def ask(
     docs: flags.Docs = None,
     as_json: flags.Json = False,
     trace: Annotated[bool, typer.Option("--trace", help="Show every step, rejected drafts too.")] = False,
-    batch: Annotated[str | None, typer.Option(metavar="FILE", help="JSON Lines in and out; `-` is stdin.")] = None,
-    concurrency: Annotated[int, typer.Option(min=1, max=256, help="Questions at once in a batch.")] = 4,
+    batch: flags.Batch = None,
+    concurrency: flags.Concurrency = 4,
     model: flags.Model = None,
     grader: flags.Grader = None,
     base_url: flags.BaseUrl = None,
@@ -51,7 +52,11 @@ def ask(
         raise typer.BadParameter("Give a question or --batch, not both.")
     if batch:
         graph = graph_from_flags(context.params, show_drafts=trace or None)
-        run_batch(batch, lambda line: graph.invoke({"question": line.get("question"), "history": line.get("history")})["result"], concurrency)
+        run_batch(
+            batch,
+            lambda line: graph.invoke({"question": line.get("question"), "history": line.get("history")})["result"],
+            concurrency,
+        )
     if question == "-" or (question is None and not sys.stdin.isatty()):
         question = read_input("-").strip()
     checked_question(question)
@@ -103,10 +108,17 @@ def chat(
             say()
 
 
-def graph_from_flags(given: dict[str, Any], **options: Any) -> "Graph":
-    from selfrag.assembly import build_graph
+def runner_from_flags(given: dict[str, Any], **options: Any) -> "Runner":
+    from selfrag.assembly import make_runner
 
-    return build_graph(synced_index(given).as_retriever(), **{name: given.get(name) for name in LOOP_FLAGS} | options)
+    retriever = synced_index(given).as_retriever()
+    return make_runner(retriever, **{name: given.get(name) for name in LOOP_FLAGS} | options)
+
+
+def graph_from_flags(given: dict[str, Any], **options: Any) -> "Graph":
+    from selfrag.graph import wire
+
+    return wire(runner_from_flags(given, **options))
 
 
 def _next_question() -> str | None:

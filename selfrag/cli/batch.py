@@ -19,7 +19,9 @@ def read_input(name: str) -> str:
     try:
         return decode(sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes())
     except (OSError, SelfRagError) as error:
-        raise InputError(f"Cannot read {name} ({getattr(error, 'strerror', None) or error}); name a text file.") from None
+        raise InputError(
+            f"Cannot read {name} ({getattr(error, 'strerror', None) or error}); name a text file."
+        ) from None
 
 
 def run_batch(name: str, work: Callable[[dict[str, Any]], Any], concurrency: int) -> None:
@@ -27,7 +29,9 @@ def run_batch(name: str, work: Callable[[dict[str, Any]], Any], concurrency: int
         try:
             return work(_parse(line))
         except Exception as error:  # one line's failure must not cost the others
-            return {"error": str(error) if isinstance(error, SelfRagError) else f"{type(error).__name__}: {one_line(error)}"}
+            return {
+                "error": str(error) if isinstance(error, SelfRagError) else f"{type(error).__name__}: {one_line(error)}"
+            }
 
     lines = [line for line in read_input(name).split("\n") if line.strip()]
     failed = False

@@ -29,7 +29,9 @@ def ingest(
     include: Annotated[list[str] | None, typer.Option(metavar="GLOB", help="Only files that match.")] = None,
     exclude: Annotated[list[str] | None, typer.Option(metavar="GLOB", help="No files that match.")] = None,
     watch: Annotated[bool, typer.Option("--watch", help="Keep up with changes until Ctrl-C.")] = False,
-    loader: Annotated[str | None, typer.Option(metavar="NAME", help="Read with this langchain-community loader.")] = None,
+    loader: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Read with this langchain-community loader.")
+    ] = None,
     embeddings: flags.Embeddings = None,
     base_url: flags.BaseUrl = None,
 ) -> None:
@@ -120,16 +122,22 @@ def synced_index(given: dict[str, Any]) -> "Index":
             aside(_summary(report))
         if report.skipped:
             first = report.skipped[0]
-            aside(f"Not read in full: {count(len(report.skipped), 'file')}, such as {short_path(first['path'])} ({first['reason']}).")
+            aside(
+                f"Not read in full: {count(len(report.skipped), 'file')}, such as {short_path(first['path'])} ({first['reason']})."
+            )
         if not report.passages:
-            raise InputError(f"No file in {', '.join(given['docs'])} could be read; name a folder that holds documents.")
+            raise InputError(
+                f"No file in {', '.join(given['docs'])} could be read; name a folder that holds documents."
+            )
     return index
 
 
 def _sync(index: "Index", paths: Sequence[str], **choices: Any) -> "SyncReport":
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-    bar = Progress("Indexing", BarColumn(), MofNCompleteColumn(), "files", TimeRemainingColumn(), console=err, transient=True)
+    bar = Progress(
+        "Indexing", BarColumn(), MofNCompleteColumn(), "files", TimeRemainingColumn(), console=err, transient=True
+    )
     task = bar.add_task("")
 
     def advance(done: float, total: int) -> None:
@@ -163,7 +171,9 @@ def _changes(paths: Sequence[str], index: Path) -> Iterator[None]:
 
 
 def _summary(report: "SyncReport") -> str:
-    changes = ", ".join(f"{n} {name}" for name in ("added", "updated", "removed", "unchanged") if (n := getattr(report, name)))
+    changes = ", ".join(
+        f"{n} {name}" for name in ("added", "updated", "removed", "unchanged") if (n := getattr(report, name))
+    )
     return (
         f"Files: {changes or 'none read'}. Embedded {count(report.embedded, 'passage')}; "
         f"the index holds {report.passages} from {count(report.files, 'file')}."

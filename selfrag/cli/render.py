@@ -47,7 +47,12 @@ def show_trace(result: Result) -> None:
         for passage in detail.get("passages", []):
             say(f"- {short_place(passage)}", "dim", 4)
         for sentence in (sentence for draft in detail.get("checked", []) for sentence in draft):
-            say(f"{sentence['support']}: {sentence['text']}" + (f" ({sentence['reason']})" if sentence["reason"] else ""), "dim", 4)
+            say(
+                f"{sentence['support']}: {sentence['text']}"
+                + (f" ({sentence['reason']})" if sentence["reason"] else ""),
+                "dim",
+                4,
+            )
     usage = result["usage"]
     say(
         f"{count(usage['model_calls'], 'chat call')}, {usage['input_tokens']} tokens in, "

@@ -17,7 +17,9 @@ err = Console(highlight=False, soft_wrap=True, stderr=True)
 def say(text: str = "", style: str = "", indent: int = 0, console: Console = out) -> None:
     """A terminal gets lines wrapped at words; a pipe gets them whole."""
     whole = Text(printable(text), style)
-    for line in whole.wrap(console, max(console.width - indent, 20)) if console.is_terminal else whole.split(allow_blank=True):
+    for line in (
+        whole.wrap(console, max(console.width - indent, 20)) if console.is_terminal else whole.split(allow_blank=True)
+    ):
         line.rstrip()
         console.print(Text(" " * indent) + line)
 

@@ -96,7 +96,9 @@ class Index:
             spellings = Path(path).expanduser().resolve(), Path(path).absolute()
             found = {key for key in known if key == f"document:{path}" or any(map(Path(key).is_relative_to, spellings))}
             if not found or not os.fspath(path):
-                raise InputError(f"The index holds nothing from {os.fspath(path)!r}; `selfrag status` lists what it holds.")
+                raise InputError(
+                    f"The index holds nothing from {os.fspath(path)!r}; `selfrag status` lists what it holds."
+                )
             doomed |= found
         with self._writing(None) as writer:
             writer.remove(doomed)
@@ -127,7 +129,9 @@ class Index:
                 "roots": sorted({encodable(file.root) or file.source or "(documents)" for file in files}),
                 "files": store.count_files(),
                 "passages": store.count_passages(),
-                "skipped": [{"path": file.source or file.path, "reason": file.problem} for file in files if file.problem],
+                "skipped": [
+                    {"path": file.source or file.path, "reason": file.problem} for file in files if file.problem
+                ],
             }
 
     def _describe(self) -> Collection:
@@ -182,7 +186,9 @@ class Index:
             if self.path.is_file():
                 raise InputError(f"{self.path} is a file; the index must be a folder.")
             if not (self.path / database.FILE_NAME).exists() and (self.path / "chroma").exists():
-                raise InputError(f"{self.path} holds a `chroma` folder but no index; delete it, or name another folder.")
+                raise InputError(
+                    f"{self.path} holds a `chroma` folder but no index; delete it, or name another folder."
+                )
             self.path.mkdir(parents=True, exist_ok=True)
             try:
                 lock.acquire(timeout=0)

@@ -79,7 +79,9 @@ class Sync:
                 root = Path(os.path.normpath(self._index_folder / os.path.relpath(old_root, old_home)))
                 if root != Path(old_root) and root.exists():
                     files = [path for path, file in writer.known.items() if file.root == old_root]
-                    writer.store.move_files({path: str(root / Path(path).relative_to(old_root)) for path in files}, str(root))
+                    writer.store.move_files(
+                        {path: str(root / Path(path).relative_to(old_root)) for path in files}, str(root)
+                    )
             writer.known = writer.store.files()
         writer.store.set_meta("home", os.fsencode(self._index_folder))
 

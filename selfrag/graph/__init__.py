@@ -41,7 +41,9 @@ def wire(runner: Runner, checkpointer: Checkpointer = None) -> Graph:
     )
     graph.add_conditional_edges("generate", edges.after_generating, retry | {"drafted": "check_groundedness"})
     graph.add_conditional_edges(
-        "check_groundedness", edges.after_groundedness, settle | {"supported": "check_usefulness", "redraft": "generate"}
+        "check_groundedness",
+        edges.after_groundedness,
+        settle | {"supported": "check_usefulness", "redraft": "generate"},
     )
     graph.add_conditional_edges("check_usefulness", edges.after_usefulness, retry | {"useful": "answer"})
     for last in ("answer", "refuse", "reply_directly"):

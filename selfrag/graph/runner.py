@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass
+from importlib.metadata import version
 from typing import Any, Protocol, cast
 
 from langchain_core.retrievers import RetrieverLike
@@ -28,7 +29,13 @@ class Runner:
     retriever: RetrieverLike
     roles: Roles
     options: Options
-    subject: str | None = None
+    subject: str | None
+    models: dict[str, str]  # the names of the model and the grader
+
+    def setup(self) -> dict[str, Any]:
+        """All that a result depends on, besides the question. It holds no URL and no key."""
+        versions = {"selfrag": version("selfrag"), "index_version": self._collection()["version"]}
+        return {**versions, **self.models, "subject": self.subject, **self.options.model_dump()}
 
     def node(self, node: Node) -> GraphNode:
         def run(state: State) -> Update:

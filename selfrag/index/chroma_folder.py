@@ -62,14 +62,18 @@ class ChromaFolder:
         except Timeout:
             log.debug("Another process holds the Chroma folder; the next ingest will update it.")
         except Exception as error:
-            log.warning("Could not update Chroma (%s). Search still works; the next ingest rebuilds it.", one_line(error))
+            log.warning(
+                "Could not update Chroma (%s). Search still works; the next ingest rebuilds it.", one_line(error)
+            )
 
     @contextmanager
     def _opened(self, version: str) -> Iterator["Collection"]:
         import chromadb
 
         self._seal.unlink(missing_ok=True)  # even a reader writes, so a kill from here on condemns the folder
-        client: Any = chromadb.PersistentClient(self.path, chromadb.Settings(anonymized_telemetry=False, _env_file=None))
+        client: Any = chromadb.PersistentClient(
+            self.path, chromadb.Settings(anonymized_telemetry=False, _env_file=None)
+        )
         try:
             yield client.get_or_create_collection("vectors", configuration=HNSW, embedding_function=None)
         finally:
@@ -99,7 +103,9 @@ class ChromaFolder:
 
 
 def all_ids(collection: "Collection") -> set[str]:
-    pages = (collection.get(include=[], limit=BATCH * 10, offset=start) for start in range(0, collection.count(), BATCH * 10))
+    pages = (
+        collection.get(include=[], limit=BATCH * 10, offset=start) for start in range(0, collection.count(), BATCH * 10)
+    )
     return {name for page in pages for name in page["ids"]}
 
 

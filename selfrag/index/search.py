@@ -14,10 +14,15 @@ DEPTH = 50
 _DAMPING = 10  # reciprocal rank fusion; low, so that the top of either ranking is near the top of the whole
 
 
-def hybrid_search(store: Store, vectors: VectorSearch, query: str, vector: NDArray[np.float32], k: int) -> list[Passage]:
+def hybrid_search(
+    store: Store, vectors: VectorSearch, query: str, vector: NDArray[np.float32], k: int
+) -> list[Passage]:
     depth = max(k, DEPTH)
     scores: dict[int, float] = defaultdict(float)
-    for ranking in (store.passages_of_vectors(vectors.nearest(store, vector, depth)), lexical.search(store.db, query, depth)):
+    for ranking in (
+        store.passages_of_vectors(vectors.nearest(store, vector, depth)),
+        lexical.search(store.db, query, depth),
+    ):
         for rank, passage_id in enumerate(ranking, 1):
             scores[passage_id] += 1 / (_DAMPING + rank)
     best = sorted(scores, key=lambda passage_id: -scores[passage_id])[:k]

@@ -52,10 +52,14 @@ class Store:
 
     def files(self) -> dict[str, FileRecord]:
         rows = self.db.execute("SELECT path, root, source, stamp, reader, problem FROM files ORDER BY path")
-        return {os.fsdecode(path): FileRecord(os.fsdecode(path), os.fsdecode(root), *rest) for path, root, *rest in rows}
+        return {
+            os.fsdecode(path): FileRecord(os.fsdecode(path), os.fsdecode(root), *rest) for path, root, *rest in rows
+        }
 
     def count_files(self) -> int:
-        return int(self.db.execute("SELECT count(*) FROM files WHERE id IN (SELECT file_id FROM passages)").fetchone()[0])
+        return int(
+            self.db.execute("SELECT count(*) FROM files WHERE id IN (SELECT file_id FROM passages)").fetchone()[0]
+        )
 
     def has_passages(self, path: str) -> bool:
         query = "SELECT 1 FROM passages JOIN files ON files.id = file_id WHERE path = ? LIMIT 1"
@@ -65,7 +69,9 @@ class Store:
         return int(self.db.execute("SELECT count(problem) FROM files").fetchone()[0])
 
     def titles(self) -> list[str]:
-        return [title for (title,) in self.db.execute("SELECT DISTINCT title FROM files WHERE title != '' ORDER BY path")]
+        return [
+            title for (title,) in self.db.execute("SELECT DISTINCT title FROM files WHERE title != '' ORDER BY path")
+        ]
 
     def passages(self, ids: Iterable[int]) -> dict[int, Passage]:
         rows = self.db.execute(
@@ -121,7 +127,17 @@ class Store:
             old = self.db.execute("SELECT id, digest, problem FROM files WHERE path = ?", [path]).fetchone()
             file_id = self.db.execute(
                 "REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                [old and old[0], path, os.fsencode(file.root), file.source, title, file.stamp, file.reader, digest, file.problem],
+                [
+                    old and old[0],
+                    path,
+                    os.fsencode(file.root),
+                    file.source,
+                    title,
+                    file.stamp,
+                    file.reader,
+                    digest,
+                    file.problem,
+                ],
             ).lastrowid
             if old and old[1:] == (digest, file.problem):
                 return False

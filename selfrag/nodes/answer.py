@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 
 from selfrag.nodes.ending import ending
-from selfrag.text.clean import count
 from selfrag.nodes.step import Step
 from selfrag.records import Citation, Claim, Passage, place
 from selfrag.roles import Inquiry, Roles
 from selfrag.state import GOOD_ENOUGH, CheckedSentence, State, best_candidate, dropped, supported
+from selfrag.text.clean import count
 
 
 def answer(state: State, inquiry: Inquiry, roles: Roles) -> Step:
@@ -40,7 +40,9 @@ def cite(sentences: Sequence[CheckedSentence], passages: Sequence[Passage]) -> t
     citations: list[Citation] = []
     for (position, quote), n in numbers.items():
         passage = passages[position - 1]
-        citations.append({"n": n, **place(passage), "quote": quote, "passage": passage["text"], "passage_id": passage["id"]})
+        citations.append(
+            {"n": n, **place(passage), "quote": quote, "passage": passage["text"], "passage_id": passage["id"]}
+        )
     return claims, citations
 
 

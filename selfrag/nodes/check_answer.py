@@ -12,6 +12,7 @@ from selfrag.options import Options
 from selfrag.records import Level, Passage, checked_question
 from selfrag.roles import GroundednessGrader, Inquiry, Sentence
 from selfrag.text.clean import normalise
+from selfrag.text.framing import claim_of
 from selfrag.text.pieces import split_to_fit
 from selfrag.text.quotes import split_marks
 from selfrag.text.units import units
@@ -21,7 +22,6 @@ MAX_ANSWER_CHARACTERS = 50_000
 MAX_PASSAGES_CHARACTERS = 2_000_000
 PIECE_CHARACTERS = 1600
 SENTENCES_A_CALL = 10
-_POINTER = re.compile(r" ?\(?\b(?:(?:as [a-z]+ |according )?(?:in|to|from|see) )?passages? \d+(?:(?:,| and| &|, and) (?:passage )?\d+)*\)?", re.IGNORECASE)
 
 
 class CheckedClaim(TypedDict):
@@ -61,7 +61,9 @@ def check_answer(grader: GroundednessGrader, options: Options, answer: Any, pass
             checked = check_sentences(grader, inquiry, sentences[start : start + SENTENCES_A_CALL], records)
         except UnreadableReply as error:
             reason = f"unreadable verdict: {error}"
-            claims += [{"text": text, "support": "none", "citations": [], "quotes": [], "reason": reason} for text in texts]
+            claims += [
+                {"text": text, "support": "none", "citations": [], "quotes": [], "reason": reason} for text in texts
+            ]
             continue
         claims += [
             {
@@ -92,11 +94,14 @@ def _validate(answer: Any, passages: Any) -> None:
 def _sentences(answer: str) -> list[str]:
     # A mark after a full stop belongs to the sentence before it.
     answer = re.sub(r"(?<=[.!?]) (?=\[\d+\])", "", answer)
-    return [unit.reading for unit in units(answer) if unit.kind != "header" and re.search(r"\w", split_marks(unit.reading)[0])]
+    return [unit.reading for unit in units(answer) if unit.kind != "header" and claim_of(split_marks(unit.reading)[0])]
 
 
 def _citing(sentence: str, owners: Sequence[int]) -> Sentence:
     """A sentence with [n] marks answers to those passages, and one without to all."""
-    text, marks = split_marks(_POINTER.sub("", sentence))
+    text, marks = split_marks(sentence)
     cites = [position for position, owner in enumerate(owners, 1) if not marks or owner in marks]
-    return {"text": text, "cites": cites if set(marks) <= set(owners) else []}
+    return {
+        "text": text if text.startswith("```") else claim_of(text),
+        "cites": cites if set(marks) <= set(owners) else [],
+    }

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 from selfrag.errors import UnreadableReply
-from selfrag.text.clean import count
 from selfrag.nodes.step import Step, side_by_side
 from selfrag.records import Level, Passage, describe_place
 from selfrag.roles import GroundednessGrader, Inquiry, Roles, Sentence, Support
 from selfrag.state import Candidate, CheckedSentence, Quote, State, supported
-from selfrag.text.clean import shorten
+from selfrag.text.clean import count, shorten
 from selfrag.text.numbers import unbacked_numbers
 from selfrag.text.quotes import locate
 from selfrag.text.units import units

@@ -39,7 +39,9 @@ def check_usefulness(state: State, inquiry: Inquiry, roles: Roles) -> Step:
 
 def _critique(candidate: Candidate, usefulness: int, relevance: dict[str, float], options: Options) -> float:
     """The paper's critique score. Relevance and support run from 0 to 1, usefulness from -1 to 1."""
-    cited = {candidate["passages"][quote["passage"] - 1]["id"] for each in supported(candidate) for quote in each["quotes"]}
+    cited = {
+        candidate["passages"][quote["passage"] - 1]["id"] for each in supported(candidate) for quote in each["quotes"]
+    }
     support = fmean({"full": 1, "partial": 0.5, "none": 0}[each["support"]] for each in candidate["checked"])
     return round(
         options.relevance_weight * fmean(relevance.get(name, 0.0) for name in cited)

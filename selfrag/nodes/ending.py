@@ -45,7 +45,9 @@ def as_text(result: Result) -> str:
     if result["missing"] and result["outcome"] == "answered":
         parts.append(f"Not answered: {result['missing']}")
     if result["citations"]:
-        lines = [f'[{each["n"]}] {describe_place(each)}: "{shorten(each["quote"], 300)}"' for each in result["citations"]]
+        lines = [
+            f'[{each["n"]}] {describe_place(each)}: "{shorten(each["quote"], 300)}"' for each in result["citations"]
+        ]
         parts.append("\n".join(["Sources:", *lines]))
     if result["refusal"] and (findings := result["refusal"]["findings"]):
         lines = [f'- {describe_place(each)} ({each["why"]}): "{shorten(each["quote"], 300)}"' for each in findings]

@@ -9,12 +9,11 @@ from langchain_core.documents import Document
 from langchain_core.retrievers import RetrieverLike
 
 from selfrag.errors import OutageError, SelfRagError, one_line
-from selfrag.text.clean import count
 from selfrag.nodes.step import Step
 from selfrag.records import Passage, document_place
 from selfrag.roles import DescribedRetriever
 from selfrag.state import State
-from selfrag.text.clean import encodable, squeeze
+from selfrag.text.clean import count, encodable, squeeze
 from selfrag.text.pieces import split_to_fit
 from selfrag.text.words import overlap
 
@@ -55,7 +54,7 @@ def _step(state: State, documents: Sequence[Document], k: int) -> Step:
     query = state["next_query"]
     seen = {_identity(passage) for passage in state["seen"]}
     fresh: list[Passage] = []
-    for passage in (passage for document in documents for passage in _passages(document, query)):
+    for passage in (passage for document in documents for passage in passages_of(document, query)):
         if _identity(passage) not in seen:
             seen.add(_identity(passage))
             fresh.append(passage)
@@ -75,7 +74,7 @@ def _identity(passage: Passage) -> tuple[str | None, str]:
     return passage["section"], squeeze(passage["text"])
 
 
-def _passages(document: Document, query: str) -> Iterator[Passage]:
+def passages_of(document: Document, query: str) -> Iterator[Passage]:
     pieces = split_to_fit(encodable(document.page_content), len, MAX_PASSAGE_CHARACTERS)
     where = document_place(document.metadata)
     whole = len(pieces) == 1

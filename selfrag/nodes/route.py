@@ -3,8 +3,8 @@
 from selfrag.errors import UnreadableReply
 from selfrag.nodes.step import Step
 from selfrag.nodes.turn import last_evidence
-from selfrag.roles import Inquiry, Roles, Route
 from selfrag.records import MAX_QUESTION_CHARACTERS
+from selfrag.roles import Inquiry, Roles, Route
 from selfrag.state import State
 
 

@@ -27,6 +27,7 @@ class Unit(NamedTuple):
     start: int
     end: int
     reading: str  # how it reads alone: a row names its columns
+    is_item: bool = False  # of a list
 
 
 def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
@@ -64,7 +65,7 @@ def units(text: str) -> tuple[Unit, ...]:
             offset = block.start() + (bullet.end() if bullet else 0)
             for start, end in sentence_spans(text[offset : block.end()]):
                 span = offset + start, offset + end
-                found.append(Unit("sentence", *span, squeeze(text[slice(*span)])))
+                found.append(Unit("sentence", *span, squeeze(text[slice(*span)]), bool(re.match(_BULLET, block[0]))))
     return tuple(found)
 
 

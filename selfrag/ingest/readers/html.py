@@ -43,8 +43,11 @@ def read_html(text: str, outline: Outline, *, whole_page: bool = True) -> None:
     lxml.etree.strip_elements(root, *_UNSEEN_TAGS, with_tail=False)
     if whole_page:
         root = _content(root)
-        if not root.xpath(".//h1|.//h2"):
+        if title.strip() and not root.xpath(".//h1"):  # then only the title says what the whole page is about
             outline.heading(0, title)
+            for repeat in root.xpath("(.//h2|.//h3)[1]"):
+                if _flat(repeat).split() == title.split():
+                    repeat.drop_tree()
     read_tree(root, outline)
 
 

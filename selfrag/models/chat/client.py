@@ -26,14 +26,12 @@ _OVERHEAD_TOKENS = 100  # the chat template and a repair note
 
 
 class ChatClient:
-    def __init__(self, model: str | BaseChatModel, base_url: str | None = None, window: int | None = None) -> None:
+    def __init__(self, model: str | BaseChatModel, name: str, base_url: str | None, window: int | None) -> None:
+        self.name = name
         if isinstance(model, str):
-            self.name = model
             # A small model on one's own server can ramble until its window is full.
             cap = _reply_tokens(window or OWN_SERVER_WINDOW) if base_url else None
             model = provider.connect(model, base_url, cap)
-        else:
-            self.name = str(getattr(model, "model_name", None) or type(model).__name__)
         self._model = model
         is_own_server = bool(getattr(model, "openai_api_base", None) or getattr(model, "base_url", None))
         known_window = (getattr(model, "profile", None) or {}).get("max_input_tokens")
@@ -48,7 +46,12 @@ class ChatClient:
         return self._counter.fits("\n".join(text for _, text in messages), room)
 
     def ask(
-        self, name: str, messages: Messages, shape: type[Reply], meter: Meter, check: Callable[[Reply], None] | None = None
+        self,
+        name: str,
+        messages: Messages,
+        shape: type[Reply],
+        meter: Meter,
+        check: Callable[[Reply], None] | None = None,
     ) -> Reply:
         """`check` raises UnreadableReply for a reply that has the right shape but makes no sense."""
         prompt = messages
@@ -121,7 +124,11 @@ def _is_rejection(error: Exception) -> bool:
         return False
     status = provider.status_of(error)
     blames_schema = status == 500 and any(word in str(error) for word in ("response_format", "schema", "grammar"))
-    return isinstance(error, NotImplementedError | ModelInvalidRequestError) or status in (400, 415, 422, 501) or blames_schema
+    return (
+        isinstance(error, NotImplementedError | ModelInvalidRequestError)
+        or status in (400, 415, 422, 501)
+        or blames_schema
+    )
 
 
 def _unusable_reply(error: Exception) -> AIMessage | None:
@@ -129,7 +136,9 @@ def _unusable_reply(error: Exception) -> AIMessage | None:
     if usage := getattr(getattr(error, "completion", None), "usage", None):
         counts = {"input_tokens": usage.prompt_tokens, "output_tokens": usage.completion_tokens}
         return AIMessage(
-            "", usage_metadata={**counts, "total_tokens": usage.total_tokens}, response_metadata={"finish_reason": "length"}
+            "",
+            usage_metadata={**counts, "total_tokens": usage.total_tokens},
+            response_metadata={"finish_reason": "length"},
         )
     if isinstance(error, OutputParserException):
         return AIMessage(error.llm_output or "")

@@ -90,7 +90,9 @@ def outage(error: Exception, name: str, model: object) -> OutageError:
 def redact(error: Exception, model: object = None) -> str:
     """The error's text without keys, which servers echo."""
     secrets = [value for name, value in os.environ.items() if re.search("KEY|TOKEN|SECRET|PASSWORD", name)]
-    secrets += [each.get_secret_value() for each in getattr(model, "__dict__", {}).values() if hasattr(each, "get_secret_value")]
+    secrets += [
+        each.get_secret_value() for each in getattr(model, "__dict__", {}).values() if hasattr(each, "get_secret_value")
+    ]
     text = str(error)
     for secret in sorted(secrets, key=len, reverse=True):
         text = text.replace(secret, "***") if len(secret) > 5 else text

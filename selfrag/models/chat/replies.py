@@ -31,7 +31,9 @@ def _listed(value: object) -> object:
     return value if isinstance(value, list) else [] if value in (None, "") else [value]
 
 
-Text = Annotated[str, BeforeValidator(lambda value: encodable(value).strip() if isinstance(value, str) else value or "")]
+Text = Annotated[
+    str, BeforeValidator(lambda value: encodable(value).strip() if isinstance(value, str) else value or "")
+]
 Whole = Annotated[int, BeforeValidator(_not_boolean)]
 Texts = Annotated[list[Text], BeforeValidator(_listed)]
 

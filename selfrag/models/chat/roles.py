@@ -61,7 +61,9 @@ class ChatRoles:
             sentences.append({"text": text, "cites": list(dict.fromkeys(sentence.cites + marks))})
         return {"sentences": sentences, "next_query": reply.next_query}
 
-    def grade_support(self, inquiry: Inquiry, sentences: Sequence[Sentence], passages: Sequence[Passage]) -> list[Support]:
+    def grade_support(
+        self, inquiry: Inquiry, sentences: Sequence[Sentence], passages: Sequence[Passage]
+    ) -> list[Support]:
         cited = {n: passages[n - 1] for n in sorted({n for sentence in sentences for n in sentence["cites"]})}
         listed = "\n".join(
             tag("sentence", sentence["text"], id=number, cites=", ".join(map(str, sentence["cites"])))
@@ -82,7 +84,10 @@ class ChatRoles:
     def grade_usefulness(
         self, inquiry: Inquiry, sentences: Sequence[Sentence], dropped: Sequence[str], passages: Sequence[Passage]
     ) -> Usefulness:
-        values = {"answer": as_data("\n".join(each["text"] for each in sentences)), "dropped": as_data("\n".join(dropped))}
+        values = {
+            "answer": as_data("\n".join(each["text"] for each in sentences)),
+            "dropped": as_data("\n".join(dropped)),
+        }
         messages = self._fitting(_render("check_usefulness", inquiry, values))
         reply = self._client.ask("check_usefulness", messages, UsefulnessReply, inquiry.meter)
         return {"score": reply.score, "reason": reply.reason, "missing": reply.missing, "next_query": reply.next_query}
@@ -118,7 +123,9 @@ class ChatRoles:
 
 def _render(name: str, inquiry: Inquiry, values: dict[str, str]) -> Messages:
     template = inquiry.options.prompts.get(name) or prompts.built_in(name)
-    return prompts.render(template, {"today": date.today().isoformat(), "question": as_data(inquiry.question), **values})
+    return prompts.render(
+        template, {"today": date.today().isoformat(), "question": as_data(inquiry.question), **values}
+    )
 
 
 def _feedback(inquiry: Inquiry, rejected: Sequence[Rejection]) -> str:

@@ -29,7 +29,9 @@ def built_folder(name: str, head: "Head") -> Path:
                 if not _is_whole(folder):
                     _build(name, head, folder)
     except OSError as error:
-        raise StorageError(f"Cannot write the model cache ({one_line(error)}); free space or set SELFRAG_CACHE.") from None
+        raise StorageError(
+            f"Cannot write the model cache ({one_line(error)}); free space or set SELFRAG_CACHE."
+        ) from None
     return folder
 
 

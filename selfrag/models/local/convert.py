@@ -79,7 +79,9 @@ def _is_buildable(config: dict[str, Any]) -> bool:
 def _build(path: Path, config: dict[str, Any], head: Head, folder: Path) -> None:
     with safe_open(path, framework="numpy") as tensors:
         stored = tensors.keys()
-        names = {key.split(".", 1)[1] if key.startswith(("bert.", "roberta.", "deberta.")) else key: key for key in stored}
+        names = {
+            key.split(".", 1)[1] if key.startswith(("bert.", "roberta.", "deberta.")) else key: key for key in stored
+        }
 
         def weights(name: str) -> NDArray[np.float32]:
             return np.asarray(tensors.get_tensor(names[name]), dtype=np.float32)

@@ -11,7 +11,9 @@ _ELLIPSIS = re.compile(
     r"(?P<link>(?:for|in|at|on|with|as|if|when|during|after|before) )?(?:the |an? |my )?(?P<phrase>.+?)\W*$",
     re.IGNORECASE,
 )
-_OWN_QUESTION = re.compile(r"\b(?:what|how|who|where|why|which|when|is|are|do|does|did|can|could|should|will)\b", re.IGNORECASE)
+_OWN_QUESTION = re.compile(
+    r"\b(?:what|how|who|where|why|which|when|is|are|do|does|did|can|could|should|will)\b", re.IGNORECASE
+)
 _PRONOUN = re.compile(
     r"\b(?:[Ii]ts|[Tt]heir|[Hh]is|[Tt]hey|them|[Hh]e|[Ss]he|him|[Hh]er"
     r"|[Ii]t(?! (?:is )?(?:\w+ ){1,2}(?:to|that) )"  # not the empty "it" of "is it possible to"
@@ -42,7 +44,9 @@ def stand_alone(question: str, last: str) -> str:
 
 def _is_bare(question: str) -> bool:
     """ "What is the deadline?" needs a topic; "What is Kubernetes?" and "What is a bond?" bring their own."""
-    return bool(re.search(r"\b(?:the|any|how) [a-z]+\W*$|^how (?:long|much|many|often)\b", question[:1].lower() + question[1:]))
+    return bool(
+        re.search(r"\b(?:the|any|how) [a-z]+\W*$|^how (?:long|much|many|often)\b", question[:1].lower() + question[1:])
+    )
 
 
 def _substitute(last: str, phrases: list[str], link: str, phrase: str) -> str | None:

@@ -69,8 +69,12 @@ class Network:
 
     def encode(self, first: str, second: str | None = None) -> "Encoding":
         """Cut to the window. Of a pair, the first keeps at least half of it."""
+        if len(whole := self._tokenizer.encode(first, second)) <= self.window:
+            return whole
         room = self.window - self._tokenizer.num_special_tokens_to_add(second is not None)
-        head, *rest = (self._tokenizer.encode(text, add_special_tokens=False) for text in (first, second) if text is not None)
+        head, *rest = (
+            self._tokenizer.encode(text, add_special_tokens=False) for text in (first, second) if text is not None
+        )
         head.truncate(max(room // 2, room - sum(map(len, rest))))
         for tail in rest:
             tail.truncate(room - len(head))

@@ -42,13 +42,19 @@ class _Encoder:
             x = self.exact_dense(x, "qa_outputs")
         elif head == "classes":
             is_roberta = "roberta" in self.config["model_type"]
-            pooler, classifier = ("classifier.dense", "classifier.out_proj") if is_roberta else ("pooler.dense", "classifier")
-            x = self.exact_dense(self.op("Gelu" if self.is_deberta else "Tanh", self.exact_dense(x, pooler)), classifier)
+            pooler, classifier = (
+                ("classifier.dense", "classifier.out_proj") if is_roberta else ("pooler.dense", "classifier")
+            )
+            x = self.exact_dense(
+                self.op("Gelu" if self.is_deberta else "Tanh", self.exact_dense(x, pooler)), classifier
+            )
 
         inputs = [helper.make_tensor_value_info("embedded", TensorProto.FLOAT, [1, "tokens", self.width])]
         if self.is_deberta:
             inputs.append(helper.make_tensor_value_info("buckets", TensorProto.INT64, ["buckets"]))
-            inputs.append(helper.make_tensor_value_info("distances", TensorProto.INT64, [1, self.heads, "tokens", "tokens"]))
+            inputs.append(
+                helper.make_tensor_value_info("distances", TensorProto.INT64, [1, self.heads, "tokens", "tokens"])
+            )
         output = helper.make_tensor_value_info(x, TensorProto.FLOAT, None)
         graph = helper.make_graph(self.nodes, "encoder", inputs, [output], self.constants)
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_CONTRIB, 1)]
@@ -63,12 +69,18 @@ class _Encoder:
         if first_token_only:
             x, query = self.slice(x, 1, 0, 1), self.slice(query, 1, 0, 1)
             bias = bias and self.slice(bias, 2, 0, 1)
-        attended = self.op("MultiHeadAttention", query, key, value, "", "", bias, num_heads=self.heads, scale=self.scale)
-        x = self.norm(self.op("Add", self.dense(attended, f"{name}.attention.output.dense"), x), f"{name}.attention.output")
+        attended = self.op(
+            "MultiHeadAttention", query, key, value, "", "", bias, num_heads=self.heads, scale=self.scale
+        )
+        x = self.norm(
+            self.op("Add", self.dense(attended, f"{name}.attention.output.dense"), x), f"{name}.attention.output"
+        )
         inner = self.op("Gelu", self.dense(x, f"{name}.intermediate.dense"))
         # A few tokens have huge values here. Scaling each token keeps them from taking the whole int8 range.
         peak = self.op("Max", self.op("ReduceMax", inner, axes=[2]), self.constant(np.ones(1, np.float32)))
-        outer = self.op("Mul", self.product(self.op("Div", inner, peak), self.weights(f"{name}.output.dense.weight")), peak)
+        outer = self.op(
+            "Mul", self.product(self.op("Div", inner, peak), self.weights(f"{name}.output.dense.weight")), peak
+        )
         outer = self.op("Add", outer, self.constant(self.weights(f"{name}.output.dense.bias")))
         return self.norm(self.op("Add", outer, x), f"{name}.output")
 
@@ -79,14 +91,20 @@ class _Encoder:
     def relative_bias(self, query: str, key: str, projections: list[str]) -> str:
         """DeBERTa's two extra attention terms: each token's content against its distance from the other."""
         table = self.weights("encoder.rel_embeddings.weight")
-        table = (table - table.mean(1, keepdims=True)) / np.sqrt(table.var(1, keepdims=True) + self.config["layer_norm_eps"])
+        table = (table - table.mean(1, keepdims=True)) / np.sqrt(
+            table.var(1, keepdims=True) + self.config["layer_norm_eps"]
+        )
         table = table * self.weights("encoder.LayerNorm.weight") + self.weights("encoder.LayerNorm.bias")
 
         def against(content: str, projection: str) -> str:
-            projected = (table @ self.weights(f"{projection}.weight").T + self.weights(f"{projection}.bias")) * self.scale
+            projected = (
+                table @ self.weights(f"{projection}.weight").T + self.weights(f"{projection}.bias")
+            ) * self.scale
             by_head = projected.reshape(len(table), self.heads, -1).astype(np.float32)
             used = self.op("Transpose", self.op("Gather", self.constant(by_head), "buckets"), perm=[1, 2, 0])
-            content = self.op("Reshape", content, self.constant(np.array([1, -1, self.heads, self.width // self.heads])))
+            content = self.op(
+                "Reshape", content, self.constant(np.array([1, -1, self.heads, self.width // self.heads]))
+            )
             return self.op("MatMul", self.op("Transpose", content, perm=[0, 2, 1, 3]), used)
 
         to_position = self.op("GatherElements", against(query, projections[1]), "distances", axis=3)
@@ -94,7 +112,9 @@ class _Encoder:
         return self.op("Add", to_position, self.op("GatherElements", by_key, "distances", axis=2))
 
     def dense(self, x: str, *names: str) -> str:
-        matrix, bias = (np.concatenate([self.weights(f"{name}.{part}") for name in names]) for part in ("weight", "bias"))
+        matrix, bias = (
+            np.concatenate([self.weights(f"{name}.{part}") for name in names]) for part in ("weight", "bias")
+        )
         return self.product(x, matrix, self.constant(bias))
 
     def product(self, x: str, matrix: NDArray[np.float32], bias: str = "") -> str:

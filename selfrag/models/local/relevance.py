@@ -1,2 +1,66 @@
+"""IsRel, by a cross-encoder."""
+
+import math
+from collections.abc import Sequence
+
+from selfrag.models.local import hops
+from selfrag.models.local.network import on_all_cores
+from selfrag.models.local.question import absent_identifiers, coverage, respelled
+from selfrag.models.local.specialists import ENGLISH_ONLY, Specialists
+from selfrag.models.local.view import joined, view
+from selfrag.records import Passage
+from selfrag.roles import Inquiry, Relevance
+from selfrag.text.words import is_english, keywords
+
+# The cross-encoder's logits.
+LACK_PENALTY = 5.0
+CLEARLY_ANSWERS = 5.0
+SUFFICIENT = -3.0
+RELEVANT = -7.0
+BEHIND_THE_BEST = 3.0
+AT_A_TIME = 4
+MAX_RELEVANT = 4
+
+
 class LocalRelevance:
-    def __init__(self, s): pass
+    def __init__(self, specialists: Specialists) -> None:
+        self._specialists = specialists
+
+    def grade_passages(self, inquiry: Inquiry, passages: Sequence[Passage]) -> Relevance:
+        if not keywords(inquiry.question):
+            asking_back = "What would you like to know about? Please name the topic."
+            return {"relevant": [], "verdict": "ambiguous", "reason": "it names no topic", "missing": asking_back}
+        if not is_english(joined(passages[:AT_A_TIME])):
+            inquiry.notes.append(ENGLISH_ONLY.format("text found"))
+        question = respelled(inquiry.question, joined(passages))
+        scores = self._scores(question, passages, inquiry.round)
+        ranked = sorted(range(len(scores)), key=lambda n: -scores[n])
+        best = scores[ranked[0]]
+        relevant = [n for n in ranked[:MAX_RELEVANT] if scores[n] >= max(RELEVANT, best - BEHIND_THE_BEST)]
+        if relevant:
+            others = [passages[n] for n in ranked] + list(passages[len(scores) :])
+            partners = hops.partners(question, passages[relevant[0]], others)[:2]
+            relevant = list(dict.fromkeys(relevant + [passages.index(partner) for partner in partners]))
+        return {
+            "relevant": [n + 1 for n in relevant],
+            "verdict": "sufficient" if best >= SUFFICIENT else "insufficient",
+            "reason": f"the best scores {best:.1f}",
+            "next_query": hops.next_query(question, passages[ranked[0]]) if relevant else hops.keyword_query(question),
+            "scores": [1 / (1 + math.exp(-score)) for score in scores] + [0.0] * (len(passages) - len(scores)),
+        }
+
+    def _scores(self, question: str, passages: Sequence[Passage], round_: int) -> list[float]:
+        """In rank order, stopping once a passage clearly answers. In round 2 the first ones have already failed."""
+        scores: list[float] = []
+        while len(scores) < len(passages):
+            batch = passages[len(scores) : len(scores) + AT_A_TIME]
+            scores += on_all_cores(lambda passage: score_of(self._specialists, question, view(passage).text), batch)
+            if max(scores) >= CLEARLY_ANSWERS and len(scores) >= AT_A_TIME * (1 + round_):
+                break
+        return scores
+
+
+def score_of(specialists: Specialists, question: str, text: str) -> float:
+    """The cross-encoder alone likes a passage about a look-alike as much as one about the thing itself."""
+    lack = 1 - coverage(question, text) + bool(absent_identifiers(question, text))
+    return specialists.relevance(question, text) - LACK_PENALTY * lack

@@ -21,8 +21,12 @@ _REPLIES = {
     "greeting": "Hello! Ask me a question about your documents.",
 }
 _CLAUSE_END = re.compile(r"[.,!?;:\n]+\s|\s[-–—]\s|\n")
-_OPENING = re.compile(r"^(?:hi|hello|hey|good (?:morning|afternoon|evening)|thanks|thank you|ok(?:ay)?)\b\W*(?=\w)", re.IGNORECASE)
-_THANKS_FOR = re.compile(r"thank(?:s| you)(?: \w+){0,2} for(?: (?!(?:what|how|who|when|where|why|which|and|but|can|is|do)\b)\w+){1,5}")
+_OPENING = re.compile(
+    r"^(?:hi|hello|hey|good (?:morning|afternoon|evening)|thanks|thank you|ok(?:ay)?)\b\W*(?=\w)", re.IGNORECASE
+)
+_THANKS_FOR = re.compile(
+    r"thank(?:s| you)(?: \w+){0,2} for(?: (?!(?:what|how|who|when|where|why|which|and|but|can|is|do)\b)\w+){1,5}"
+)
 
 
 class LocalRouter:

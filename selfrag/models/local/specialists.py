@@ -7,11 +7,12 @@ import numpy as np
 
 from selfrag.errors import InputError
 from selfrag.models.local.network import load
+from selfrag.models.local.question import as_sentence
 from selfrag.settings import setting
 
 DEFAULTS = {
     "reranker": "cross-encoder/ms-marco-MiniLM-L6-v2",
-    "reader": "deepset/roberta-base-squad2",
+    "reader": "deepset/tinyroberta-squad2",
     "nli": "cross-encoder/nli-deberta-v3-small",
 }
 MAX_SPAN_TOKENS = 40
@@ -42,13 +43,12 @@ class Specialists:
         network = load(self.names["reranker"], "classes")
         return float(network.run(network.encode(question, text))[0, -1])
 
-    def _read(self, question: str, text: str, skip: int = 0) -> Span:
-        """The best answer in `text`, leaving out its first `skip` characters."""
+    def _read(self, question: str, text: str) -> Span:
         network = load(self.names["reader"], "spans")
-        encoding = network.encode(question, text)
+        encoding = network.encode(as_sentence(question), text)
         starts, ends = network.run(encoding).T
         offsets = encoding.offsets
-        allowed = np.array([part == 1 and end > skip for part, (_, end) in zip(encoding.sequence_ids, offsets, strict=True)])
+        allowed = np.array([part == 1 for part in encoding.sequence_ids])
         short = np.tril(np.triu(np.outer(allowed, allowed)), MAX_SPAN_TOKENS)
         scores = np.where(short, np.add.outer(starts, ends), -100)
         first, last = np.unravel_index(scores.argmax(), scores.shape)

@@ -1,2 +1,84 @@
+"""IsUse: the chance that an answer is right, from a few signals, as a score from 1 to 5."""
+
+import math
+import re
+from bisect import bisect
+from collections.abc import Sequence
+
+from selfrag.models.local import hops
+from selfrag.models.local.question import (
+    absent_identifiers,
+    absent_keywords,
+    absent_names,
+    asks_for_a_fact,
+    coverage,
+    respelled,
+)
+from selfrag.models.local.specialists import Specialists
+from selfrag.models.local.view import joined, view
+from selfrag.records import Passage
+from selfrag.roles import Inquiry, Sentence, Usefulness
+
+# A logistic regression, fitted by `python -m evals.fit`.
+WEIGHTS = {
+    "bias": -1.0,
+    "relevance": 0.3,
+    "fact_margin": 0.15,
+    "other_margin": 0.05,
+    "is_fact": -0.5,
+    "coverage": 1.0,
+    "absent_name": -1.0,
+}
+LEAST_CHANCES = (0.3, 0.5, 0.65, 0.85)  # for scores 2, 3, 4 and 5
+MAX_MARGIN = 10.0
+ANSWER_ALLOWANCE = 5.0  # a sentence scores below the passage around it
+_CHANGES_THE_REST = re.compile(r"\b(?:however|but|except|unless|only|must|never|not)\b|^\d+[.)] ", re.IGNORECASE)
+
+
 class LocalUsefulness:
-    def __init__(self, s): pass
+    def __init__(self, specialists: Specialists) -> None:
+        self._specialists = specialists
+
+    def grade_usefulness(
+        self, inquiry: Inquiry, sentences: Sequence[Sentence], dropped: Sequence[str], passages: Sequence[Passage]
+    ) -> Usefulness:
+        question = respelled(inquiry.question, joined(passages))
+        cited = [passages[n - 1] for n in dict.fromkeys(n for sentence in sentences for n in sentence["cites"])]
+        next_query = hops.next_query(question, cited[0])
+        if any(map(_CHANGES_THE_REST.search, dropped)):
+            return {"score": 1, "reason": "an exception or a step was dropped", "next_query": next_query}
+        if unknown := absent_identifiers(question, joined(cited)):
+            missing = f"The nearest text does not mention {', '.join(unknown)}."
+            return {
+                "score": 1,
+                "reason": "it is about something else",
+                "missing": missing,
+                "next_query": " ".join(unknown),
+            }
+        # More of the same answer is judged by its passage, since it need not answer the question again.
+        answer = joined(cited) if inquiry.continuing else " ".join(sentence["text"] for sentence in sentences)
+        logit = sum(WEIGHTS[name] * value for name, value in self.signals(question, answer, cited).items())
+        chance = 1 / (1 + math.exp(-logit))
+        verdict: Usefulness = {
+            "score": 1 + bisect(LEAST_CHANCES, chance),
+            "reason": f"{chance:.0%} likely to answer",
+            "next_query": next_query,
+        }
+        if verdict["score"] < 4 and (lacking := absent_keywords(question, joined(cited))):
+            verdict["missing"] = f"The text found does not mention: {', '.join(lacking[:6])}."
+        return verdict
+
+    def signals(self, question: str, answer: str, cited: Sequence[Passage]) -> dict[str, float]:
+        text, is_fact = joined(cited), asks_for_a_fact(question)
+        margin = max(min(self._specialists.read(question, text).margin, MAX_MARGIN), -MAX_MARGIN)
+        relevance, said = self._specialists.relevance, f"{view(cited[0]).heading}: {answer}".lstrip(": ")
+        return {
+            "bias": 1,
+            # An answer that misses the point of a good passage is no better than its own words.
+            "relevance": min(relevance(question, text), relevance(question, said) + ANSWER_ALLOWANCE),
+            "fact_margin": margin * is_fact,
+            "other_margin": margin * (not is_fact),
+            "is_fact": is_fact,
+            "coverage": coverage(question, text),
+            "absent_name": len(cited) == 1 and bool(absent_names(question, text)),
+        }

@@ -1,10 +1,13 @@
-"""A passage as the small models read it: its headings first, then each table row with its column names."""
+"""Passages as the small models read them: headings first, and each table row with its column names."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from selfrag.records import Passage, file_name
+from selfrag.text.clean import normalise
+from selfrag.text.quotes import split_marks
 from selfrag.text.units import Unit, units
 
 
@@ -14,27 +17,45 @@ class View(NamedTuple):
     units: tuple[Unit, ...]
     starts: tuple[int, ...]  # of each unit in `text`
 
-    def touched(self, start: int, end: int) -> list[int]:
-        return [n for n, unit in enumerate(self.units) if self.starts[n] < end and start < self.starts[n] + len(_plain(unit))]
+    def unit_at(self, position: int) -> int:
+        return max(sum(start <= position for start in self.starts) - 1, 0)
+
+    def alone(self, number: int) -> str:
+        return f"{self.heading}: {plain(self.units[number])}".lstrip(": ")
 
 
 def view(passage: Passage) -> View:
-    title = re.sub(r"\.\w{1,5}$", "", file_name(passage)).replace("_", " ").replace("-", " ")
-    # A name that is mostly an id says nothing of the subject.
-    return _view(passage["section"] or ("" if re.search(r"\d.*\d.*\d.*\d.*\d", title) else title), passage["text"])
+    name = re.sub(r"[-_]", " ", re.sub(r"\.\w{1,5}$", "", file_name(passage)))
+    is_an_id = sum(map(str.isdigit, name)) > 4
+    return _view(passage["section"] or ("" if is_an_id else name), passage["text"])
+
+
+def joined(passages: Sequence[Passage]) -> str:
+    return " ".join(view(passage).text for passage in passages)
+
+
+def plain(unit: Unit) -> str:
+    return normalise(" ".join(unit.reading.strip("`").split()) if unit.kind == "code" else unit.reading)
+
+
+def quoted(seen: View, number: int, with_term: bool) -> str:
+    """A unit as the answer shows it. "The default is five minutes" needs the term that it stands under."""
+    text = split_marks(seen.units[number].reading)[0]
+    term = seen.heading.rsplit(", ", 1)[-1]
+    is_term = re.search(r"\w_\w|^[a-z]+\.[a-z<]|^[-\\]\S|\w\(|^[A-Z]{2,} [A-Z]{2,}", term) and len(term) <= 80
+    if with_term and is_term and term.split()[0] not in text and seen.units[number].kind != "code":
+        return f"{term}: {text}"
+    return text
 
 
 @lru_cache(maxsize=256)
 def _view(section: str, text: str) -> View:
-    heading = ", ".join(re.sub(r"^(?:[A-Z]?[\d.]+\.) ", "", part) for part in section.split(" > ")[-3:])
+    parts = [re.sub(r"^[A-Z]?[\d.]+\. ", "", part) for part in section.split(" > ")]
+    heading = ", ".join(parts if len(parts) <= 3 else [parts[0], *parts[-2:]])
     shown = f"{heading}: " if heading else ""
     quotable = tuple(unit for unit in units(text) if unit.kind != "header")
     starts = []
     for unit in quotable:
         starts.append(len(shown))
-        shown += _plain(unit) + (". " if unit.kind == "row" else " ")
+        shown += plain(unit) + (". " if unit.kind == "row" else " ")
     return View(heading, shown.rstrip(), quotable, tuple(starts))
-
-
-def _plain(unit: Unit) -> str:
-    return " ".join(unit.reading.strip("`").split()) if unit.kind == "code" else unit.reading

@@ -1,0 +1,54 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/pip install --quiet --constraint constraints.txt
+ASK := $(BIN)/selfrag ask --index examples/.selfrag
+
+.PHONY: install demo studio test lint parity
+
+install: .venv/installed
+
+demo: install
+	$(BIN)/selfrag ingest examples/handbook --index examples/.selfrag
+	@echo
+	$(ASK) "How many days of annual leave do employees get?"
+	@echo
+	$(ASK) "How many days of bereavement leave do I get?" || test $$? -eq 3
+	@echo
+	$(ASK) "Hello there!"
+
+studio: .venv/installed-studio
+	$(BIN)/langgraph dev
+
+test: .venv/installed-tests
+	$(BIN)/pytest $(PYTEST_FLAGS)
+
+lint: .venv/installed-tests
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# PyTorch gets an environment of its own, so that nothing in .venv can come to depend on it.
+parity: .venv-torch/installed
+	.venv-torch/bin/pytest -m parity tests/test_parity.py
+
+.venv/installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "selfrag needs Python 3.11 or later; set PYTHON.")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet 'pip>=25.1'
+	$(PIP) --editable .
+	@touch $@
+
+.venv/installed-studio: .venv/installed
+	$(PIP) --editable '.[studio]'
+	@touch $@
+
+.venv/installed-tests: .venv/installed
+	$(PIP) --editable '.[studio,community]' --group test --group lint
+	@touch $@
+
+.venv-torch/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv-torch
+	.venv-torch/bin/pip install --quiet 'pip>=25.1'
+	.venv-torch/bin/pip install --quiet --constraint constraints.txt --editable . --group parity
+	@touch $@

@@ -1,0 +1,38 @@
+"""The graph as a node of your own, over a langchain-community retriever. It shares `messages` and `result`."""
+
+from dataclasses import dataclass
+
+from langchain_community.retrievers import BM25Retriever
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.runtime import Runtime
+
+from selfrag import build_graph
+
+
+class Desk(MessagesState):
+    result: dict
+    ticket: str
+
+
+@dataclass
+class Caller:
+    team: str
+
+
+def open_ticket_if_refused(state: Desk, runtime: Runtime[Caller]) -> dict:
+    refused = state["result"]["outcome"] == "refused"
+    return {"ticket": f"{runtime.context.team}: {state['result']['question']}" if refused else ""}
+
+
+retriever = BM25Retriever.from_texts(["The office opens at 08:00.", "Visitors sign in at the front desk."])
+host = StateGraph(Desk, Caller)
+host.add_sequence([("documents", build_graph(retriever)), open_ticket_if_refused])
+host.add_edge(START, "documents")
+desk = host.compile(InMemorySaver())
+
+for question in ("When does the office open?", "Who repairs the coffee machine?"):
+    state = desk.invoke(
+        {"messages": [("user", question)]}, {"configurable": {"thread_id": "1"}}, context=Caller("facilities")
+    )
+    print(state["ticket"] or state["result"]["answer"])

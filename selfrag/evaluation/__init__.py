@@ -1,0 +1,1 @@
+"""Run a person's own questions through the loop, beside plain RAG, and report what went right and wrong."""

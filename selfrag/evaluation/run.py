@@ -1,0 +1,49 @@
+"""Run every case once. Each finished one goes to a journal, so that an interrupted run resumes."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TypedDict
+
+from selfrag.evaluation.cases import Case
+from selfrag.evaluation.trial import Attempt, LoopAttempt, ask_plain_rag, ask_the_loop
+from selfrag.graph import wire
+from selfrag.graph.runner import Runner
+
+
+class Trial(TypedDict):
+    key: str
+    question: str
+    kind: str
+    expected: list[str]
+    loop: LoopAttempt
+    plain: Attempt
+
+
+def run_cases(cases: Sequence[Case], loop: Runner, plain: Runner, setup: object, journal: Path) -> Iterator[Trial]:
+    """`plain` has roles of its own, so that it gains no time from the loop's remembered scores.
+
+    A journal entry is reused only for the same case and the same `setup`.
+    """
+    done: dict[str, Trial] = {}
+    for line in journal.read_bytes().splitlines() if journal.exists() else []:
+        with suppress(ValueError, KeyError, TypeError):  # a kill can leave half a line
+            done[(entry := json.loads(line))["key"]] = entry
+    graph = wire(loop)
+    with journal.open("a", encoding="utf-8") as file:
+        for case in cases:
+            key = hashlib.sha256(json.dumps([case.model_dump(), setup], sort_keys=True).encode()).hexdigest()[:24]
+            if key not in done:
+                done[key] = {
+                    "key": key,
+                    "question": case.question,
+                    "kind": case.kind,
+                    "expected": case.answers or case.sources,
+                    "loop": ask_the_loop(graph, case),
+                    "plain": ask_plain_rag(plain, case),
+                }
+                file.write("\n" + json.dumps(done[key]))
+                file.flush()
+            yield done[key]

@@ -1,0 +1,141 @@
+"""Ask one case of the loop and of plain RAG."""
+
+import time
+from collections.abc import Sequence
+from typing import Literal, TypedDict, cast
+
+from selfrag.errors import UnreadableReply
+from selfrag.evaluation.cases import Case
+from selfrag.graph import Graph
+from selfrag.graph.runner import Runner
+from selfrag.nodes.check_groundedness import check_sentences
+from selfrag.nodes.retrieve import passages_of
+from selfrag.records import Passage
+from selfrag.roles import Inquiry
+from selfrag.state import Candidate, State, best_candidate, supported, usefulness_of
+
+Verdict = Literal["right", "wrong", "refused"]
+Stage = Literal["routing", "retrieval", "grading", "writing", "groundedness check", "usefulness check"]
+
+PLAIN_PROMPT = """Answer the question briefly from the passages, with your best guess if they are unclear.
+Reply with JSON only: {"sentences": [{"text": "One sentence.", "cites": [1]}], "next_query": ""}
+---
+{passages}
+<question>
+{question}
+</question>"""
+
+
+class Attempt(TypedDict):
+    verdict: Verdict
+    answer: str
+    grounded: list[bool]  # for each sentence shown, by the configured grader
+    good_citations: list[bool]  # for each, whether it is an expected source that holds an expected answer
+    searched: bool
+    rounds: int
+    calls: int
+    tokens: int
+    ms: float
+
+
+class LoopAttempt(Attempt):
+    usefulness: int  # of the best checked draft, released or not; 0 if there is none
+    draft_is_right: bool
+    lost_in: Stage | None
+
+
+def ask_the_loop(graph: Graph, case: Case) -> LoopAttempt:
+    question = {"question": case.question, "history": case.history}
+    state = cast(State, graph.invoke(question, output_keys=list(State.__annotations__)))  # type: ignore[call-overload]
+    result, best = state["result"], best_candidate(state)
+    assert result
+    if result["outcome"] == "refused":
+        verdict: Verdict = "refused"
+    elif result["outcome"] == "direct":
+        verdict = "right" if case.kind == "small_talk" else "wrong"
+    else:
+        verdict = (
+            "right" if case.is_right(result["answer"], (each["source"] for each in result["citations"])) else "wrong"
+        )
+    is_a_miss = verdict != ("right" if case.kind in ("answerable", "small_talk") else "refused")
+    return {
+        "verdict": verdict,
+        "answer": result["answer"],
+        "grounded": [claim["support"] == "full" for claim in result["claims"]],
+        "good_citations": [
+            case.is_evidence(f"{each['section']} {each['passage']}", each["source"]) for each in result["citations"]
+        ],
+        "searched": bool(state["queries"]),
+        "rounds": result["rounds"],
+        "calls": result["usage"]["model_calls"],
+        "tokens": result["usage"]["input_tokens"] + result["usage"]["output_tokens"],
+        "ms": result["ms"],
+        "usefulness": usefulness_of(best),
+        "draft_is_right": best is not None and _is_right(case, best, checked=True),
+        "lost_in": _lost_in(case, state) if is_a_miss else None,
+    }
+
+
+def ask_plain_rag(runner: Runner, case: Case) -> Attempt:
+    """One search for the question as asked, and the same writer, with nothing graded or checked."""
+    started = time.perf_counter()
+    options = runner.options.model_copy(update={"prompts": {"generate": PLAIN_PROMPT}})
+    inquiry = Inquiry(case.question, case.question, options=options)
+    documents = runner.retriever.invoke(case.question, k=options.k)
+    passages = [passage for document in documents for passage in passages_of(document, case.question)]
+    try:
+        sentences = runner.roles.writer.write(inquiry, passages, [])["sentences"]
+    except UnreadableReply:
+        sentences = []
+    usage, ms = inquiry.meter.usage.copy(), (time.perf_counter() - started) * 1000
+    try:  # to measure, not to correct: it counts in neither the time nor the calls
+        checked = check_sentences(runner.roles.groundedness, inquiry, sentences, passages)
+    except UnreadableReply:
+        checked = []
+    answer = " ".join(sentence["text"] for sentence in sentences)
+    cited = _cited([n for sentence in sentences for n in sentence["cites"]], passages)
+    return {
+        "verdict": "refused"
+        if not answer
+        else "right"
+        if case.is_right(answer, (each["source"] for each in cited))
+        else "wrong",
+        "answer": answer,
+        "grounded": [sentence["support"] == "full" for sentence in checked],
+        "good_citations": [_is_evidence(case, passage) for passage in cited],
+        "searched": True,
+        "rounds": 1,
+        "calls": usage["model_calls"],
+        "tokens": usage["input_tokens"] + usage["output_tokens"],
+        "ms": round(ms, 1),
+    }
+
+
+def _lost_in(case: Case, state: State) -> Stage:
+    """The first step after which the right outcome was out of reach."""
+    drafts = state["earlier_drafts"] + state["drafts"]
+    if case.kind == "small_talk" or not state["queries"]:
+        return "routing"
+    if case.kind != "answerable":
+        return "usefulness check"  # the last step that could have stopped it
+    if not any(_is_evidence(case, passage) for passage in state["seen"]):
+        return "retrieval"
+    if state["failure"] == "ambiguous" or not any(_is_evidence(case, passage) for passage in state["evidence"]):
+        return "grading"
+    if not any(_is_right(case, draft, checked=False) for draft in drafts):
+        return "writing"
+    return "usefulness check" if any(_is_right(case, draft, checked=True) for draft in drafts) else "groundedness check"
+
+
+def _is_right(case: Case, candidate: Candidate, checked: bool) -> bool:
+    sentences = supported(candidate) if checked else candidate["draft"]
+    cited = _cited([n for sentence in sentences for n in sentence["cites"]], candidate["passages"])
+    return case.is_right(" ".join(sentence["text"] for sentence in sentences), (each["source"] for each in cited))
+
+
+def _is_evidence(case: Case, passage: Passage) -> bool:
+    return case.is_evidence(f"{passage['section']} {passage['text']}", passage["source"])
+
+
+def _cited(numbers: Sequence[int], passages: Sequence[Passage]) -> list[Passage]:
+    return [passages[n - 1] for n in dict.fromkeys(numbers) if 1 <= n <= len(passages)]
