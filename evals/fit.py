@@ -55,7 +55,7 @@ def main(data: Path) -> None:
     for _, index, cases in prepare(data, held_out=False):
         recorder = Recorder()
         graph = build_graph(index.as_retriever(), roles={"usefulness": recorder})
-        for recorder.case in cases:  # noqa: B020
+        for recorder.case in cases:
             graph.invoke({"question": recorder.case.question, "history": recorder.case.history})
         sets.append(recorder.samples)
     print(fit(sets))

@@ -31,7 +31,9 @@ def is_as_it_should_be(case: Row, result: Result) -> bool:
         return bool(re.search(pattern, result["answer"], re.IGNORECASE))
 
     outcome = "ambiguous" if asked_back else result["outcome"]
-    return outcome == case["outcome"] and all(map(says, case.get("has", []))) and not any(map(says, case.get("lacks", [])))
+    return (
+        outcome == case["outcome"] and all(map(says, case.get("has", []))) and not any(map(says, case.get("lacks", [])))
+    )
 
 
 def main() -> None:
@@ -41,7 +43,8 @@ def main() -> None:
     for case in CASES:
         result = graph.invoke({"question": case["question"], "history": case.get("history")})["result"]
         passed += (ok := is_as_it_should_be(case, result))
-        print(f"{'ok  ' if ok else 'MISS'} {case['kind']}: {case['question']}\n     {result['outcome']}: {result['answer']}")
+        print(f"{'ok  ' if ok else 'MISS'} {case['kind']}: {case['question']}")
+        print(f"     {result['outcome']}: {result['answer']}")
     print(f"{passed} of {len(CASES)} came out as they should.")
     sys.exit(passed < PASS_MARK)
 

@@ -128,4 +128,6 @@ def _manual(folder: str, questions: Path) -> QuestionSet:
     return QuestionSet(manual=Path("/usr/share/doc") / folder, cases=cases)
 
 
-SETS: dict[str, Callable[[Path], QuestionSet]] = {each.__name__: each for each in (squad, clapnq, mtrag, hotpotqa, postgres, git)}
+SETS: dict[str, Callable[[Path], QuestionSet]] = {
+    each.__name__: each for each in (squad, clapnq, mtrag, hotpotqa, postgres, git)
+}

@@ -15,21 +15,27 @@ LEAST_USEFULNESS = {"lenient": 2, "balanced": 3, "strict": 4}
 class Options(BaseModel):
     model_config = ConfigDict(frozen=True)
 
-    k: int = Field(8, ge=1, le=50, description="Passages that one search hands to the grader.")
+    k: int = Field(default=8, ge=1, le=50, description="Passages that one search hands to the grader.")
     retrieve: Literal["auto", "always"] = Field(
-        "auto", description="auto lets the router skip the search for small talk; always searches every time."
+        default="auto", description="auto lets the router skip the search for small talk; always searches every time."
     )
     strictness: Literal["lenient", "balanced", "strict"] = Field(
-        "balanced", description="The usefulness that an answer needs: 2, 3 or 4 of 5. Stricter refuses more."
+        default="balanced", description="The usefulness that an answer needs: 2, 3 or 4 of 5. Stricter refuses more."
     )
     min_usefulness: int | None = Field(
-        None, ge=1, le=5, description="The usefulness that an answer needs, in place of strictness."
+        default=None, ge=1, le=5, description="The usefulness that an answer needs, in place of strictness."
     )
-    candidates: int = Field(1, ge=1, le=8, description="Drafts written side by side, from different passages.")
-    relevance_weight: float = Field(1.0, ge=0, le=10, description="Weight of relevance in a draft's critique score.")
-    support_weight: float = Field(1.0, ge=0, le=10, description="Weight of support in a draft's critique score.")
-    usefulness_weight: float = Field(0.5, ge=0, le=10, description="Weight of usefulness in a draft's critique score.")
-    show_drafts: bool = Field(False, description="Keep drafts, rejected ones too, in the result's trace.")
+    candidates: int = Field(default=1, ge=1, le=8, description="Drafts written side by side, from different passages.")
+    relevance_weight: float = Field(
+        default=1.0, ge=0, le=10, description="Weight of relevance in a draft's critique score."
+    )
+    support_weight: float = Field(
+        default=1.0, ge=0, le=10, description="Weight of support in a draft's critique score."
+    )
+    usefulness_weight: float = Field(
+        default=0.5, ge=0, le=10, description="Weight of usefulness in a draft's critique score."
+    )
+    show_drafts: bool = Field(default=False, description="Keep drafts, rejected ones too, in the result's trace.")
     prompts: dict[str, str] = Field(
         default_factory=dict,
         description=f"Prompt texts to use in place of the built-in ones: {', '.join(prompts.NAMES)}.",

@@ -62,7 +62,9 @@ class Scripted(BaseChatModel):
 
 
 def retriever_of(*texts):
-    return RunnableLambda(lambda query: [each if isinstance(each, Document) else Document(each) for each in texts])
+    return RunnableLambda(
+        lambda query, k=None: [each if isinstance(each, Document) else Document(each) for each in texts]
+    )
 
 
 def endless_retriever(size=3):

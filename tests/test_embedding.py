@@ -176,6 +176,6 @@ def test_mistakes_are_caught_when_the_graph_is_built(arguments, cause):
 
 
 def test_importing_and_building_opens_nothing(tmp_path):
-    code = "import selfrag, sys; selfrag.build_graph(); print({'chromadb', 'onnxruntime', 'langchain_openai'} & set(sys.modules))"
+    code = "import selfrag, sys; selfrag.build_graph(); print({'chromadb', 'onnxruntime', 'openai'} & {*sys.modules})"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "set()\n"
     assert list(tmp_path.iterdir()) == []

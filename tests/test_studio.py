@@ -31,7 +31,7 @@ def assistant(studio):
 
 def test_the_drawn_graph_has_every_judgement_with_labelled_edges(studio, assistant):
     edges = studio.assistants.get_graph(assistant)["edges"]
-    assert all(edge.get("data") for edge in edges if edge["conditional"])
+    assert all(edge.get("data") for edge in edges if edge.get("conditional"))
     labels = {(edge["source"], edge["target"]): edge.get("data") for edge in edges}
     assert {source for (source, _), label in labels.items() if label} == {
         "route",

@@ -190,7 +190,7 @@ def test_a_query_is_never_syntax(index, query):
 
 def test_an_index_of_format_1_opens_whole(tmp_path):
     index = Index(shutil.copytree(ROOT / "tests" / "data" / "format-1", tmp_path / "old"))
-    assert (index.status()["files"], index.status()["passages"], len(index.status()["skipped"])) == (4, 15, 1)
+    assert (index.status()["files"], index.status()["passages"], len(index.status()["skipped"])) == (4, 16, 1)
     best = index.search("How long is parental leave?")[0]
     assert (best["source"], best["section"]) == ("/srv/handbook/leave.md", "Leave > Parental leave")
-    assert index.add_documents([Document("A new note.")]).passages == 16
+    assert index.add_documents([Document("A new note.")]).passages == 17

@@ -29,7 +29,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     log = logging.getLogger("selfrag")
-    log.addHandler(AsideHandler())
+    log.handlers = [AsideHandler()]
     log.setLevel(logging.INFO)
     log.propagate = False
     try:

@@ -13,6 +13,7 @@ from selfrag.cli.render import show_result, show_step, show_trace
 from selfrag.cli.terminal import aside, fail, print_json, say
 from selfrag.errors import InputError, OutageError
 from selfrag.records import checked_question
+from selfrag.settings import setting
 
 if TYPE_CHECKING:
     from selfrag.graph import Graph
@@ -52,11 +53,7 @@ def ask(
         raise typer.BadParameter("Give a question or --batch, not both.")
     if batch:
         graph = graph_from_flags(context.params, show_drafts=trace or None)
-        run_batch(
-            batch,
-            lambda line: graph.invoke({"question": line.get("question"), "history": line.get("history")})["result"],
-            concurrency,
-        )
+        run_batch(batch, lambda line: graph.invoke(_input(line))["result"], concurrency)
     if question == "-" or (question is None and not sys.stdin.isatty()):
         question = read_input("-").strip()
     checked_question(question)
@@ -111,6 +108,8 @@ def chat(
 def runner_from_flags(given: dict[str, Any], **options: Any) -> "Runner":
     from selfrag.assembly import make_runner
 
+    if given["base_url"] and not any(setting(name, given[name]) for name in ("model", "grader", "embeddings")):
+        raise InputError("--base-url needs a model to ask for; add --model openai:NAME.")
     retriever = synced_index(given).as_retriever()
     return make_runner(retriever, **{name: given.get(name) for name in LOOP_FLAGS} | options)
 
@@ -119,6 +118,10 @@ def graph_from_flags(given: dict[str, Any], **options: Any) -> "Graph":
     from selfrag.graph import wire
 
     return wire(runner_from_flags(given, **options))
+
+
+def _input(line: dict[str, Any]) -> Any:
+    return {"question": line.get("question"), "history": line.get("history")}
 
 
 def _next_question() -> str | None:

@@ -121,10 +121,8 @@ def synced_index(given: dict[str, Any]) -> "Index":
         if report.added or report.updated or report.removed:
             aside(_summary(report))
         if report.skipped:
-            first = report.skipped[0]
-            aside(
-                f"Not read in full: {count(len(report.skipped), 'file')}, such as {short_path(first['path'])} ({first['reason']})."
-            )
+            example = f"{short_path(report.skipped[0]['path'])} ({report.skipped[0]['reason']})"
+            aside(f"Not read in full: {count(len(report.skipped), 'file')}, such as {example}.")
         if not report.passages:
             raise InputError(
                 f"No file in {', '.join(given['docs'])} could be read; name a folder that holds documents."

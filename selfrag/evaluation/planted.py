@@ -12,9 +12,9 @@ from selfrag.roles import Inquiry, Roles
 PASS_MARK = 0.75  # for the true cases and the false ones alike, since always saying yes gets half
 # About a made-up place, so that a model cannot answer from memory.
 FACTS = {
-    "How tall is the Varnley lighthouse?": "The Varnley lighthouse is 41 metres tall. The Harbour Trust built it in 1887.",
-    "When does the ferry to Oster leave?": "The ferry to Oster leaves at 7:30 every morning. Dogs are not allowed on board.",
-    "How much is a ticket to the clock museum?": "A ticket to the clock museum costs 12 euros. Children enter free of charge.",
+    "How tall is the Varnley lighthouse?": "The Varnley lighthouse is 41 metres tall. The Trust built it in 1887.",
+    "When does the ferry to Oster leave?": "The ferry to Oster leaves at 7:30. Dogs are not allowed on board.",
+    "How much is a museum ticket?": "A ticket to the clock museum costs 12 euros. Children enter free of charge.",
     "Where is the fish market held?": "The fish market is held on the north quay. It opens on Saturdays.",
 }
 SENTENCES = [

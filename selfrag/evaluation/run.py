@@ -30,7 +30,8 @@ def run_cases(cases: Sequence[Case], loop: Runner, plain: Runner, setup: object,
     done: dict[str, Trial] = {}
     for line in journal.read_bytes().splitlines() if journal.exists() else []:
         with suppress(ValueError, KeyError, TypeError):  # a kill can leave half a line
-            done[(entry := json.loads(line))["key"]] = entry
+            entry = json.loads(line)
+            done[entry["key"]] = entry
     graph = wire(loop)
     with journal.open("a", encoding="utf-8") as file:
         for case in cases:

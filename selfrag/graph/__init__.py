@@ -29,23 +29,21 @@ def wire(runner: Runner, checkpointer: Checkpointer = None) -> Graph:
     for node in (grade_passages, generate, check_groundedness, check_usefulness, answer, refuse, reply_directly):
         graph.add_node(node.__name__, runner.node(node))
 
-    settle: dict[Hashable, str] = {"settle: answer": "answer", "settle: refuse": "refuse"}
+    settle: dict[Hashable, str] = {"a draft passed": "answer", "none passed": "refuse"}
     retry = settle | {"search again": "retrieve"}
     graph.add_edge(START, "route")
     graph.add_conditional_edges(
         "route", edges.after_route, {"search": "retrieve", "continue": "grade_passages", "no search": "reply_directly"}
     )
     graph.add_edge("retrieve", "grade_passages")
-    graph.add_conditional_edges(
-        "grade_passages", edges.after_grading, retry | {"relevant": "generate", "ambiguous": "refuse"}
-    )
+    graph.add_conditional_edges("grade_passages", edges.after_grading, retry | {"relevant": "generate"})
     graph.add_conditional_edges("generate", edges.after_generating, retry | {"drafted": "check_groundedness"})
     graph.add_conditional_edges(
         "check_groundedness",
         edges.after_groundedness,
         settle | {"supported": "check_usefulness", "redraft": "generate"},
     )
-    graph.add_conditional_edges("check_usefulness", edges.after_usefulness, retry | {"useful": "answer"})
+    graph.add_conditional_edges("check_usefulness", edges.after_usefulness, retry)
     for last in ("answer", "refuse", "reply_directly"):
         graph.add_edge(last, END)
     return graph.compile(checkpointer, name="selfrag")

@@ -4,7 +4,7 @@ from typing import Literal
 
 from selfrag.state import MAX_ROUNDS, State, best_candidate, dropped, goal, supported, usefulness_of
 
-Settle = Literal["settle: answer", "settle: refuse"]
+Settle = Literal["a draft passed", "none passed"]
 
 
 def after_route(state: State) -> Literal["search", "continue", "no search"]:
@@ -13,10 +13,8 @@ def after_route(state: State) -> Literal["search", "continue", "no search"]:
     return "search" if state["next_query"] else "no search"
 
 
-def after_grading(state: State) -> Literal["ambiguous", "search again", "relevant"] | Settle:
+def after_grading(state: State) -> Literal["search again", "relevant"] | Settle:
     verdict = state["relevance"]["verdict"] if state["relevance"] else "insufficient"
-    if verdict == "ambiguous" and _settle(state) == "settle: refuse":
-        return "ambiguous"
     if verdict == "insufficient" and _can_search_again(state):
         return "search again"
     return "relevant" if state["evidence_is_new"] and verdict != "ambiguous" else _settle(state)
@@ -34,10 +32,9 @@ def after_groundedness(state: State) -> Literal["supported", "redraft"] | Settle
     return "supported" if any(supported(draft) for draft in state["drafts"]) else _settle(state)
 
 
-def after_usefulness(state: State) -> Literal["useful", "search again"] | Settle:
-    if usefulness_of(best_candidate(state)) >= goal(state):
-        return "useful"
-    return "search again" if _can_search_again(state) else _settle(state)
+def after_usefulness(state: State) -> Literal["search again"] | Settle:
+    falls_short = usefulness_of(best_candidate(state)) < goal(state)
+    return "search again" if falls_short and _can_search_again(state) else _settle(state)
 
 
 def _can_search_again(state: State) -> bool:
@@ -45,4 +42,4 @@ def _can_search_again(state: State) -> bool:
 
 
 def _settle(state: State) -> Settle:
-    return "settle: answer" if usefulness_of(best_candidate(state)) >= state["least_usefulness"] else "settle: refuse"
+    return "a draft passed" if usefulness_of(best_candidate(state)) >= state["least_usefulness"] else "none passed"

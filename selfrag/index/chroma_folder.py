@@ -21,6 +21,7 @@ from selfrag.index.store import Store
 
 if TYPE_CHECKING:
     from chromadb import Collection
+    from chromadb.config import Settings
 
 BATCH = 2000  # Chroma takes 5,461 at most
 READER_PATIENCE_SECONDS = 10  # a reader lets go within a second of the index changing
@@ -71,9 +72,7 @@ class ChromaFolder:
         import chromadb
 
         self._seal.unlink(missing_ok=True)  # even a reader writes, so a kill from here on condemns the folder
-        client: Any = chromadb.PersistentClient(
-            self.path, chromadb.Settings(anonymized_telemetry=False, _env_file=None)
-        )
+        client: Any = chromadb.PersistentClient(self.path, chroma_settings())
         try:
             yield client.get_or_create_collection("vectors", configuration=HNSW, embedding_function=None)
         finally:
@@ -100,6 +99,12 @@ class ChromaFolder:
                     checksum = zlib.crc32(block, checksum)
             sums[path.relative_to(self.path).as_posix()] = checksum
         return sums
+
+
+def chroma_settings() -> "Settings":
+    from chromadb.config import Settings
+
+    return Settings(anonymized_telemetry=False, _env_file=None)  # type: ignore[call-arg]  # else it reads ./.env
 
 
 def all_ids(collection: "Collection") -> set[str]:

@@ -4,39 +4,49 @@ import re
 
 from selfrag.text.words import words
 
-_SOURCES = r"(?:(?:the|these|those|this) )?(?:(?:given|provided|above|first|second|third|three|available) )*(?:passages?|context|documents?|information)"
-_SOURCES += (
-    r"(?: \d+(?:(?:,| and| &|, and) (?:passage )?\d+)*)?(?: (?:provided|given|above))?(?: in the (?:\w+ )?passages)?"
+
+def _any(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(patterns), re.IGNORECASE)
+
+
+_SOURCES = (
+    r"(?:(?:the|these|those|this) )?(?:(?:given|provided|above|first|second|third|three|available) )*"
+    r"(?:passages?|context|documents?|information)(?: \d+(?:(?:,| and| &|, and) (?:passage )?\d+)*)?"
+    r"(?: (?:provided|given|above))?(?: in the (?:\w+ )?passages)?"
 )
-_ATTRIBUTION = re.compile(
-    rf"\((?:[^()]*\b)?passages? \d[^()]*\)|\b(?:based on|according to|as \w+ in) {_SOURCES},?"
-    rf"|\b{_SOURCES} (?:also )?(?:discuss(?:es)?|highlights?|describes?|states?|says?|mentions?|suggests?|explains?|notes?|indicates?)(?: that)?"
-    r"|\b(?:in |from )?passage \d+\b",
-    re.IGNORECASE,
+_TELLS = "discusse?|highlight|describe|state|say|mention|suggest|explain|note|indicate|provide|contain|specify|give"
+_ATTRIBUTION = _any(
+    r"\((?:[^()]*\b)?passages? \d[^()]*\)",
+    rf"\b(?:based on|according to|as \w+ in) {_SOURCES},?",
+    rf"\b{_SOURCES} (?:also )?(?:{_TELLS})s?\b(?: that)?",
+    r"\b(?:in |from )?passage \d+\b",
 )
-_CONNECTIVE = re.compile(
-    r"^(?:\W*(?:(?:step )?\d{1,2}[.):](?!\d)|(?:however|therefore|additionally|finally|also|overall|sure|certainly|so|thus"
-    r"|in (?:summary|conclusion|addition)|unfortunately|answer)[,:!]|(?:it (?:appears|seems|is (?:also )?(?:important to note|worth noting))|(?:please )?note) that))+\W*?(?=[\w$€£\"'`(-]|$)",
-    re.IGNORECASE,
+_CONNECTIVE = _any(
+    r"(?:step )?\d{1,2}[.):](?!\d)",
+    r"(?:however|therefore|additionally|finally|also|overall|sure|certainly|so|thus|unfortunately|answer)[,:!]",
+    r"in (?:summary|conclusion|addition),",
+    r"(?:it (?:appears|seems|is (?:also )?(?:important to note|worth noting))|(?:please )?note) that",
 )
-_ABOUT_THE_ANSWER = re.compile(
-    rf"\b{_SOURCES}\b.{{0,20}}\b(?:do(?:es)?(?: not|n't)) (?:\w+ly )?(?:provide|mention|contain|say|specify|give|include|address)"
-    r"|^(?:it )?do(?:es)? not (?:provide|mention|specify|explain)\b|^good luck\W*$"
-    r"|\b(?:unable|not possible|impossible|difficult|cannot|can't)(?: to)? (?:\w+ly )?(?:answer|provide an answer|determine|say)\b"
-    r"|\bnot (?:\w+ly )?(?:mentioned|(?:provided|specified|stated|given) in)\b|\bno (?:\w+ )?(?:mention|information)\b"
-    r"|^(?:I hope|hope this|let me know|please let me know|I apologi[sz]e|I'm sorry|I'd be happy|I can help)\b"
-    r"|^the answer to (?:the|your) question \".*\"$|^(?:here(?:'s| is| are)|I would answer)\b.*:$|\b(?:as follows|following(?: \w+)?|these steps|are):$",
-    re.IGNORECASE,
+_OPENING = _any(rf"^(?:\W*(?:{_CONNECTIVE.pattern}))+\s*")
+_ABOUT_THE_ANSWER = _any(
+    rf"(?:\b{_SOURCES}\b.{{0,20}}\b|^(?:it )?)do(?:es)?(?: not|n't) (?:\w+ly )?(?:{_TELLS}|include|address)",
+    r"\b(?:unable|not possible|impossible|difficult|cannot|can't)(?: to)? (?:\w+ly )?(?:answer|determine|say)\b",
+    r"\bnot (?:\w+ly )?(?:mentioned|(?:provided|specified|stated|given) in)\b",
+    r"\bno (?:\w+ )?(?:mention|information)\b",
+    r"^(?:I hope|hope this|good luck|(?:please )?let me know|I apologi[sz]e|I'm sorry|I'd be happy|I can help)\b",
+    r"^(?:here(?:'s| is| are)|I would answer)\b.*:$",
+    r"\b(?:as follows|following(?: \w+)?|these steps|are):$",
+    r'^the answer to (?:the|your) question ".*"$',
 )
 _FRAME_WORDS = frozenset(
-    "a able above am answer answers are based can context given here i information is necessary on passage passages "
-    "provided provides question sure the these this to your".split()  # noqa: SIM905
+    words("a able above am answer answers are based can context given here i information is necessary on passage")
+    + words("passages provided provides question sure the these this to your")
 )
 
 
 def claim_of(sentence: str) -> str:
-    """The sentence without its framing; empty if nothing else is there."""
-    bare = _CONNECTIVE.sub("", " ".join(_ATTRIBUTION.sub("", sentence).split()))
+    """The sentence without its framing; empty if nothing else is there. A clause with a digit always stays."""
+    bare = _OPENING.sub("", " ".join(_ATTRIBUTION.sub("", sentence).split()))
     clauses = re.split(r",? but |; ", bare)
     kept = [clause for clause in clauses if re.search(r"\d", clause) or not _ABOUT_THE_ANSWER.search(clause)]
     claim = bare if kept == clauses else "; ".join(kept)

@@ -101,8 +101,8 @@ def _tokenizer(source: _Source) -> Tokenizer:
     else:  # RoBERTa's older layout
         tokenizer = Tokenizer(models.BPE.from_file(str(source.need("vocab.json")), str(source.need("merges.txt"))))
         tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
-        marks = [(mark, tokenizer.token_to_id(mark)) for mark in ("</s>", "<s>")]
-        tokenizer.post_processor = processors.RobertaProcessing(*marks, add_prefix_space=False)
+        end, start = ((mark, tokenizer.token_to_id(mark) or 0) for mark in ("</s>", "<s>"))
+        tokenizer.post_processor = processors.RobertaProcessing(end, start, add_prefix_space=False)
     tokenizer.no_padding()
     tokenizer.no_truncation()
     return tokenizer

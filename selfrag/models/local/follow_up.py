@@ -17,7 +17,8 @@ _OWN_QUESTION = re.compile(
 _PRONOUN = re.compile(
     r"\b(?:[Ii]ts|[Tt]heir|[Hh]is|[Tt]hey|them|[Hh]e|[Ss]he|him|[Hh]er"
     r"|[Ii]t(?! (?:is )?(?:\w+ ){1,2}(?:to|that) )"  # not the empty "it" of "is it possible to"
-    r"|(?:this|that|these|those)(?: one)?(?=\W*$| (?:is|are|be|mean|cost|apply|work|include|happen|take|for|in|to)\b))\b"
+    r"|(?:this|that|these|those)(?: one)?"
+    r"(?=\W*$| (?:is|are|be|mean|cost|apply|work|include|happen|take|for|in|to)\b))\b"
 )
 
 

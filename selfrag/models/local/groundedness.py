@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from selfrag.models.local.edits import denies, flips_a_negation, names_in
 from selfrag.models.local.specialists import ENGLISH_ONLY, Specialists
-from selfrag.models.local.view import plain, quoted, view
+from selfrag.models.local.view import DISAGREEMENT, plain, quoted, view
 from selfrag.models.local.vocabulary import rarity
 from selfrag.records import Passage
 from selfrag.roles import Inquiry, Sentence, Support
@@ -34,7 +34,7 @@ class LocalGroundedness:
         verdicts = []
         for sentence in sentences:
             cited = [passages[n - 1] for n in sentence["cites"]]
-            verdict = _as_quote(sentence["text"], cited)
+            verdict = _as_quote(sentence["text"].removeprefix(DISAGREEMENT), cited)
             if not verdict and not is_english(sentence["text"]):
                 inquiry.notes.append(ENGLISH_ONLY.format("answer"))
                 verdict = _unsupported("it is not in English")
@@ -64,7 +64,9 @@ class LocalGroundedness:
         # In a near copy, a name must stand beside the rest of the claim, and not merely somewhere in the passage.
         rest = wanted - names.keys()
         nearest = _cover(rest, wanted, sources) or chosen
-        beside = topic.union(*(source.stems for source in nearest), *(each.stems for each in chosen if len(each.stems & rest) > 1))
+        beside = topic.union(
+            *(source.stems for source in nearest), *(each.stems for each in chosen if len(each.stems & rest) > 1)
+        )
         if strays := [name for key, name in names.items() if key not in (beside if is_near_copy else known)]:
             return _unsupported(f"the passages do not say this of {', '.join(strays)}")
         if is_near_copy and flips_a_negation(claim, closest, premise):
@@ -78,7 +80,11 @@ class LocalGroundedness:
             if inference.entailment >= LIKELY:
                 return verdict
         # When both sentences are negative, the model sees a contradiction that is not there.
-        if inference.contradiction >= LIKELY and (is_near_copy or len(new) <= 1) and not (denies(claim) and denies(premise)):
+        if (
+            inference.contradiction >= LIKELY
+            and (is_near_copy or len(new) <= 1)
+            and not (denies(claim) and denies(premise))
+        ):
             return _unsupported("the passages contradict it")
         adds_to_a_copy = len(new) > 1 and keywords(claim)[-len(new) :] == new and overlap(closest, claim) >= NEAR_COPY
         if adds_to_a_copy or (new and sum(map(rarity, new)) >= MOSTLY_NEW * sum(map(rarity, keywords(claim)))):

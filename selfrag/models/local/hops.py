@@ -27,7 +27,8 @@ def partners(question: str, first: Passage, others: Sequence[Passage]) -> list[P
 
     def is_linked(other: Passage) -> bool:
         both_asked_about = names(question, first) and names(question, other)
-        return both_asked_about or names(first["text"], other) or names(other["text"], first)
+        are_alike = overlap(title(first), title(other)) >= 0.5  # "Release 15" names no "Release 16", nor the reverse
+        return both_asked_about or (not are_alike and (names(first["text"], other) or names(other["text"], first)))
 
     linked = [other for other in others if title(other) != title(first) and is_linked(other)]
     gains = [(overlap(lacking, view(other).text), other) for other in linked]

@@ -78,7 +78,7 @@ class Network:
         head.truncate(max(room // 2, room - sum(map(len, rest))))
         for tail in rest:
             tail.truncate(room - len(head))
-        return self._tokenizer.post_process(head, *rest)
+        return self._tokenizer.post_process(head, rest[0] if rest else None)
 
     def run(self, encoding: "Encoding") -> Floats:
         output: Floats = self._session.run(None, self._inputs(encoding))[0][0]

@@ -4,7 +4,7 @@ import difflib
 import re
 
 from selfrag.models.local.vocabulary import is_known, rarity
-from selfrag.text.words import STOPWORDS, keywords, stem, stems, words
+from selfrag.text.words import keywords, stem, stems, words
 
 _FACT = re.compile(
     r"\b(?:what|which|who|whom|whose|when|where|how (?:many|much|long|old|far|large|big|often))\b", re.IGNORECASE
@@ -13,7 +13,6 @@ _ADVICE = re.compile(
     r"\b(?:I|my|me|we|our|you|your|why|how (?:do|does|did|to|can|is|are)|difference|mean(?:ing|s)?)\b", re.IGNORECASE
 )
 _EXACT = re.compile(r"--\w[\w-]+|\w+_\w+|\b[a-z]+[A-Z]\w+|\b[A-Za-z]{2,}\d\w*|\b\d{5,}\b")
-_NAME = re.compile(r"(?<=\w )[A-Z][A-Za-z]+|\b\d+\b")
 
 
 def asks_for_a_fact(question: str) -> bool:
@@ -32,13 +31,6 @@ def absent_identifiers(question: str, text: str) -> list[str]:
         name
         for name in _EXACT.findall(question)
         if not re.search(rf"(?<!\w){re.escape(name)}s?(?!\w)", text, re.IGNORECASE)
-    ]
-
-
-def absent_names(question: str, text: str) -> list[str]:
-    known = stems(text) | set(re.findall(r"\d+", text))
-    return [
-        name for name in _NAME.findall(question) if stem(name.lower()) not in known and name.lower() not in STOPWORDS
     ]
 
 

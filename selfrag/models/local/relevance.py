@@ -5,11 +5,12 @@ from collections.abc import Sequence
 
 from selfrag.models.local import hops
 from selfrag.models.local.network import on_all_cores
-from selfrag.models.local.question import absent_identifiers, coverage, respelled
+from selfrag.models.local.question import absent_identifiers, asks_for_a_fact, coverage, respelled
 from selfrag.models.local.specialists import ENGLISH_ONLY, Specialists
 from selfrag.models.local.view import joined, view
 from selfrag.records import Passage
 from selfrag.roles import Inquiry, Relevance
+from selfrag.text.numbers import unbacked_numbers
 from selfrag.text.words import is_english, keywords
 
 # The cross-encoder's logits.
@@ -18,6 +19,7 @@ CLEARLY_ANSWERS = 5.0
 SUFFICIENT = -3.0
 RELEVANT = -7.0
 BEHIND_THE_BEST = 3.0
+FIRM_MARGIN = 3.0  # the reader's
 AT_A_TIME = 4
 MAX_RELEVANT = 4
 
@@ -35,19 +37,33 @@ class LocalRelevance:
         question = respelled(inquiry.question, joined(passages))
         scores = self._scores(question, passages, inquiry.round)
         ranked = sorted(range(len(scores)), key=lambda n: -scores[n])
-        best = scores[ranked[0]]
-        relevant = [n for n in ranked[:MAX_RELEVANT] if scores[n] >= max(RELEVANT, best - BEHIND_THE_BEST)]
+        best = max(scores)
+        relevant = [n for n in ranked if scores[n] >= max(RELEVANT, best - BEHIND_THE_BEST)][:MAX_RELEVANT]
+        disagree = len(relevant) > 1 and self._disagree(question, passages[relevant[0]], passages[relevant[1]])
         if relevant:
             others = [passages[n] for n in ranked] + list(passages[len(scores) :])
             partners = hops.partners(question, passages[relevant[0]], others)[:2]
             relevant = list(dict.fromkeys(relevant + [passages.index(partner) for partner in partners]))
         return {
             "relevant": [n + 1 for n in relevant],
-            "verdict": "sufficient" if best >= SUFFICIENT else "insufficient",
+            "verdict": "conflicting" if disagree else "sufficient" if best >= SUFFICIENT else "insufficient",
             "reason": f"the best scores {best:.1f}",
             "next_query": hops.next_query(question, passages[ranked[0]]) if relevant else hops.keyword_query(question),
             "scores": [1 / (1 + math.exp(-score)) for score in scores] + [0.0] * (len(passages) - len(scores)),
         }
+
+    def _disagree(self, question: str, *pair: Passage) -> bool:
+        """Two files that both speak of all that was asked, and firmly give different numbers."""
+        texts = [view(passage).text for passage in pair]
+        if pair[0]["source"] == pair[1]["source"] is not None or not asks_for_a_fact(question):
+            return False
+        if min(coverage(question, text) for text in texts) < max(0.7, *(coverage(question, text) for text in texts)):
+            return False
+        spans = [self._specialists.read(question, text) for text in texts]
+        return all(
+            span.margin >= FIRM_MARGIN and unbacked_numbers(text[span.start : span.end], other)
+            for span, text, other in zip(spans, texts, reversed(texts), strict=True)
+        )
 
     def _scores(self, question: str, passages: Sequence[Passage], round_: int) -> list[float]:
         """In rank order, stopping once a passage clearly answers. In round 2 the first ones have already failed."""

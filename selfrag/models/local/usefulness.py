@@ -9,7 +9,6 @@ from selfrag.models.local import hops
 from selfrag.models.local.question import (
     absent_identifiers,
     absent_keywords,
-    absent_names,
     asks_for_a_fact,
     coverage,
     respelled,
@@ -21,13 +20,12 @@ from selfrag.roles import Inquiry, Sentence, Usefulness
 
 # A logistic regression, fitted by `python -m evals.fit`.
 WEIGHTS = {
-    "bias": -1.0,
-    "relevance": 0.3,
-    "fact_margin": 0.15,
-    "other_margin": 0.05,
+    "bias": -0.34,
+    "relevance": 0.24,
+    "coverage": 0.31,
     "is_fact": -0.5,
-    "coverage": 1.0,
-    "absent_name": -1.0,
+    "fact_margin": 0.14,
+    "other_margin": 0.04,
 }
 LEAST_CHANCES = (0.3, 0.5, 0.65, 0.85)  # for scores 2, 3, 4 and 5
 MAX_MARGIN = 10.0
@@ -80,5 +78,4 @@ class LocalUsefulness:
             "other_margin": margin * (not is_fact),
             "is_fact": is_fact,
             "coverage": coverage(question, text),
-            "absent_name": len(cited) == 1 and bool(absent_names(question, text)),
         }

@@ -10,6 +10,8 @@ from selfrag.text.clean import normalise
 from selfrag.text.quotes import split_marks
 from selfrag.text.units import Unit, units
 
+DISAGREEMENT = "The sources differ. "  # the only words that the local writer adds
+
 
 class View(NamedTuple):
     heading: str
@@ -42,7 +44,8 @@ def quoted(seen: View, number: int, with_term: bool) -> str:
     """A unit as the answer shows it. "The default is five minutes" needs the term that it stands under."""
     text = split_marks(seen.units[number].reading)[0]
     term = seen.heading.rsplit(", ", 1)[-1]
-    is_term = re.search(r"\w_\w|^[a-z]+\.[a-z<]|^[-\\]\S|\w\(|^[A-Z]{2,} [A-Z]{2,}", term) and len(term) <= 80
+    is_keywords = re.match("[A-Z]{2,} [A-Z]{2,}", term) and seen.heading.count(", ") > 1  # as in SQL; not a chapter
+    is_term = len(term) <= 80 and (is_keywords or re.search(r"\w_\w|^[a-z]+\.[a-z<]|^[-\\]\S|\w\(", term))
     if with_term and is_term and term.split()[0] not in text and seen.units[number].kind != "code":
         return f"{term}: {text}"
     return text

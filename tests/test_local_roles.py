@@ -1,0 +1,128 @@
+"""The real local models, on small cases of our own."""
+
+import pytest
+from langchain_core.documents import Document
+from langchain_core.runnables import RunnableLambda
+
+from selfrag import build_graph, check
+from tests.fakes import Scripted, retriever_of
+
+POLICY = (
+    "Full-time employees get 25 days of paid annual leave a year. Contractors get no paid annual leave. "
+    "Salaries are paid monthly. The Lisbon office opened in March 2019. Visitors may not park in the yard. "
+    "The Oslo office has a canteen."
+)
+
+
+def ask(retriever, question, **options):
+    return build_graph(retriever, **options).invoke({"question": question})["result"]
+
+
+@pytest.mark.parametrize(
+    ("message", "searches"),
+    [
+        *((text, False) for text in ("hey!", "Thanks for the quick reply.", "what are you able to do?", "ok, bye")),
+        *(
+            (text, True)
+            for text in ("hi, payday?", "good morning how do I book leave", "thanks. And the VPN?", "password")
+        ),
+    ],
+)
+def test_small_talk_skips_the_search_and_a_question_behind_it_does_not(handbook, message, searches):
+    assert (ask(handbook.as_retriever(), message)["rounds"] > 0) is searches
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("What is the defualt screen_lock_timeout?", "screen_lock_timeout: The default is five minutes. [1]"),
+        ("What is the hotel limit in Europe?", "Destination: Europe; Hotel a night: €160; Meals a day: €55 [1]"),
+        (
+            "How do I connect to the VPN?",
+            "To connect to the VPN, run this command: [1]\n```\nvpn connect --profile office\n```\n[2]",
+        ),
+    ],
+)
+def test_a_quote_comes_with_its_term_header_or_lead_in(handbook, question, answer):
+    assert ask(handbook.as_retriever(), question)["answer"] == answer
+
+
+def test_an_exception_stays_with_its_rule_and_a_documents_own_marks_go():
+    result = ask(
+        retriever_of("The gym is open to all staff.[12] However, interns must pay. Lunch is at noon."),
+        "Who is the gym open to?",
+    )
+    assert result["answer"] == "The gym is open to all staff. [1] However, interns must pay. [2]"
+
+
+def test_files_that_disagree_are_both_quoted():
+    texts = {"old.md": "The probation period is four months.", "new.md": "The probation period lasts six months."}
+    documents = [Document(text, metadata={"source": name}) for name, text in texts.items()]
+    result = ask(retriever_of(*documents), "How long is the probation period?")
+    assert result["answer"].startswith("The sources differ. ")
+    assert {citation["source"]: citation["quote"] for citation in result["citations"]} == texts
+
+
+def test_the_second_round_searches_with_a_different_query(handbook):
+    first, second = ask(handbook.as_retriever(), "How many days of bereavement leave do I get?")["refusal"]["queries"]
+    assert first != second and "bereavement" in second
+
+
+def test_the_second_search_makes_the_second_hop():
+    sensor = Document("The firmware of the TS-200 sensor is maintained by Heron Labs.", metadata={"section": "TS-200"})
+    team = Document(
+        "Heron Labs is a small company with its headquarters in the city of Tartu.", metadata={"section": "Heron Labs"}
+    )
+    retriever = RunnableLambda(lambda query: [team] if "Heron" in query else [sensor])
+    result = ask(retriever, "In which city are the headquarters of the company that maintains the TS-200 firmware?")
+    assert (result["rounds"], [citation["section"] for citation in result["citations"]]) in (
+        (2, ["TS-200", "Heron Labs"]),
+        (2, ["Heron Labs", "TS-200"]),
+    )
+
+
+def test_a_collection_in_another_language_gets_a_note():
+    result = ask(
+        retriever_of("Die Firma zahlt für ein Dienstrad, und das ist auch nicht zu teuer."), "Who pays for a bicycle?"
+    )
+    assert "text found seems to be in another language" in result["notes"][0]
+
+
+def test_the_local_judge_fails_a_true_sentence_that_misses_the_question():
+    model = Scripted(generate={"sentences": [{"text": "The Oslo office has a canteen.", "cites": [1]}]})
+    assert (
+        ask(retriever_of(POLICY), "How many days of leave do employees get?", model=model, grader="local")["outcome"]
+        == "refused"
+    )
+
+
+@pytest.mark.parametrize(
+    ("answer", "grounded"),
+    [
+        ("Staff who work full time have 25 paid vacation days annually.", True),
+        ("Sure! Based on the passage, contractors are not entitled to paid leave. I hope this helps.", True),
+        ("The office in Lisbon has been open since March 2019. [1]", True),
+        ("The office in Lisbon has been open since March 2019. [2]", False),
+        ("Full-time employees get 26 days of paid annual leave a year.", False),
+        ("Contractors get 25 days of paid annual leave a year.", False),
+        ("Salaries are paid weekly.", False),
+        ("The Lisbon office opened in April 2019.", False),
+        ("The Oslo office opened in March 2019.", False),
+        ("Visitors may park in the yard.", False),
+        ("Salaries are not paid monthly.", False),
+        ("Full-time employees get 25 days of paid annual leave and a company car.", False),
+        ("The passages do not mention bonuses, but everyone gets a yacht.", False),
+        ("Salaries are paid monthly. Tigers roam the corridors.", False),
+    ],
+)
+def test_check_passes_paraphrases_and_catches_small_changes(answer, grounded):
+    assert check(answer, [POLICY])["grounded"] is grounded
+
+
+def test_check_uses_a_prompted_grader_and_fails_closed():
+    assert check("Leave is 25 days.", ["Employees get 25 days of leave."], grader=Scripted())["grounded"]
+    verdict = check(
+        "Leave is 25 days.", ["Employees get 25 days of leave."], grader=Scripted(check_groundedness="Sure.")
+    )
+    assert not verdict["grounded"] and "unreadable" in verdict["claims"][0]["reason"]
+    assert not check("Leave is 25 days.", [])["grounded"]
