@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 ASK := $(BIN)/selfrag ask --index examples/.selfrag
 
-.PHONY: install demo studio test lint parity
+.PHONY: install demo studio test lint parity quality speed
 
 install: .venv/installed
 
@@ -32,6 +32,12 @@ lint: .venv/installed-tests
 parity: .venv-torch/installed
 	.venv-torch/bin/pytest -m parity tests/test_parity.py
 
+quality: install
+	$(BIN)/python -m evals.quality $(DATA)
+
+speed: .venv-torch/installed
+	.venv-torch/bin/python -m evals.speed $(DATA) $(ONLY)
+
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "selfrag needs Python 3.11 or later; set PYTHON.")'
 	$(PYTHON) -m venv .venv
@@ -50,5 +56,5 @@ parity: .venv-torch/installed
 .venv-torch/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv-torch
 	.venv-torch/bin/pip install --quiet 'pip>=25.1'
-	.venv-torch/bin/pip install --quiet --constraint constraints.txt --editable . --group parity
+	.venv-torch/bin/pip install --quiet --constraint constraints.txt --editable . --group baselines
 	@touch $@

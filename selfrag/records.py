@@ -59,6 +59,12 @@ class Refusal(TypedDict):
     findings: list[Finding]
 
 
+class Usage(TypedDict):
+    model_calls: int
+    input_tokens: int
+    output_tokens: int
+
+
 class TraceStep(TypedDict):
     node: str
     round: int
@@ -66,14 +72,9 @@ class TraceStep(TypedDict):
     reason: str
     ms: float
     scores: NotRequired[list[float]]
+    usage: NotRequired[Usage]
     notes: NotRequired[list[str]]
     detail: NotRequired[dict[str, Any]]
-
-
-class Usage(TypedDict):
-    model_calls: int
-    input_tokens: int
-    output_tokens: int
 
 
 class Result(TypedDict):
@@ -91,6 +92,7 @@ class Result(TypedDict):
     usage: Usage
     ms: float
     notes: list[str]
+    cached: NotRequired[bool]
 
 
 class Utterance(TypedDict):

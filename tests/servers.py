@@ -37,3 +37,23 @@ def running(command, ready_url, **options):
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
             process.wait()
+
+
+def eventually(condition):
+    for _ in range(600):
+        if condition():
+            return True
+        time.sleep(0.1)
+    return False
+
+
+@contextmanager
+def serving(*flags, **variables):
+    """`selfrag serve`. Yields a client for it, and its process."""
+    port = free_port()
+    command, url = [BIN / "selfrag", "serve", "--port", port, *flags], f"http://127.0.0.1:{port}"
+    with (
+        running(command, f"{url}/healthz", env=os.environ | variables) as process,
+        httpx.Client(base_url=url, timeout=60) as client,
+    ):
+        yield client, process

@@ -16,7 +16,7 @@ import pytest
 from selfrag import Index, cli
 from tests.conftest import ROOT
 from tests.fakes import completion, openai_server
-from tests.servers import BIN
+from tests.servers import BIN, eventually
 
 Ran = namedtuple("Ran", "code out err")
 
@@ -37,14 +37,6 @@ def run(monkeypatch, capsys, handbook):
 
 def lines(*values):
     return "\n".join(value if isinstance(value, str) else json.dumps(value) for value in values).encode()
-
-
-def eventually(condition):
-    for _ in range(600):
-        if condition():
-            return True
-        time.sleep(0.1)
-    return False
 
 
 def test_an_answer_goes_to_stdout_and_the_steps_to_stderr(run, docs):

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from selfrag.cli import asking, indexing, judging
+from selfrag.cli import asking, indexing, judging, serving
 from selfrag.cli.terminal import AsideHandler, fail
 from selfrag.errors import SelfRagError
 
@@ -19,6 +19,7 @@ app = typer.Typer(
 )
 for command in (asking.ask, asking.chat, indexing.ingest, indexing.search, indexing.status, indexing.remove):
     app.command()(command)
+app.command()(serving.serve)
 app.command()(judging.check)
 app.command("eval")(judging.evaluate)
 app.command()(judging.doctor)

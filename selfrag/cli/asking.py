@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -13,13 +14,14 @@ from selfrag.cli.render import show_result, show_step, show_trace
 from selfrag.cli.terminal import aside, fail, print_json, say
 from selfrag.errors import InputError, OutageError
 from selfrag.records import checked_question
-from selfrag.settings import setting
+from selfrag.settings import CORES, LOCAL, setting
 
 if TYPE_CHECKING:
-    from selfrag.graph import Graph
+    from selfrag.collection import Index
     from selfrag.graph.runner import Runner
 
 REFUSED = 3
+CHAT_CONCURRENCY = 16
 MESSAGES_KEPT = 20
 LOOP_FLAGS = ("model", "grader", "base_url", "context_window", "k", "retrieve", "strictness", "candidates")
 
@@ -32,7 +34,8 @@ def ask(
     as_json: flags.Json = False,
     trace: Annotated[bool, typer.Option("--trace", help="Show every step, rejected drafts too.")] = False,
     batch: flags.Batch = None,
-    concurrency: flags.Concurrency = 4,
+    concurrency: flags.Concurrency = None,
+    log: flags.Log = None,
     model: flags.Model = None,
     grader: flags.Grader = None,
     base_url: flags.BaseUrl = None,
@@ -51,14 +54,18 @@ def ask(
     """
     if batch and question:
         raise typer.BadParameter("Give a question or --batch, not both.")
+    if not batch:
+        if question == "-" or (question is None and not sys.stdin.isatty()):
+            question = read_input("-").strip()
+        checked_question(question)
+    runner = runner_from_flags(context.params, synced_index(context.params), show_drafts=trace or None)
+
+    from selfrag.answering import Answerer
+
+    answerer = Answerer(runner, log=Path(path) if (path := setting("log", log)) else None)
     if batch:
-        graph = graph_from_flags(context.params, show_drafts=trace or None)
-        run_batch(batch, lambda line: graph.invoke(_input(line))["result"], concurrency)
-    if question == "-" or (question is None and not sys.stdin.isatty()):
-        question = read_input("-").strip()
-    checked_question(question)
-    graph = graph_from_flags(context.params, show_drafts=trace or None)
-    result = _run(graph, {"question": question}, show_steps=not as_json)["result"]
+        run_batch(batch, answerer.ask, concurrency or concurrency_for(runner))
+    result = answerer.ask({"question": question}, on_step=None if as_json else show_step)
     if as_json:
         print_json(result)
     else:
@@ -89,12 +96,15 @@ def chat(
     with suppress(ImportError):
         import readline  # noqa: F401 - gives input() line editing and history
 
-    graph = graph_from_flags(context.params)
+    from selfrag.answering import Answerer
+
+    answerer = Answerer(runner_from_flags(context.params, synced_index(context.params)))
+    answerer.runner.setup()  # an empty index should fail before the first question
     aside("Ask a question. Ctrl-C stops an answer; at the prompt, Ctrl-C or Ctrl-D leaves.")
     messages: list[Any] = []
     while (question := _next_question()) is not None:
         try:
-            state = _run(graph, {"messages": [*messages, ("user", question)]}, show_steps=True)
+            state = answerer.run({"messages": [*messages, ("user", question)]}, None, show_step)
         except KeyboardInterrupt:
             aside("\nStopped.")
         except (InputError, OutageError) as error:
@@ -105,23 +115,17 @@ def chat(
             say()
 
 
-def runner_from_flags(given: dict[str, Any], **options: Any) -> "Runner":
+def runner_from_flags(given: dict[str, Any], index: "Index", **options: Any) -> "Runner":
     from selfrag.assembly import make_runner
 
     if given["base_url"] and not any(setting(name, given[name]) for name in ("model", "grader", "embeddings")):
         raise InputError("--base-url needs a model to ask for; add --model openai:NAME.")
-    retriever = synced_index(given).as_retriever()
-    return make_runner(retriever, **{name: given.get(name) for name in LOOP_FLAGS} | options)
+    return make_runner(index.as_retriever(), **{name: given.get(name) for name in LOOP_FLAGS} | options)
 
 
-def graph_from_flags(given: dict[str, Any], **options: Any) -> "Graph":
-    from selfrag.graph import wire
-
-    return wire(runner_from_flags(given, **options))
-
-
-def _input(line: dict[str, Any]) -> Any:
-    return {"question": line.get("question"), "history": line.get("history")}
+def concurrency_for(runner: "Runner") -> int:
+    """Chat calls mostly wait, whereas the local models keep a core busy."""
+    return CORES if set(runner.models.values()) == {LOCAL} else CHAT_CONCURRENCY
 
 
 def _next_question() -> str | None:
@@ -132,16 +136,3 @@ def _next_question() -> str | None:
         say()
         return None
     return None if line.lower().lstrip("/") in ("exit", "quit") else line
-
-
-def _run(graph: "Graph", question: Any, show_steps: bool) -> dict[str, Any]:
-    state: Any = None
-    event: Any
-    for mode, event in graph.stream(question, stream_mode=["custom", "values"]):
-        if mode == "values":
-            state = event
-        elif show_steps:
-            show_step(event)
-    if show_steps:
-        aside("")
-    return dict(state)

@@ -23,7 +23,10 @@ IndexFolder = Annotated[str | None, Option("--index", metavar="DIR", help="The i
 Docs = Annotated[list[str] | None, Option("--docs", metavar="PATH", help="Sync this file or folder first.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Batch = Annotated[str | None, Option(metavar="FILE", help="JSON Lines in and out; `-` is standard input.")]
-Concurrency = Annotated[int, Option(min=1, max=256, help="Lines of a batch under way at once.")]
+Concurrency = Annotated[
+    int | None, Option(min=1, max=512, help="Questions under way at once.", show_default="16; local: the cores")
+]
+Log = Annotated[str | None, Option(metavar="FILE", help="Append each result, with its settings, for audit.")]
 Model = Annotated[
     str | None,
     Option(

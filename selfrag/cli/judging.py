@@ -10,9 +10,10 @@ import typer
 from selfrag.cli import flags
 from selfrag.cli.asking import REFUSED, runner_from_flags
 from selfrag.cli.batch import read_input, run_batch
+from selfrag.cli.indexing import synced_index
 from selfrag.cli.terminal import aside, err, fail, out, print_json, say
 from selfrag.errors import InputError, SelfRagError
-from selfrag.settings import LOCAL, setting
+from selfrag.settings import CORES, LOCAL, setting
 from selfrag.text.clean import count, shorten
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ def check(
     passage_file: Annotated[list[str] | None, typer.Option(metavar="FILE", help="A text file, as a passage.")] = None,
     question: Annotated[str | None, typer.Option(metavar="TEXT", help="What was asked.")] = None,
     batch: flags.Batch = None,
-    concurrency: flags.Concurrency = 4,
+    concurrency: flags.Concurrency = None,
     as_json: flags.Json = False,
     model: flags.Model = None,
     grader: flags.Grader = None,
@@ -47,7 +48,9 @@ def check(
     checker = make_checker(grader or setting("grader") or model, base_url, context_window)
     if batch:
         run_batch(
-            batch, lambda line: checker(line.get("answer"), line.get("passages"), line.get("question")), concurrency
+            batch,
+            lambda line: checker(line.get("answer"), line.get("passages"), line.get("question")),
+            concurrency or CORES,
         )
     checked = checker(
         read_input("-") if answer == "-" else answer, [*(passage or []), *map(read_input, passage_file or [])], question
@@ -103,7 +106,8 @@ def evaluate(
     from selfrag.evaluation.summary import summarise
 
     cases = read_cases(questions)
-    loop, plain = runner_from_flags(context.params), runner_from_flags(context.params | {"docs": None})
+    source = synced_index(context.params)
+    loop, plain = runner_from_flags(context.params, source), runner_from_flags(context.params, source)
     setup = loop.setup()
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -149,24 +153,20 @@ def doctor(
 
 
 def _checks(given: dict[str, Any]) -> Iterator["Check"]:
-    from selfrag.cli.indexing import synced_index
     from selfrag.evaluation.planted import Check, check_graders, check_window, check_writer
     from selfrag.index.database import FILE_NAME
 
+    index = synced_index(given)
     try:
-        index = synced_index(given)
-        if (index.path / FILE_NAME).exists():
+        if setting("chroma_url") or (index.path / FILE_NAME).exists():
             index.search("anything")
-            found = index.status()
-            yield Check(
-                "index", True, f"{count(found['files'], 'file')} searchable, {len(found['skipped'])} not read in full"
-            )
+            yield Check("index", True, "it can be searched")
         else:
             yield Check("index", True, f"none at {index.path} yet; `selfrag ingest PATH` makes one")
     except SelfRagError as error:
         yield Check("index", False, str(error))
     try:
-        runner = runner_from_flags(given)
+        runner = runner_from_flags(given, index)
         yield Check("settings", True, f"model {runner.models['model']}, grader {runner.models['grader']}")
         yield check_writer(runner.roles, runner.options)
         yield from check_graders(runner.roles, runner.options)

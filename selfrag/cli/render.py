@@ -34,6 +34,8 @@ def show_result(result: Result) -> None:
 
 def show_step(step: TraceStep) -> None:
     aside(f"· {step['node']}: {step['decision']} ({shorten(step['reason'], 100)})")
+    if step["node"] in ("answer", "refuse", "reply_directly"):
+        aside("")
 
 
 def show_trace(result: Result) -> None:

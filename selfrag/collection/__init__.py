@@ -5,11 +5,13 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict
 
 from filelock import FileLock, Timeout
 
+from selfrag.collection.embedder_choice import EmbedderChoice
 from selfrag.collection.report import Progress, Skipped, SyncReport
 from selfrag.errors import InputError, StorageError
 from selfrag.index import database
@@ -27,10 +29,10 @@ if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
     from langchain_core.retrievers import BaseRetriever
 
+    from selfrag.collection.published import Published
     from selfrag.collection.writer import IndexWriter
 
 PathLike = str | os.PathLike[str]
-TITLES_IN_A_SUBJECT = 20
 log = logging.getLogger("selfrag")
 
 
@@ -51,9 +53,12 @@ class Index:
         self, path: PathLike | None = None, *, embeddings: "str | Embeddings | None" = None, base_url: str | None = None
     ) -> None:
         self.path = Path(setting("index", path) or DEFAULT_INDEX).expanduser().resolve()
-        self._embeddings = embeddings or setting("embeddings")
-        self._base_url = base_url
-        self._embedder: Embedder | None = None
+        self._embedders = EmbedderChoice(embeddings or setting("embeddings"), base_url)
+        self._published: Published | None = None
+        if url := setting("chroma_url"):
+            from selfrag.collection import published
+
+            self._published = published.Published(url, self._embedders)
         self._vectors = VectorSearch(self.path)
         self._description: Collection | None = None
 
@@ -106,12 +111,12 @@ class Index:
 
     def search(self, query: str, k: int = 8) -> list[Passage]:
         query = checked_question(query)
+        if self._published:
+            return self._published.search(query, k)
         with self._reading() as store:
             if store.is_empty():
                 raise database.empty_index(self.path)
-            vector = self._embedder_for(store).embed_query(query)
-            if len(vector) != store.meta("dimensions"):
-                raise StorageError(f"The embedder's vectors differ in size from those in {self.path}; use a new index.")
+            vector = self._embedders.query_vector(query, store.meta("embedder"), store.meta("dimensions"), self.path)
             return hybrid_search(store, self._vectors, query, vector, k)
 
     def as_retriever(self, k: int = 8) -> "BaseRetriever":
@@ -135,30 +140,15 @@ class Index:
             }
 
     def _describe(self) -> Collection:
+        if self._published:
+            return self._published.describe()
         with self._reading() as store:
             if store.is_empty():
                 raise database.empty_index(self.path)
             description = self._description
             if not description or description["version"] != store.version():
-                titles = store.titles()
-                sample = titles[:: -(-len(titles) // TITLES_IN_A_SUBJECT) or 1]
-                subject = f"{store.count_files()} documents, such as: {'; '.join(shorten(each, 60) for each in sample)}"
-                description = {"subject": subject, "version": store.version(), "unread_files": store.count_problems()}
-                self._description = description
+                description = self._description = store.describe()
             return description
-
-    def _embedder_for(self, store: Store) -> Embedder:
-        recorded: str | None = store.meta("embedder") if store.has_vectors() else None
-        if not self._embedder or (not self._embeddings and recorded and self._embedder.name != recorded):
-            # A provider is used only when it is named: an index from someone else is not consent.
-            default = recorded if recorded and is_local(recorded) else DEFAULT_EMBEDDER
-            self._embedder = make_embedder(self._embeddings or default, self._base_url)
-        if recorded and self._embedder.name != recorded:
-            raise StorageError(
-                f"The index at {self.path} was embedded with {recorded}, not {self._embedder.name}; "
-                f"pass --embeddings {recorded}, or ingest into another --index."
-            )
-        return self._embedder
 
     @contextmanager
     def _reading(self) -> Iterator[Store]:
@@ -172,12 +162,18 @@ class Index:
         with self._ingest_lock(), database.writing(self.path) as db:
             store = Store(db)
             before = store.version()
-            embedder = self._embedder_for(store) if self._embeddings else None  # a mismatch fails before any change
-            with IndexWriter(store, lambda: embedder or self._embedder_for(store), progress) as writer:
+            embedder = partial(
+                self._embedders.matching, store.meta("embedder") if store.has_vectors() else None, self.path
+            )
+            if self._embedders.named:
+                embedder()  # a mismatch fails before any change
+            with IndexWriter(store, embedder, progress) as writer:
                 yield writer
             store.drop_unused_vectors()
             writer.report.files, writer.report.passages = store.count_files(), store.count_passages()
             ChromaFolder(self.path).catch_up(store, changed=store.version() != before)
+            if self._published:
+                self._published.publish(store)
 
     @contextmanager
     def _ingest_lock(self) -> Iterator[None]:

@@ -32,10 +32,10 @@ class Runner:
     subject: str | None
     models: dict[str, str]  # the names of the model and the grader
 
-    def setup(self) -> dict[str, Any]:
+    def setup(self, context: Options | None = None) -> dict[str, Any]:
         """All that a result depends on, besides the question. It holds no URL and no key."""
         versions = {"selfrag": version("selfrag"), "index_version": self._collection()["version"]}
-        return {**versions, **self.models, "subject": self.subject, **self.options.model_dump()}
+        return {**versions, **self.models, "subject": self.subject, **self.options.overridden_by(context).model_dump()}
 
     def node(self, node: Node) -> GraphNode:
         def run(state: State) -> Update:
@@ -98,6 +98,13 @@ def _record(name: str, state: State, inquiry: Inquiry, step: Step, started: floa
     }
     if step.scores:
         entry["scores"] = [round(float(score), 3) for score in step.scores]
+    before, after = state["usage"], inquiry.meter.usage
+    if after != before:
+        entry["usage"] = {
+            "model_calls": after["model_calls"] - before["model_calls"],
+            "input_tokens": after["input_tokens"] - before["input_tokens"],
+            "output_tokens": after["output_tokens"] - before["output_tokens"],
+        }
     if inquiry.notes:
         entry["notes"] = list(dict.fromkeys(inquiry.notes))
     get_runtime().stream_writer(dict(entry))

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,8 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from selfrag.index import lexical
-from selfrag.records import Chunk, Passage
-from selfrag.text.clean import encodable
+from selfrag.records import Chunk, Collection, Passage
+from selfrag.text.clean import count, encodable, shorten
+
+TITLES_IN_A_SUBJECT = 20
 
 
 @dataclass(frozen=True)
@@ -65,13 +68,14 @@ class Store:
         query = "SELECT 1 FROM passages JOIN files ON files.id = file_id WHERE path = ? LIMIT 1"
         return self.db.execute(query, [os.fsencode(path)]).fetchone() is not None
 
-    def count_problems(self) -> int:
-        return int(self.db.execute("SELECT count(problem) FROM files").fetchone()[0])
-
-    def titles(self) -> list[str]:
-        return [
-            title for (title,) in self.db.execute("SELECT DISTINCT title FROM files WHERE title != '' ORDER BY path")
-        ]
+    def describe(self) -> Collection:
+        titles = [row[0] for row in self.db.execute("SELECT DISTINCT title FROM files WHERE title != '' ORDER BY path")]
+        sample = "; ".join(shorten(title, 60) for title in titles[:: math.ceil(len(titles) / TITLES_IN_A_SUBJECT) or 1])
+        return {
+            "subject": f"{count(self.count_files(), 'document')}, such as: {sample}",
+            "version": self.version(),
+            "unread_files": self.db.execute("SELECT count(problem) FROM files").fetchone()[0],
+        }
 
     def passages(self, ids: Iterable[int]) -> dict[int, Passage]:
         rows = self.db.execute(

@@ -1,0 +1,81 @@
+"""What the command and the service put around the graph: step events, an answer cache and an audit log."""
+
+import hashlib
+import json
+import threading
+from collections import OrderedDict
+from collections.abc import Callable
+from datetime import UTC, date, datetime
+from pathlib import Path
+from typing import Any
+
+from selfrag.errors import StorageError
+from selfrag.graph import wire
+from selfrag.graph.runner import Runner
+from selfrag.options import Options
+from selfrag.records import Result, TraceStep
+from selfrag.roles import Meter
+
+
+class Answerer:
+    def __init__(self, runner: Runner, cache_size: int = 0, log: Path | None = None) -> None:
+        self.runner = runner
+        self._graph = wire(runner)
+        self._cache: OrderedDict[bytes, Result] = OrderedDict()
+        self._cache_size, self._log = cache_size, log
+        self._lock = threading.Lock()
+        self._append("")  # a log that cannot be written fails now, and not after a paid answer
+
+    def ask(
+        self, turn: dict[str, Any], options: Options | None = None, on_step: Callable[[TraceStep], None] | None = None
+    ) -> Result:
+        """`turn` has `question`, and maybe `history`. An exception from `on_step` stops the work."""
+        turn = {"question": turn.get("question"), "history": turn.get("history")}
+        setup = self.runner.setup(options) if self._cache_size or self._log else {}
+        # The setup holds the index's version, and the prompts hold the date.
+        key = hashlib.sha256(json.dumps([turn, setup, str(date.today())]).encode()).digest()
+        result = self._recall(key)
+        if result is None:
+            result = self.run(turn, options, on_step)["result"]
+            is_chance = result["refusal"] and result["refusal"]["reason"] == "unverifiable"
+            if self._cache_size and not is_chance and self.runner.setup(options) == setup:
+                self._remember(key, result)
+        if self._log:
+            hashes = {
+                each["passage_id"]: hashlib.sha256(each["passage"].encode()).hexdigest() for each in result["citations"]
+            }
+            entry = {"time": datetime.now(UTC).isoformat(), "settings": setup, "history": turn["history"]}
+            self._append(json.dumps(entry | {"result": result, "passage_sha256": hashes}) + "\n")
+        return result
+
+    def run(self, turn: Any, options: Options | None, on_step: Callable[[TraceStep], None] | None) -> dict[str, Any]:
+        """The graph's output, with neither cache nor log."""
+        output: Any = None
+        event: Any
+        for mode, event in self._graph.stream(turn, context=options, stream_mode=["custom", "values"]):
+            if mode == "values":
+                output = event
+            elif on_step:
+                on_step(event)
+        return dict(output)
+
+    def _recall(self, key: bytes) -> Result | None:
+        with self._lock:
+            if key not in self._cache:
+                return None
+            self._cache.move_to_end(key)
+            return {**self._cache[key], "usage": Meter().usage, "ms": 0.0, "cached": True}
+
+    def _remember(self, key: bytes, result: Result) -> None:
+        with self._lock:
+            self._cache[key] = result
+            if len(self._cache) > self._cache_size:
+                self._cache.popitem(last=False)
+
+    def _append(self, line: str) -> None:
+        if self._log:
+            try:
+                with self._log.open("ab", buffering=0) as file:  # one write, so that processes can share the file
+                    file.write(line.encode())
+            except OSError as error:
+                raise StorageError(f"Cannot write to {self._log} ({error.strerror}); name another --log.") from None

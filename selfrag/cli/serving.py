@@ -1,0 +1,83 @@
+"""`serve`."""
+
+import signal
+import socket
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from selfrag.cli import flags
+from selfrag.cli.asking import concurrency_for, runner_from_flags
+from selfrag.cli.indexing import synced_index
+from selfrag.cli.terminal import aside
+from selfrag.errors import InputError, OutageError
+from selfrag.settings import setting
+
+SHUTDOWN_PATIENCE_SECONDS = 120
+
+
+def serve(
+    context: typer.Context,
+    index: flags.IndexFolder = None,
+    docs: flags.Docs = None,
+    host: Annotated[
+        str | None, typer.Option(help="Any but loopback needs SELFRAG_TOKEN.", show_default="127.0.0.1")
+    ] = None,
+    port: Annotated[int | None, typer.Option(min=0, max=65535, show_default="8000")] = None,
+    allow_host: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A name that clients reach it by.")
+    ] = None,
+    concurrency: flags.Concurrency = None,
+    queue: Annotated[int, typer.Option(min=0, help="Requests that may wait; more get a 429.")] = 64,
+    cache_size: Annotated[int, typer.Option(min=0, help="Answers to remember; 0 for none.")] = 1024,
+    log: flags.Log = None,
+    model: flags.Model = None,
+    grader: flags.Grader = None,
+    base_url: flags.BaseUrl = None,
+    context_window: flags.ContextWindow = None,
+    embeddings: flags.Embeddings = None,
+    k: flags.K = None,
+    retrieve: flags.Retrieve = None,
+    strictness: flags.Strictness = None,
+    candidates: flags.Candidates = None,
+) -> None:
+    """Serve an HTTP API, an OpenAI-style API and a page that shows the evidence.
+
+    selfrag serve --docs ./handbook
+    """
+    import uvicorn
+
+    from selfrag.answering import Answerer
+    from selfrag.web.app import create_app
+    from selfrag.web.guard import is_loopback
+    from selfrag.web.workers import Workers
+
+    host, token = setting("host", host) or "127.0.0.1", setting("token")
+    if not token and not is_loopback(host):
+        raise InputError(f"Serving on {host} would open your documents to the network; set SELFRAG_TOKEN to a secret.")
+    source = synced_index(context.params)
+    runner = runner_from_flags(context.params, source)
+    try:
+        source.search("start")  # an empty index or another embedder should fail now
+    except OutageError as error:
+        aside(str(error), "yellow")
+    answerer = Answerer(runner, cache_size, Path(path) if (path := setting("log", log)) else None)
+    workers = Workers(concurrency or concurrency_for(runner), queue)
+    app = create_app(answerer, source, workers, token, allow_host or [])
+    listener = _listen(host, (setting("port") or "8000") if port is None else str(port))
+    aside(f"Serving on http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]} (Ctrl-C stops)", "")
+    # Uvicorn finishes what is under way and then raises the signal again. An exit, unlike a kill, closes Chroma.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=SHUTDOWN_PATIENCE_SECONDS)
+    uvicorn.Server(config).run([listener])
+
+
+def _listen(host: str, port: str) -> socket.socket:
+    try:
+        listener = socket.create_server((host, int(port)), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, OverflowError, ValueError) as error:
+        raise InputError(f"Cannot listen on {host}, port {port} ({error}); choose another --port or --host.") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # else each small reply waits for an ACK
+    return listener

@@ -1,0 +1,1 @@
+"""The HTTP service: parse a request, call the library, render."""

@@ -1,0 +1,151 @@
+"""The routes. They keep no state: a conversation comes with each request."""
+
+import json
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Collection
+from contextlib import aclosing
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from fastapi import FastAPI, Query, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, StreamingResponse
+from fastapi.staticfiles import StaticFiles
+from fastapi_offline import FastAPIOffline
+from prometheus_client import CONTENT_TYPE_LATEST
+from pydantic import BaseModel, Field
+from starlette.exceptions import HTTPException
+
+from selfrag.answering import Answerer
+from selfrag.collection import Index
+from selfrag.errors import InputError, SelfRagError
+from selfrag.nodes.check_answer import Checked, check_answer
+from selfrag.options import Options
+from selfrag.records import Passage, Result, TraceStep, Utterance
+from selfrag.web.guard import Guard, error_response
+from selfrag.web.metrics import Metrics
+from selfrag.web.openai_api import openai_routes
+from selfrag.web.workers import Event, Job, Workers
+
+STATIC = Path(__file__).with_name("static")
+_PAGE_HEADERS = {"Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'"}
+
+
+class AskRequest(BaseModel):
+    question: str = Field(examples=["When are salaries paid?"])
+    history: list[Utterance] | None = None
+    stream: bool = Field(default=False, description="Send each step, then the result, as server-sent events.")
+    retrieve: Literal["auto", "always"] | None = None
+    strictness: Literal["lenient", "balanced", "strict"] | None = None
+
+
+class CheckRequest(BaseModel):
+    answer: str
+    passages: list[str]
+    question: str | None = None
+
+
+class SearchRequest(BaseModel):
+    query: str
+    k: int = Field(default=8, ge=1, le=100)
+
+
+def create_app(
+    answerer: Answerer, index: Index, workers: Workers, token: str | None, hosts: Collection[str]
+) -> FastAPI:
+    app = FastAPIOffline(
+        title="selfrag", version=version("selfrag"), redoc_url=None, swagger_ui_parameters={"validatorUrl": None}
+    )
+    runner, metrics = answerer.runner, Metrics(answerer.runner.models)
+
+    def asking(turn: dict[str, Any], options: Options | None = None) -> Job:
+        def job(on_step: Callable[[TraceStep], None]) -> Result:
+            metrics.observe(result := answerer.ask(turn, options, on_step))
+            return result
+
+        return job
+
+    @app.post("/ask", response_model=Result)
+    async def ask(body: AskRequest, request: Request) -> Response:
+        """An answer with citations, a direct reply or a refusal. An outage is a 503."""
+        options = Options(**body.model_dump(include={"retrieve", "strictness"}, exclude_none=True))
+        job = asking({"question": body.question, "history": body.history}, options)
+        if not body.stream and "text/event-stream" not in request.headers.get("accept", ""):
+            return _json(await workers.result(request, job))
+        events = workers.events(request, job)
+        first = await anext(events)  # until now, a failure can still have its own status
+        headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
+        return StreamingResponse(_server_sent(first, events, metrics), media_type="text/event-stream", headers=headers)
+
+    @app.post("/check", response_model=Checked)
+    async def check(body: CheckRequest, request: Request) -> Response:
+        """Judge any answer against any passages, sentence by sentence."""
+        judge = partial(
+            check_answer, runner.roles.groundedness, runner.options, body.answer, body.passages, body.question
+        )
+        return _json(await workers.result(request, lambda _: judge()))
+
+    @app.post("/search", response_model=list[Passage])
+    async def search(body: SearchRequest, request: Request) -> Response:
+        """The passages that a search finds, ungraded."""
+        return _json(await workers.result(request, lambda _: index.search(body.query, body.k)))
+
+    @app.get("/search", response_model=list[Passage])
+    async def search_by_url(request: Request, q: str, k: Annotated[int, Query(ge=1, le=100)] = 8) -> Response:
+        return await search(SearchRequest(query=q, k=k), request)
+
+    @app.get("/healthz")
+    def healthz() -> dict[str, str]:
+        """200 while the index can be read."""
+        runner.setup()
+        return {"status": "ok"}
+
+    @app.get("/metrics", response_class=Response)
+    def prometheus_metrics() -> Response:
+        return Response(metrics.render(), media_type=CONTENT_TYPE_LATEST)
+
+    @app.get("/", include_in_schema=False)
+    async def page() -> Response:
+        return FileResponse(STATIC / "index.html", headers=_PAGE_HEADERS)
+
+    async def explain(request: Request, error: Exception) -> Response:
+        status, message = _status_of(error, metrics)
+        return error_response(request.url.path, status, message, getattr(error, "headers", None))
+
+    for kind in (SelfRagError, HTTPException, RequestValidationError):
+        app.add_exception_handler(kind, explain)
+    app.include_router(openai_routes(workers, asking))
+    app.mount("/static", StaticFiles(directory=STATIC))
+    app.add_middleware(Guard, token=token, hosts=hosts)
+    return app
+
+
+def _json(value: object) -> Response:
+    return Response(json.dumps(value), media_type="application/json")  # ASCII, so even a lone surrogate survives
+
+
+def _status_of(error: Exception, metrics: Metrics) -> tuple[int, str]:
+    if isinstance(error, HTTPException):
+        status, message = error.status_code, error.detail
+    elif isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        status, message = 422, f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+    else:
+        status, message = 422 if isinstance(error, InputError) else 503, str(error)
+    metrics.errors.labels(status).inc()
+    return status, message
+
+
+async def _server_sent(first: Event, rest: AsyncGenerator[Event], metrics: Metrics) -> AsyncIterator[str]:
+    def line(name: str, value: object) -> str:
+        return f"event: {name}\ndata: {json.dumps(value)}\n\n"
+
+    async with aclosing(rest):
+        yield line(*first)
+        try:
+            async for event in rest:
+                yield line(*event)
+        except (SelfRagError, HTTPException) as error:
+            status, message = _status_of(error, metrics)
+            yield line("error", {"error": message, "status": status})

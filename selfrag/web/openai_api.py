@@ -1,0 +1,78 @@
+"""Enough of OpenAI's chat API for chat front ends and OpenAI clients."""
+
+import json
+import time
+import uuid
+from collections.abc import Callable
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from pydantic import BaseModel, Field
+
+from selfrag.errors import InputError
+from selfrag.nodes.ending import as_text
+from selfrag.records import Result
+from selfrag.web.workers import Job, Workers
+
+MODEL = "selfrag"
+
+
+class Part(BaseModel):
+    text: str = ""
+
+
+class Message(BaseModel):
+    role: str
+    content: str | list[Part] | None = None
+
+    @property
+    def text(self) -> str:
+        return "\n".join(part.text for part in self.content) if isinstance(self.content, list) else self.content or ""
+
+
+class StreamOptions(BaseModel):
+    include_usage: bool = False
+
+
+class ChatRequest(BaseModel):
+    """Other fields, `model` among them, are ignored."""
+
+    messages: list[Message] = Field(min_length=1)
+    stream: bool | None = False
+    stream_options: StreamOptions | None = None
+
+
+def openai_routes(workers: Workers, asking: Callable[[dict[str, Any]], Job]) -> APIRouter:
+    routes = APIRouter(prefix="/v1", tags=["OpenAI"])
+
+    @routes.get("/models")
+    async def models() -> dict[str, Any]:
+        return {"object": "list", "data": [{"id": MODEL, "object": "model", "created": 0, "owned_by": MODEL}]}
+
+    @routes.post("/chat/completions")
+    async def chat_completions(body: ChatRequest, request: Request) -> Response:
+        """The reply is the checked text with its sources, or the refusal. The `selfrag` field holds the result."""
+        *earlier, last = body.messages
+        if last.role != "user":
+            raise InputError("The last message must be the user's.")
+        history = [{"role": each.role, "content": each.text} for each in earlier]
+        result: Result = await workers.result(request, asking({"question": last.text, "history": history}))
+        tokens_in, tokens_out = result["usage"]["input_tokens"], result["usage"]["output_tokens"]
+        usage = {"prompt_tokens": tokens_in, "completion_tokens": tokens_out, "total_tokens": tokens_in + tokens_out}
+        head = {"id": f"chatcmpl-{uuid.uuid4().hex}", "created": int(time.time()), "model": MODEL}
+        message = {"role": "assistant", "content": as_text(result)}
+        if not body.stream:
+            choice = {"index": 0, "message": message, "finish_reason": "stop"}
+            whole = head | {"object": "chat.completion", "choices": [choice], "usage": usage, "selfrag": result}
+            return Response(json.dumps(whole), media_type="application/json")
+        # Only checked text leaves, so there is nothing to send before the end; and an outage can still be a 503.
+        chunks: list[dict[str, Any]] = [
+            {"choices": [{"index": 0, "delta": message, "finish_reason": None}]},
+            {"choices": [{"index": 0, "delta": {}, "finish_reason": "stop"}], "selfrag": result},
+        ]
+        if body.stream_options and body.stream_options.include_usage:
+            chunks.append({"choices": [], "usage": usage})
+        lines = [json.dumps(head | {"object": "chat.completion.chunk"} | chunk) for chunk in chunks]
+        return Response("".join(f"data: {line}\n\n" for line in [*lines, "[DONE]"]), media_type="text/event-stream")
+
+    return routes

@@ -1,0 +1,67 @@
+"""Two replicas with no index of their own, on a real `chroma run`."""
+
+import socket
+from contextlib import ExitStack
+
+import pytest
+
+from selfrag import Index, OutageError, StorageError
+from tests.fakes import WordEmbeddings, openai_server
+from tests.ingest_process import cap_file_size
+from tests.servers import BIN, free_port, running, serving
+
+PAYDAY = {"question": "When are salaries paid?"}
+
+
+def test_replicas_follow_the_server_through_an_update_and_an_outage(docs, tmp_path, monkeypatch):
+    port = free_port()
+    monkeypatch.setenv("SELFRAG_CHROMA_URL", f"http://127.0.0.1:{port}")
+
+    def chroma():
+        command = [BIN / "chroma", "run", "--path", tmp_path / "server", "--host", "127.0.0.1", "--port", port]
+        return running(command, f"http://127.0.0.1:{port}/api/v2/heartbeat", preexec_fn=cap_file_size)
+
+    def edit(old, new):
+        page = docs / "working-here.txt"
+        page.write_text(page.read_text().replace(old, new))
+        Index("publisher").sync(docs)
+
+    with ExitStack() as replicas_running:
+        with chroma():
+            Index("publisher").sync(docs)
+            replicas = [replicas_running.enter_context(serving())[0] for _ in range(2)]
+            for replica in replicas:
+                (citation,) = replica.post("/ask", json=PAYDAY).json()["citations"]
+                assert (citation["source"], citation["page"]) == (
+                    str(docs / "working-here.txt"),
+                    None,
+                ) and "25th" in citation["quote"]
+            edit("25th", "28th")
+            assert all("28th" in replica.post("/ask", json=PAYDAY).json()["answer"] for replica in replicas)
+            assert not any("25th" in each["text"] for each in Index().search("salaries", 100))
+            with pytest.raises(StorageError, match="was embedded with sentence-transformers"):
+                Index(embeddings=WordEmbeddings(size=384)).search("salaries")
+            with pytest.raises(StorageError, match="SELFRAG_CHROMA_COLLECTION"):
+                Index("stranger").sync(docs / "leave.md")
+        for replica in replicas:
+            assert [replica.post("/ask", json=PAYDAY).status_code, replica.get("/healthz").status_code] == [503, 503]
+        with pytest.raises(OutageError, match="No answer from Chroma"):
+            edit("28th", "30th")
+        with chroma():
+            assert Index("publisher").sync(docs).embedded == 0
+            assert all("30th" in replica.post("/ask", json=PAYDAY).json()["answer"] for replica in replicas)
+    assert not (tmp_path / ".selfrag").exists()
+
+
+def test_the_token_is_sent_and_the_timeout_holds(docs, monkeypatch):
+    monkeypatch.setenv("SELFRAG_CHROMA_TOKEN", "s3cret")
+    monkeypatch.setenv("SELFRAG_CHROMA_TIMEOUT", "0.5")
+    with openai_server(lambda _: (403, {})) as (url, requests):
+        monkeypatch.setenv("SELFRAG_CHROMA_URL", url)
+        with pytest.raises(OutageError, match="SELFRAG_CHROMA_TOKEN"):
+            Index(embeddings=WordEmbeddings()).sync(docs)
+    assert requests[0]["authorization"] == "Bearer s3cret"
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        monkeypatch.setenv("SELFRAG_CHROMA_URL", f"http://127.0.0.1:{silent.getsockname()[1]}")
+        with pytest.raises(OutageError, match="ReadTimeout"):
+            Index().search("anything")
