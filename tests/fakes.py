@@ -110,6 +110,8 @@ def openai_server(respond=completion):
     requests = []
 
     class Handler(BaseHTTPRequestHandler):
+        disable_nagle_algorithm = True
+
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             requests.append(body | {"authorization": self.headers["Authorization"], "at": time.monotonic()})
@@ -123,7 +125,10 @@ def openai_server(respond=completion):
         def log_message(self, *_):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    class Server(ThreadingHTTPServer):
+        request_queue_size = 256
+
+    with Server(("127.0.0.1", 0), Handler) as server:
         server.handle_error = lambda *_: None  # a client that timed out has gone
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         try:

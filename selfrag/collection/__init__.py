@@ -13,16 +13,15 @@ from filelock import FileLock, Timeout
 
 from selfrag.collection.embedder_choice import EmbedderChoice
 from selfrag.collection.report import Progress, Skipped, SyncReport
-from selfrag.errors import InputError, StorageError
+from selfrag.errors import InputError
 from selfrag.index import database
 from selfrag.index.chroma_folder import ChromaFolder
 from selfrag.index.search import hybrid_search
 from selfrag.index.store import FileRecord, Store, text_digest
 from selfrag.index.vectors import VectorSearch
-from selfrag.models.embedders import Embedder, is_local, make_embedder
 from selfrag.records import Collection, Passage, checked_question
-from selfrag.settings import DEFAULT_EMBEDDER, DEFAULT_INDEX, setting
-from selfrag.text.clean import encodable, shorten
+from selfrag.settings import DEFAULT_INDEX, setting
+from selfrag.text.clean import encodable
 
 if TYPE_CHECKING:
     from langchain_core.documents import Document

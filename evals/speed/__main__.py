@@ -1,0 +1,9 @@
+import sys
+from importlib import import_module
+from pathlib import Path
+
+NAMES = ("chat", "local", "search", "ingest", "load")
+
+for name in sys.argv[2:] or NAMES:
+    print(f"\n## {name}", flush=True)
+    import_module(f"evals.speed.{name}").main(Path(sys.argv[1]))

@@ -1,0 +1,26 @@
+"""Ingest of the PostgreSQL manual, against LangChain's usual parts."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from evals.speed.measure import MANUAL, SELFRAG, process
+from selfrag import Index
+from selfrag.ingest.readers import read
+
+
+def main(_: Path) -> None:
+    words = sum(len(block.text.split()) for page in MANUAL.glob("*.html") for block in read(page).blocks())
+    with tempfile.TemporaryDirectory() as scratch:
+        whole, part = Path(scratch, "whole"), Path(scratch, "part")
+        ours, again = (process(SELFRAG, "ingest", MANUAL, "--index", whole) for _ in range(2))
+        print(f"selfrag: {ours.seconds:.0f} s, {words / ours.seconds:.0f} words a second, {ours.peak_mb:.0f} MB")
+        print(f"again, unchanged: {again.seconds:.2f} s, {again.seconds / ours.seconds:.1%} of the first", flush=True)
+        smaller = process(SELFRAG, "ingest", MANUAL, "--index", part, "--include", "sql-*")
+        counts = [Index(folder).status()["passages"] for folder in (part, whole)]
+        growth = (ours.peak_mb - smaller.peak_mb) * 1024 / (counts[1] - counts[0])
+        print(f"memory from {counts[0]} to {counts[1]} passages: {growth:.1f} KB a passage", flush=True)
+        theirs = process(sys.executable, "-m", "evals.speed.baselines", "ingest", MANUAL, Path(scratch, "baseline"))
+    print(
+        f"baseline: {theirs.seconds:.0f} s, {theirs.peak_mb:.0f} MB; selfrag is {theirs.seconds / ours.seconds:.2f} times faster"
+    )

@@ -1,0 +1,74 @@
+"""A loopback chat server that takes 300 ms a call and 5 ms an output token.
+
+Its replies have the shape and length of a capable model's, for an answer of two sentences.
+"""
+
+import json
+import re
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from selfrag.text.units import units
+from tests.fakes import openai_server, prompt_name
+
+CALL_SECONDS, TOKEN_SECONDS = 0.3, 0.005
+
+
+def tokens(text: str) -> int:
+    """About what OpenAI's tokenizers give: a word or a run of signs is a token."""
+    return len(re.findall(r"[A-Za-z]{1,8}|\d{1,3}|[^\w\s]{1,3}", text))
+
+
+def _reply(prompt: str) -> Any:
+    passage = re.search(r"<passage [^\n]*\n(.*?)\n</passage>", prompt, re.DOTALL)
+    answer = [unit.reading for unit in units(passage[1])[:2]] if passage else []
+    match prompt_name(prompt):
+        case "route":
+            return {"reason": "Question about the collection", "action": "search", "text": ""}
+        case "grade_passages":
+            reason = "Passage 1 states the answer directly"
+            return {"reason": reason, "relevant": [1, 2], "verdict": "sufficient", "missing": "", "next_query": ""}
+        case "generate":
+            return {"sentences": [{"text": text, "cites": [1]} for text in answer], "next_query": ""}
+        case "check_groundedness":
+            quotes = [" ".join(text.split()[:5]) for text in re.findall(r"<sentence [^\n]*\n(.*)", prompt)]
+            verdict = {"arithmetic": [], "problem": "", "support": "full"}
+            return {"sentences": [{"id": n, "quotes": [quote], **verdict} for n, quote in enumerate(quotes, 1)]}
+        case "check_usefulness":
+            return {"reason": "Directly answers the question", "score": 5, "missing": "", "next_query": ""}
+        case "Grade":
+            return {"binary_score": "yes"}
+    return " ".join(answer)
+
+
+@contextmanager
+def paced_server() -> Iterator[tuple[str, list[tuple[int, int, float]]]]:
+    """Yields its URL, and for each call the tokens in, the tokens out and the seconds."""
+    calls = []
+
+    def respond(body: dict[str, Any]) -> tuple[int, Any]:
+        started, prompt = time.perf_counter(), "\n".join(message["content"] for message in body["messages"])
+        reply = _reply(prompt)
+        text = reply if isinstance(reply, str) else json.dumps(reply, separators=(",", ":"))
+        usage = {
+            "prompt_tokens": tokens(prompt),
+            "completion_tokens": tokens(text),
+            "total_tokens": tokens(prompt + text),
+        }
+        pace = CALL_SECONDS + TOKEN_SECONDS * usage["completion_tokens"]
+        time.sleep(max(started + pace - time.perf_counter(), 0))
+        calls.append((usage["prompt_tokens"], usage["completion_tokens"], time.perf_counter() - started))
+        choice = {"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": "stop"}
+        return 200, {
+            "id": "x",
+            "object": "chat.completion",
+            "created": 0,
+            "model": "m",
+            "choices": [choice],
+            "usage": usage,
+        }
+
+    with openai_server(respond) as (url, _):
+        yield url, calls
