@@ -7,6 +7,7 @@ import traceback
 
 import pytest
 import tiktoken
+from langchain_core.messages import AIMessage
 
 from selfrag import InputError, OutageError, build_graph
 from selfrag.errors import UnreadableReply
@@ -74,6 +75,21 @@ def test_a_failure_is_one_line_with_the_fix_and_without_the_key(status, said, fi
     assert fix in str(caught.value) and "\n" not in str(caught.value)
     assert "hunter2" not in "".join(traceback.format_exception(caught.value))
     assert [request["authorization"] for request in requests] == ["Bearer hunter2-secret"] * attempts
+
+
+def test_another_providers_structured_output_comes_as_a_tool_call():
+    class CallsTools(Scripted):
+        def bind_tools(self, tools, **_):
+            return self | (
+                lambda reply: AIMessage(
+                    "", tool_calls=[{"name": tools[0]["title"], "args": json.loads(reply.text), "id": "1"}]
+                )
+            )
+
+    assert (
+        build_graph(endless_retriever(), CallsTools()).invoke({"question": "Leave?"})["result"]["answer"]
+        == f"{FACT} [1]"
+    )
 
 
 def test_retry_after_is_honoured():

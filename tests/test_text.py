@@ -44,7 +44,7 @@ def test_a_passage_is_cut_into_sentences_code_and_rows():
         ("version 15.2.1", "version 15.2.2", [], ["15.2.1"]),
         ("16", "1600", [], ["16"]),
         ("€480", "€160 for 3 nights", ["3 × €160 = €480"], []),
-        ("300 seconds", "five minutes", ["5 * 60 = 300"], []),
+        ("300 seconds, at 60 a minute", "five minutes", ["5 * 60 = 300"], []),
         ("3.33", "10 and 3", ["10 / 3 = 3.33"], []),
         ("720", "nothing", ["12 * 60 = 720"], ["720"]),
         ("9", "3 and 2", ["3 ** 2 = 9", "3 / 0 = 9", "print(3) = 9", "3 + 2 = 9 = 9"], ["9"]),

@@ -77,6 +77,5 @@ def main(data: Path) -> None:
                 each["question"] for each in turns[:number]
             ]
             rates[concurrency] = number / run.seconds
-        print(
-            f"batch: {rates[AT_ONCE]:.2f} against {rates[1]:.2f} questions a second, {rates[AT_ONCE] / rates[1]:.1f} times"
-        )
+        gain = rates[AT_ONCE] / rates[1]
+        print(f"batch: {rates[AT_ONCE]:.2f} against {rates[1]:.2f} questions a second, {gain:.1f} times")

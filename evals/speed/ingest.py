@@ -21,6 +21,5 @@ def main(_: Path) -> None:
         growth = (ours.peak_mb - smaller.peak_mb) * 1024 / (counts[1] - counts[0])
         print(f"memory from {counts[0]} to {counts[1]} passages: {growth:.1f} KB a passage", flush=True)
         theirs = process(sys.executable, "-m", "evals.speed.baselines", "ingest", MANUAL, Path(scratch, "baseline"))
-    print(
-        f"baseline: {theirs.seconds:.0f} s, {theirs.peak_mb:.0f} MB; selfrag is {theirs.seconds / ours.seconds:.2f} times faster"
-    )
+    print(f"baseline: {theirs.seconds:.0f} s, {theirs.peak_mb:.0f} MB")
+    print(f"selfrag is {theirs.seconds / ours.seconds:.2f} times faster")

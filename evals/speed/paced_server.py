@@ -38,7 +38,7 @@ def _reply(prompt: str) -> Any:
             return {"sentences": [{"id": n, "quotes": [quote], **verdict} for n, quote in enumerate(quotes, 1)]}
         case "check_usefulness":
             return {"reason": "Directly answers the question", "score": 5, "missing": "", "next_query": ""}
-        case "Grade":
+        case "Grade,":
             return {"binary_score": "yes"}
     return " ".join(answer)
 

@@ -37,7 +37,7 @@ def unbacked_numbers(claim: str, evidence: str, arithmetic: Sequence[str] = ()) 
     known |= {abs(value) for value in known if isinstance(value, Fraction)}  # "-5" backs "a fall of 5"
     for line in arithmetic:
         with suppress(ArithmeticError, RecursionError, SyntaxError, ValueError):
-            known.add(_result(line, known))
+            known |= _derived(line, known)
     claim = re.sub(r"^\s*\d{1,2}[.)]\s", "", claim)  # a list's own numbering
     return [text for text, readings in _numbers(claim) if text != "one" and known.isdisjoint(readings)]
 
@@ -70,17 +70,18 @@ def _spelled(text: str) -> int:
     return total + group
 
 
-def _result(line: str, known: set[Value]) -> Fraction:
-    """The right side of `20 + 5 = 25`, if it is correct to the digits given and the operands are known."""
+def _derived(line: str, known: set[Value]) -> set[Fraction]:
+    """The numbers of `12 * 15 = 180`, if it is correct to the digits given and its operands are known."""
     left, right = line[:200].translate(str.maketrans("×÷−", "*/-", ",$€£%")).split("=")
     tree = ast.parse(left.strip(), mode="eval").body
-    if known.isdisjoint(Fraction(number) for number in re.findall(r"\d+(?:\.\d+)?", left)):
+    operands = {Fraction(number) for number in re.findall(r"\d+(?:\.\d+)?", left)}
+    if known.isdisjoint(operands):
         raise ValueError("conversion factors alone derive nothing")
     if not re.fullmatch(r"-?\d+(\.\d+)?", right := right.strip()):
         raise ValueError("the result is not a plain number")
     if abs(_evaluate(tree, known) - Fraction(right)) > Fraction(1, 2 * 10 ** len(right.partition(".")[2])):
         raise ValueError("the result is wrong")
-    return Fraction(right)
+    return operands | {Fraction(right)}
 
 
 def _evaluate(node: ast.expr, known: set[Value]) -> Fraction:

@@ -4,7 +4,7 @@ import re
 
 from selfrag.text.clean import squeeze
 from selfrag.text.units import units
-from selfrag.text.words import CJK, keywords, overlap
+from selfrag.text.words import keywords, overlap
 
 # Models retype curly quotes and dashes, and prompts show the "<" of our own tags as "‹".
 _TYPOGRAPHY = str.maketrans("‘’“”–—−‹", "''\"\"---<")
@@ -28,7 +28,7 @@ def locate(quote: str, passage: str, claim: str) -> str | None:
             if touched:
                 places.append(passage[touched[0].start : touched[-1].end])
         if places:
-            return max(places, key=lambda place: overlap(claim, place))
+            return max(dict.fromkeys(places), key=lambda place: overlap(claim, place))
     return None
 
 
@@ -38,7 +38,7 @@ def _parts(quote: str) -> list[str]:
 
 
 def _pattern(quote: str) -> str:
-    letter = rf"[^\W{CJK}]"
+    letter = "[A-Za-z0-9]"  # not \w: Chinese has no spaces between its words
     before = f"(?<!{letter})" if re.match(letter, quote) else ""
     after = f"(?!{letter})" if re.match(letter, quote[-1:]) else ""
     return before + r"\s+".join(map(re.escape, quote.split())) + after

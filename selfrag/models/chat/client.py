@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from operator import itemgetter
 from typing import Any
 
 from langchain_core.exceptions import ModelInvalidRequestError, ModelRefusalError, OutputParserException
@@ -36,8 +37,8 @@ class ChatClient:
         is_own_server = bool(getattr(model, "openai_api_base", None) or getattr(model, "base_url", None))
         known_window = (getattr(model, "profile", None) or {}).get("max_input_tokens")
         self.window: int = window or known_window or (OWN_SERVER_WINDOW if is_own_server else UNKNOWN_MODEL_WINDOW)
-        is_openai = "OpenAI" in type(model).__name__
-        self._counter = TokenCounter(getattr(model, "model_name", None) if is_openai else None)
+        self._is_openai = type(model).__module__.startswith("langchain_openai")
+        self._counter = TokenCounter(getattr(model, "model_name", None) if self._is_openai else None)
         self._takes_schemas = True
         self._structured: dict[type[BaseModel], Runnable[Any, Any]] = {}
 
@@ -88,7 +89,7 @@ class ChatClient:
             model = self._model
             try:
                 if with_schema:
-                    reply = self._with_schema(shape).invoke(messages, config)["raw"]
+                    reply = self._with_schema(shape).invoke(messages, config)
                 else:
                     reply = model.invoke(messages, config)
                     self._takes_schemas = False  # only now is it sure that the schema was the trouble
@@ -106,11 +107,14 @@ class ChatClient:
                     raise provider.outage(error, self.name, model) from None
 
     def _with_schema(self, shape: type[BaseModel]) -> Runnable[Any, Any]:
-        if not hasattr(self._model, "with_structured_output"):
+        model, structured = self._model, self._structured
+        if not hasattr(model, "with_structured_output"):
             raise NotImplementedError
-        structured = self._structured
-        if shape not in structured:
-            structured[shape] = self._model.with_structured_output(json_schema(shape), include_raw=True)
+        if shape not in structured and self._is_openai:  # the same request, without a parser chain that we do not use
+            schema = {"name": shape.__name__, "strict": True, "schema": json_schema(shape)}
+            structured[shape] = model.bind(response_format={"type": "json_schema", "json_schema": schema})
+        elif shape not in structured:
+            structured[shape] = model.with_structured_output(json_schema(shape), include_raw=True) | itemgetter("raw")
         return structured[shape]
 
 
