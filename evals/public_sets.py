@@ -15,7 +15,7 @@ Row = dict[str, Any]
 @dataclass
 class QuestionSet:
     documents: dict[str, str] = field(default_factory=dict)  # file name to Markdown
-    manual: Path | None = None  # a folder of HTML, in place of documents
+    manual: Path | None = None  # a folder, in place of documents
     cases: list[Row] = field(default_factory=list)  # lines for `selfrag eval`, each with a `group`
 
 
@@ -122,6 +122,14 @@ def git(_: Path) -> QuestionSet:
     return _manual("git-doc", Path(__file__).with_name("git-manual.jsonl"))
 
 
+def handbook(_: Path) -> QuestionSet:
+    """Model-labelled. It brings the near misses of a small collection, and it is all for tuning."""
+    examples = Path(__file__).parents[1] / "examples"
+    return QuestionSet(
+        manual=examples / "handbook", cases=[row | {"group": ""} for row in rows(examples / "questions.jsonl")]
+    )
+
+
 def _manual(folder: str, questions: Path) -> QuestionSet:
     """Model-labelled questions on a manual that a Debian package installs."""
     cases = [row | {"group": row["question"]} for row in rows(questions)]
@@ -129,5 +137,5 @@ def _manual(folder: str, questions: Path) -> QuestionSet:
 
 
 SETS: dict[str, Callable[[Path], QuestionSet]] = {
-    each.__name__: each for each in (squad, clapnq, mtrag, hotpotqa, postgres, git)
+    each.__name__: each for each in (squad, clapnq, mtrag, hotpotqa, postgres, git, handbook)
 }

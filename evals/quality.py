@@ -129,7 +129,9 @@ def routing(data: Path, held_out: bool | None) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("names", nargs="*", default=[*SETS, "groundedness", "routing"])
+    parser.add_argument(
+        "names", nargs="*", default=[*(name for name in SETS if name != "handbook"), "groundedness", "routing"]
+    )
     parser.add_argument("--half", choices=["held-out", "tuning", "both"], default="held-out")
     given = parser.parse_args()
     held_out = {"held-out": True, "tuning": False, "both": None}[given.half]

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from itertools import pairwise
 
 from selfrag.models.local.vocabulary import is_known, rarity
 from selfrag.text.words import keywords, stem, stems, words
@@ -37,6 +38,16 @@ def absent_identifiers(question: str, text: str) -> list[str]:
 def absent_keywords(question: str, text: str) -> list[str]:
     known = stems(text.replace("_", " ")) | stems(text)
     return [word for word in keywords(question) if stem(word) not in known]
+
+
+def asks_of_another_kind(question: str, text: str) -> bool:
+    """ "Bereavement leave", asked of a text on "annual leave": the noun is there, with another word in front."""
+    absent = set(absent_keywords(question, text))
+    qualified = {stem(noun) for before, noun in pairwise(words(text)) if before not in STOPWORDS}
+    return any(
+        before in absent and rarity(before) > 0.8 and noun not in STOPWORDS and stem(noun) in qualified
+        for before, noun in pairwise(words(question))
+    )
 
 
 def coverage(question: str, text: str) -> float:

@@ -24,6 +24,7 @@ _CLAUSE_END = re.compile(r"[.,!?;:\n]+\s|\s[-–—]\s|\n")
 _OPENING = re.compile(
     r"^(?:hi|hello|hey|good (?:morning|afternoon|evening)|thanks|thank you|ok(?:ay)?)\b\W*(?=\w)", re.IGNORECASE
 )
+_ADDRESSES_US = re.compile(r"\b(?:you|your|ya|u|ai|bot|thanks|bye)\b")
 _THANKS_FOR = re.compile(
     r"thank(?:s| you)(?: \w+){0,2} for(?: (?!(?:what|how|who|when|where|why|which|and|but|can|is|do)\b)\w+){1,5}"
 )
@@ -76,6 +77,8 @@ def _kind(clause: str) -> str:
     if _THANKS_FOR.fullmatch(plain):
         return "thanks"
     strange = len(stems(plain) - _vocabulary())
+    if strange and not _ADDRESSES_US.search(plain):
+        strange += 1
     if strange >= len(LEAST_SIMILARITY):
         return "question"
     rest = _OPENING.sub("", plain)

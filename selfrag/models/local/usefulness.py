@@ -10,7 +10,7 @@ from selfrag.models.local.question import (
     absent_identifiers,
     absent_keywords,
     asks_for_a_fact,
-    coverage,
+    asks_of_another_kind,
     respelled,
 )
 from selfrag.models.local.specialists import Specialists
@@ -20,12 +20,12 @@ from selfrag.roles import Inquiry, Sentence, Usefulness
 
 # A logistic regression, fitted by `python -m evals.fit`.
 WEIGHTS = {
-    "bias": -0.06,
+    "bias": -0.1,
     "relevance": 0.21,
-    "coverage": 0.03,
     "is_fact": -0.46,
     "fact_margin": 0.13,
     "other_margin": 0.04,
+    "another_kind": 0,
 }
 LEAST_CHANCES = (0.35, 0.5, 0.65, 0.85)  # for scores 2, 3, 4 and 5
 MAX_MARGIN = 10.0
@@ -77,5 +77,5 @@ class LocalUsefulness:
             "fact_margin": margin * is_fact,
             "other_margin": margin * (not is_fact),
             "is_fact": is_fact,
-            "coverage": coverage(question, text),
+            "another_kind": asks_of_another_kind(question, text),
         }
