@@ -5,7 +5,7 @@ import re
 from itertools import pairwise
 
 from selfrag.models.local.vocabulary import is_known, rarity
-from selfrag.text.words import keywords, stem, stems, words
+from selfrag.text.words import STOPWORDS, keywords, stem, stems, words
 
 _FACT = re.compile(
     r"\b(?:what|which|who|whom|whose|when|where|how (?:many|much|long|old|far|large|big|often))\b", re.IGNORECASE

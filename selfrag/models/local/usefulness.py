@@ -20,14 +20,14 @@ from selfrag.roles import Inquiry, Sentence, Usefulness
 
 # A logistic regression, fitted by `python -m evals.fit`.
 WEIGHTS = {
-    "bias": -0.1,
-    "relevance": 0.21,
-    "is_fact": -0.46,
+    "bias": 0.11,
+    "relevance": 0.22,
+    "is_fact": -0.58,
     "fact_margin": 0.13,
     "other_margin": 0.04,
-    "another_kind": 0,
+    "another_kind": -0.37,
 }
-LEAST_CHANCES = (0.35, 0.5, 0.65, 0.85)  # for scores 2, 3, 4 and 5
+LEAST_CHANCES = (0.35, 0.53, 0.65, 0.85)  # for scores 2, 3, 4 and 5
 MAX_MARGIN = 10.0
 ANSWER_ALLOWANCE = 5.0  # a sentence scores below the passage around it
 _CHANGES_THE_REST = re.compile(r"\b(?:however|but|except|unless|only|must|never|not)\b|^\d+[.)] ", re.IGNORECASE)
