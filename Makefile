@@ -12,7 +12,7 @@ demo: install
 	@echo
 	$(ASK) "How many days of annual leave do employees get?"
 	@echo
-	$(ASK) "How many days of bereavement leave do I get?" || test $$? -eq 3
+	$(ASK) "How long is jury duty leave?" || test $$? -eq 3
 	@echo
 	$(ASK) "Hello there!"
 

@@ -120,13 +120,14 @@ def place(record: Place) -> Place:
     return {"source": record["source"], "page": record["page"], "section": record["section"]}
 
 
-def file_name(record: Place) -> str:
-    return (record["source"] or "").rstrip("/").replace("\\", "/").rsplit("/", 1)[-1]
+def short_source(record: Place) -> str:
+    """The file with its folder, which is often all that tells one `contract.pdf` from another."""
+    return "/".join((record["source"] or "").replace("\\", "/").strip("/").split("/")[-2:])
 
 
 def describe_place(record: Place, source: str | None = None) -> str:
-    """`leave.pdf, page 2, Leave > Sick days`; `source` is shown in place of the file's name."""
-    parts = [source or file_name(record), record["page"] and f"page {record['page']}", record["section"]]
+    """`staff/leave.pdf, page 2, Leave > Sick days`; `source` is shown in place of the file's name."""
+    parts = [source or short_source(record), record["page"] and f"page {record['page']}", record["section"]]
     return ", ".join(part for part in parts if part) or "unnamed source"
 
 

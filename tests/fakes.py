@@ -89,11 +89,15 @@ class WordEmbeddings(Embeddings):
         return vector
 
 
-def completion(body, content=None, finish="stop", prompt_tokens=10):
+def completion(body, content=None, finish="stop", prompt_tokens=10, completion_tokens=3):
     if content is None:
         content = json.dumps(GOOD[prompt_name(body["messages"][0]["content"])])
     choice = {"index": 0, "message": {"role": "assistant", "content": content}, "finish_reason": finish}
-    usage = {"prompt_tokens": prompt_tokens, "completion_tokens": 3, "total_tokens": prompt_tokens + 3}
+    usage = {
+        "prompt_tokens": prompt_tokens,
+        "completion_tokens": completion_tokens,
+        "total_tokens": prompt_tokens + completion_tokens,
+    }
     return 200, {
         "id": "x",
         "object": "chat.completion",

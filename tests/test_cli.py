@@ -97,6 +97,7 @@ def test_a_batch_keeps_its_order_and_goes_on_after_a_bad_line(run):
     [
         (["ask", "  "], "question is empty"),
         (["ask", "Leave?", "--docs", "nowhere"], "no file or folder at 'nowhere'"),
+        (["ask", "Leave?", "--docs", ".", "--index", "new"], "could be read"),
         (["ask", "Leave?", "--index", "nothing"], "selfrag ingest"),
         (["ask", "--batch", "nothing.jsonl"], "Cannot read nothing.jsonl"),
         (["ask", "Leave?", "--model", "gpt"], "provider:name"),

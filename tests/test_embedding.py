@@ -30,6 +30,7 @@ ANSWERS = {
 class Host(MessagesState):
     trace: Annotated[list, operator.add]  # a name that we use too
     result: dict
+    question: str
 
 
 @dataclass
@@ -61,6 +62,12 @@ def test_a_host_keeps_its_own_state_context_and_thread():
     state = host.invoke({"messages": [("user", "Go on")]}, thread, context=HostContext())
     assert state["trace"] == ["mine"] and [message.type for message in state["messages"]] == ["human", "ai"] * 2
     assert state["result"]["trace"][0]["decision"] == "continue"
+
+
+def test_a_hosts_old_question_yields_to_a_new_message():
+    host, thread = hosted(build_graph(endless_retriever(), Scripted())), {"configurable": {"thread_id": "1"}}
+    host.invoke(QUESTION, thread)
+    assert host.invoke({"messages": [("user", "And holidays?")]}, thread)["result"]["question"] == "And holidays?"
 
 
 @pytest.mark.parametrize("where", ["alone", "host", "host with subgraphs"])

@@ -40,7 +40,9 @@ def test_a_keyless_example(name, printed, capsys):
 def test_the_agent_example(capsys):
     call = {"name": "handbook", "args": {"question": "When are salaries paid?"}, "id": "1"}
     example("agent_tool")["main"](Agent(messages=iter([AIMessage("", tool_calls=[call]), "On the 25th."])))
-    assert re.search(r"tool: Salaries are paid on the 25th.*\[1\] working-here.txt", capsys.readouterr().out, re.DOTALL)
+    assert re.search(
+        r"tool: Salaries are paid on the 25th.*\[1\] handbook/working-here.txt", capsys.readouterr().out, re.DOTALL
+    )
 
 
 def test_the_prompt_example(capsys):

@@ -4,7 +4,7 @@ import pytest
 from langchain_core.documents import Document
 from langchain_core.runnables import RunnableLambda
 
-from selfrag import build_graph, check
+from selfrag import Index, build_graph, check
 from tests.fakes import Scripted, retriever_of
 
 POLICY = (
@@ -24,7 +24,13 @@ def ask(retriever, question, **options):
         *((text, False) for text in ("hey!", "Thanks for the quick reply.", "what are you able to do?", "ok, bye")),
         *(
             (text, True)
-            for text in ("hi, payday?", "good morning how do I book leave", "thanks. And the VPN?", "password")
+            for text in (
+                "hi, payday?",
+                "good morning how do I book leave",
+                "thanks. And the VPN?",
+                "Can I leave?",
+                "password",
+            )
         ),
     ],
 )
@@ -53,6 +59,38 @@ def test_an_exception_stays_with_its_rule_and_a_documents_own_marks_go():
         "Who is the gym open to?",
     )
     assert result["answer"] == "The gym is open to all staff. [1] However, interns must pay. [2]"
+
+
+def test_bracketed_data_stays_in_a_quote():
+    text = "The default retry delays are [1, 5, 30] seconds."
+    assert ask(retriever_of(text), "What are the default retry delays?")["answer"] == f"{text} [1]"
+
+
+@pytest.mark.parametrize("days", [30, 90])
+def test_the_folder_that_a_question_names_is_the_one_cited(tmp_path, days):
+    for firm, notice in (("acme", 30), ("globex", days)):
+        (tmp_path / "firms" / firm).mkdir(parents=True)
+        (tmp_path / "firms" / firm / "contract.txt").write_text(f"The notice period is {notice} days.")
+    Index().sync("firms")
+    result = ask(Index().as_retriever(), "What is the notice period for Globex?")
+    assert [citation["source"] for citation in result["citations"]] == [str(tmp_path / "firms/globex/contract.txt")]
+
+
+def test_a_row_is_looked_up_by_its_name(tmp_path):
+    (tmp_path / "parts.csv").write_text("name,shelf,price\nRed Valve,A1,120\nBlue Pump,B2,340\nGrey Hose,C3,15\n")
+    Index().sync("parts.csv")
+    assert (
+        ask(Index().as_retriever(), "What is the price of Blue Pump?")["answer"]
+        == "name: Blue Pump; shelf: B2; price: 340 [1]"
+    )
+
+
+def test_another_groups_rule_is_not_passed_off_as_the_answer(handbook):
+    interns, contractors = (
+        ask(handbook.as_retriever(), f"How many days of annual leave do {who} get?")
+        for who in ("interns", "contractors")
+    )
+    assert "interns" in interns["missing"] and "Contractors get no paid annual leave." in contractors["answer"]
 
 
 def test_files_that_disagree_are_both_quoted():
@@ -112,6 +150,10 @@ def test_the_local_judge_fails_a_true_sentence_that_misses_the_question():
         ("Salaries are not paid monthly.", False),
         ("Full-time employees get 25 days of paid annual leave and a company car.", False),
         ("The passages do not mention bonuses, but everyone gets a yacht.", False),
+        ("The company shares no personal information with advertisers.", False),
+        ("Employees cannot say no to overtime.", False),
+        ("I'm sorry, contractors are fired without warning.", False),
+        ("Pets are not mentioned in the passages, and tenants may keep dogs.", False),
         ("Salaries are paid monthly. Tigers roam the corridors.", False),
     ],
 )

@@ -125,6 +125,15 @@ def test_code_confirms_what_the_judge_passes(written, judged, released):
     assert all(citation["quote"] in citation["passage"] for citation in result["citations"])
 
 
+@pytest.mark.parametrize(
+    ("text", "released"),
+    [("It is 14 days.", False), ("It is 30 days.", False), ("policy-30-2024.pdf, of 2024, says 25.", True)],
+)
+def test_a_page_or_a_file_name_is_no_evidence_for_a_number(text, released):
+    document = Document(FACT, metadata={"source": "/h/policy-30-2024.pdf", "page_number": 14})
+    assert (ask(Scripted(generate=draft(text)), retriever_of(document))["outcome"] == "answered") is released
+
+
 def test_a_conflict_reaches_the_writer_and_both_sides_are_cited():
     model = Scripted(
         grade_passages={"relevant": [1, 2], "verdict": "conflicting"},

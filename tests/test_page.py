@@ -59,7 +59,9 @@ def test_a_conversation_shows_its_evidence_by_keyboard(page):
     page.keyboard.press("Shift+Tab")
     page.keyboard.press("Enter")
     expect(turn.locator("mark")).to_have_text("Contractors must give two weeks of notice.")
-    expect(turn.locator("figure")).to_contain_text("[1] working-here.txt, Working here > NoticeEmployees must give")
+    expect(turn.locator("figure")).to_contain_text(
+        "[1] handbook/working-here.txt, Working here > NoticeEmployees must give"
+    )
 
 
 def test_a_refusal_shows_searches_findings_and_why_on_a_dark_phone(page):

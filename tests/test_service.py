@@ -75,7 +75,7 @@ def test_the_openai_package_can_use_it(service):
         {"role": "user", "content": [{"type": "text", "text": "and contractors?"}]},
     ]
     text = client.chat.completions.create(model="selfrag", messages=messages).choices[0].message.content
-    assert text.startswith("Contractors must give two weeks") and "[1] working-here.txt" in text
+    assert text.startswith("Contractors must give two weeks") and "[1] handbook/working-here.txt" in text
     chunks = list(
         client.chat.completions.create(
             model="any", messages=messages, stream=True, stream_options={"include_usage": True}

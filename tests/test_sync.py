@@ -95,7 +95,8 @@ def test_odd_file_names_are_read(index, docs):
 
 def test_globs_choose_the_files_and_remove_forgets_them(index, docs):
     assert index.sync(docs, include=["*.md"], exclude="exp*").files == 1
-    assert index.sync(docs).files == 4
+    assert index.sync(docs).files == 1  # as --docs does
+    assert index.sync(docs, include=[]).files == 4
     assert index.remove("docs/it.html") == 1
     assert not any("VPN" in text for _, text in contents(index))
     with pytest.raises(InputError, match="holds nothing"):
@@ -117,6 +118,47 @@ def test_an_index_copied_with_its_documents_follows_them(index, docs, tmp_path):
     copy = Index(tmp_path / "copy" / "index", embeddings=WordEmbeddings())
     assert copy.sync(tmp_path / "copy" / "docs").embedded == 0
     assert contents(copy) == afresh(tmp_path, tmp_path / "copy" / "docs")
+
+
+def test_an_index_moved_out_of_its_documents_does_not_follow(docs, tmp_path):
+    Index(docs / ".selfrag", embeddings=WordEmbeddings()).sync(docs)
+    moved = Index(shutil.move(docs / ".selfrag", tmp_path / "backup" / "index"), embeddings=WordEmbeddings())
+    moved.sync(docs)
+    assert contents(moved) == afresh(tmp_path, docs)
+
+
+def test_a_link_that_points_elsewhere_leaves_nothing_stale(tmp_path):
+    index, link = Index(embeddings=WordEmbeddings()), tmp_path / "current"
+    for edition in ("v1", "v2"):
+        (tmp_path / edition).mkdir()
+        (tmp_path / edition / "price.txt").write_text(f"The price in {edition}.")
+        link.unlink(missing_ok=True)
+        link.symlink_to(tmp_path / edition)
+        index.sync(link)
+    assert [text for _, text in contents(index)] == ["The price in v2."]
+
+
+def test_an_unmounted_root_inside_another_deletes_nothing(index, docs):
+    (docs / "nas").mkdir()
+    (docs / "nas" / "note.txt").write_text("A note.")
+    index.sync(docs / "nas")
+    (docs / "nas" / "note.txt").rename(docs / "nas" / ".DS_Store")
+    with pytest.raises(InputError, match="nas is empty"):
+        index.sync(docs)
+
+
+def test_a_passing_read_failure_is_tried_again(index, docs, monkeypatch):
+    (docs / "new.txt").write_text("A note.")
+    with monkeypatch.context() as patch:
+        patch.setattr("selfrag.ingest.readers._read", lambda _: os.read(-1, 1))
+        assert len(index.sync(docs).skipped) == 1
+    assert index.sync(docs).skipped == []
+
+
+def test_a_callers_mistake_is_an_input_error(index):
+    for mistake in (lambda: index.sync(["docs"]), lambda: index.add_documents(["text"]), lambda: index.search("x", 0)):
+        with pytest.raises(InputError):
+            mistake()
 
 
 def test_a_running_reader_sees_a_change_on_its_next_search(index, docs):

@@ -60,7 +60,11 @@ def test_a_quote_grows_to_its_sentence_and_the_place_most_like_the_claim_wins():
     assert locate("unpaid leave", passage, "") is None
 
 
-def test_marks_are_told_from_array_indexes():
+def test_marks_are_told_from_data():
+    assert split_marks("Use ports [80, 443] and a[1], if free[2].", "ports: [80, 443]; a[1]") == (
+        "Use ports [80, 443] and a[1], if free.",
+        [2],
+    )
     assert split_marks("It is so [1][2, 3].[4] Use a[5] or `x [6]`.") == (
         "It is so. Use a[5] or `x [6]`.",
         [1, 2, 3, 4],

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from selfrag.text.units import units
-from tests.fakes import openai_server, prompt_name
+from tests.fakes import completion, openai_server, prompt_name
 
 CALL_SECONDS, TOKEN_SECONDS = 0.3, 0.005
 
@@ -52,23 +52,10 @@ def paced_server() -> Iterator[tuple[str, list[tuple[int, int, float]]]]:
         started, prompt = time.perf_counter(), "\n".join(message["content"] for message in body["messages"])
         reply = _reply(prompt)
         text = reply if isinstance(reply, str) else json.dumps(reply, separators=(",", ":"))
-        usage = {
-            "prompt_tokens": tokens(prompt),
-            "completion_tokens": tokens(text),
-            "total_tokens": tokens(prompt + text),
-        }
-        pace = CALL_SECONDS + TOKEN_SECONDS * usage["completion_tokens"]
-        time.sleep(max(started + pace - time.perf_counter(), 0))
-        calls.append((usage["prompt_tokens"], usage["completion_tokens"], time.perf_counter() - started))
-        choice = {"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": "stop"}
-        return 200, {
-            "id": "x",
-            "object": "chat.completion",
-            "created": 0,
-            "model": "m",
-            "choices": [choice],
-            "usage": usage,
-        }
+        tokens_in, tokens_out = tokens(prompt), tokens(text)
+        time.sleep(max(started + CALL_SECONDS + TOKEN_SECONDS * tokens_out - time.perf_counter(), 0))
+        calls.append((tokens_in, tokens_out, time.perf_counter() - started))
+        return completion(body, text, prompt_tokens=tokens_in, completion_tokens=tokens_out)
 
     with openai_server(respond) as (url, _):
         yield url, calls

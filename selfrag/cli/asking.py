@@ -23,9 +23,9 @@ if TYPE_CHECKING:
 REFUSED = 3
 CHAT_CONCURRENCY = 16
 MESSAGES_KEPT = 20
-LOOP_FLAGS = ("model", "grader", "base_url", "context_window", "k", "retrieve", "strictness", "candidates")
 
 
+@flags.with_loop_flags
 def ask(
     context: typer.Context,
     question: Annotated[str | None, typer.Argument(help="Left out or `-`, it is read from standard input.")] = None,
@@ -36,15 +36,6 @@ def ask(
     batch: flags.Batch = None,
     concurrency: flags.Concurrency = None,
     log: flags.Log = None,
-    model: flags.Model = None,
-    grader: flags.Grader = None,
-    base_url: flags.BaseUrl = None,
-    context_window: flags.ContextWindow = None,
-    embeddings: flags.Embeddings = None,
-    k: flags.K = None,
-    retrieve: flags.Retrieve = None,
-    strictness: flags.Strictness = None,
-    candidates: flags.Candidates = None,
 ) -> None:
     """Answer a question with citations, or refuse (exit code 3).
 
@@ -75,19 +66,11 @@ def ask(
     raise typer.Exit(REFUSED if result["outcome"] == "refused" else 0)
 
 
+@flags.with_loop_flags
 def chat(
     context: typer.Context,
     index: flags.IndexFolder = None,
     docs: flags.Docs = None,
-    model: flags.Model = None,
-    grader: flags.Grader = None,
-    base_url: flags.BaseUrl = None,
-    context_window: flags.ContextWindow = None,
-    embeddings: flags.Embeddings = None,
-    k: flags.K = None,
-    retrieve: flags.Retrieve = None,
-    strictness: flags.Strictness = None,
-    candidates: flags.Candidates = None,
 ) -> None:
     """Hold a conversation, in which a question can follow on from the last.
 
@@ -120,7 +103,9 @@ def runner_from_flags(given: dict[str, Any], index: "Index", **options: Any) -> 
 
     if given["base_url"] and not any(setting(name, given[name]) for name in ("model", "grader", "embeddings")):
         raise InputError("--base-url needs a model to ask for; add --model openai:NAME.")
-    return make_runner(index.as_retriever(), **{name: given.get(name) for name in LOOP_FLAGS} | options)
+    return make_runner(
+        index.as_retriever(), **{name: given.get(name) for name in flags.LOOP if name != "embeddings"} | options
+    )
 
 
 def concurrency_for(runner: "Runner") -> int:

@@ -1,7 +1,10 @@
 """Flags that several commands share. Each falls back to its SELFRAG_* setting."""
 
+import functools
+import inspect
+from collections.abc import Callable
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -74,3 +77,31 @@ Strictness = Annotated[
 Candidates = Annotated[
     int | None, Option(min=1, max=8, help="Drafts to choose from.", show_default="1", rich_help_panel=_LOOP)
 ]
+
+LOOP = {
+    "model": Model,
+    "grader": Grader,
+    "base_url": BaseUrl,
+    "context_window": ContextWindow,
+    "embeddings": Embeddings,
+    "k": K,
+    "retrieve": Retrieve,
+    "strictness": Strictness,
+    "candidates": Candidates,
+}
+
+
+def with_loop_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the flags of LOOP too. It finds their values in `context.params`."""
+
+    @functools.wraps(command)
+    def run(**given: Any) -> None:
+        command(**{name: value for name, value in given.items() if name not in LOOP})
+
+    added = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+        for name, kind in LOOP.items()
+    ]
+    run.__signature__ = inspect.Signature([*inspect.signature(command).parameters.values(), *added])  # type: ignore[attr-defined]
+    run.__annotations__ = command.__annotations__ | LOOP
+    return run

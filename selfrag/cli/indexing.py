@@ -123,7 +123,7 @@ def synced_index(given: dict[str, Any]) -> "Index":
         if report.skipped:
             example = f"{short_path(report.skipped[0]['path'])} ({report.skipped[0]['reason']})"
             aside(f"Not read in full: {count(len(report.skipped), 'file')}, such as {example}.")
-        if not report.passages:
+        if not (report.added or report.updated or report.unchanged):
             raise InputError(
                 f"No file in {', '.join(given['docs'])} could be read; name a folder that holds documents."
             )

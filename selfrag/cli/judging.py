@@ -69,6 +69,7 @@ def check(
     raise typer.Exit(0 if checked["grounded"] else REFUSED)
 
 
+@flags.with_loop_flags
 def evaluate(
     context: typer.Context,
     questions: Annotated[Path, typer.Argument(help="JSON Lines or CSV, with `question` and `answers`.")],
@@ -84,15 +85,6 @@ def evaluate(
         float | None, typer.Option(min=0, max=1, help="Exit 1 above this share of wrong answers.")
     ] = None,
     as_json: flags.Json = False,
-    model: flags.Model = None,
-    grader: flags.Grader = None,
-    base_url: flags.BaseUrl = None,
-    context_window: flags.ContextWindow = None,
-    embeddings: flags.Embeddings = None,
-    k: flags.K = None,
-    retrieve: flags.Retrieve = None,
-    strictness: flags.Strictness = None,
-    candidates: flags.Candidates = None,
 ) -> None:
     """Run your questions on your index and models, beside plain RAG. An interrupted run resumes.
 
@@ -131,15 +123,11 @@ def evaluate(
         raise typer.Exit(1)
 
 
+@flags.with_loop_flags
 def doctor(
     context: typer.Context,
     index: flags.IndexFolder = None,
     as_json: flags.Json = False,
-    model: flags.Model = None,
-    grader: flags.Grader = None,
-    base_url: flags.BaseUrl = None,
-    context_window: flags.ContextWindow = None,
-    embeddings: flags.Embeddings = None,
 ) -> None:
     """Check the set-up, and try the grader on planted true and false cases (exit code 1 if anything fails)."""
     checks = []

@@ -18,6 +18,7 @@ from selfrag.settings import setting
 SHUTDOWN_PATIENCE_SECONDS = 120
 
 
+@flags.with_loop_flags
 def serve(
     context: typer.Context,
     index: flags.IndexFolder = None,
@@ -33,15 +34,6 @@ def serve(
     queue: Annotated[int, typer.Option(min=0, help="Requests that may wait; more get a 429.")] = 64,
     cache_size: Annotated[int, typer.Option(min=0, help="Answers to remember; 0 for none.")] = 1024,
     log: flags.Log = None,
-    model: flags.Model = None,
-    grader: flags.Grader = None,
-    base_url: flags.BaseUrl = None,
-    context_window: flags.ContextWindow = None,
-    embeddings: flags.Embeddings = None,
-    k: flags.K = None,
-    retrieve: flags.Retrieve = None,
-    strictness: flags.Strictness = None,
-    candidates: flags.Candidates = None,
 ) -> None:
     """Serve an HTTP API, an OpenAI-style API and a page that shows the evidence.
 

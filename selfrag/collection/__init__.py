@@ -64,12 +64,15 @@ class Index:
     def sync(
         self,
         *paths: PathLike,
-        include: Sequence[str] = (),
-        exclude: Sequence[str] = (),
+        include: Sequence[str] | None = None,
+        exclude: Sequence[str] | None = None,
         loader: str | None = None,
         progress: Progress | None = None,
     ) -> SyncReport:
-        """Make the index mirror these files and folders. Files ingested from elsewhere are left alone."""
+        """Make the index mirror these files and folders. Files ingested from elsewhere are left alone.
+
+        With neither `include` nor `exclude`, those last given for a path apply.
+        """
         from selfrag.collection.sync import Sync
 
         sync = Sync(paths, include, exclude, loader, self.path)
@@ -83,6 +86,8 @@ class Index:
 
         groups: dict[tuple[str, str | None], list[Document]] = defaultdict(list)
         for document in documents:
+            if not hasattr(document, "page_content"):
+                raise InputError(f"A {type(document).__name__} is not a Document; wrap text as Document(text).")
             source = encodable(str(document.metadata.get("source") or "")) or None
             name = source or document.id or text_digest(encodable(document.page_content)).hex()
             groups[f"document:{name}", source].append(document)
@@ -110,6 +115,8 @@ class Index:
 
     def search(self, query: str, k: int = 8) -> list[Passage]:
         query = checked_question(query)
+        if k < 1:
+            raise InputError(f"k is {k}; ask for at least one passage.")
         if self._published:
             return self._published.search(query, k)
         with self._reading() as store:

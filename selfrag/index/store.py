@@ -124,7 +124,7 @@ class Store:
     def put_file(self, file: FileRecord, chunks: Sequence[Chunk]) -> bool:
         """Replace a file whole, and say whether its passages changed. Its vectors must be stored already."""
         digest = text_digest(repr(chunks)).hex()
-        name = Path(file.source or "").stem
+        folder, name = Path(file.source or "").parent.name, Path(file.source or "").stem
         title = ((chunks[0].section or "").split(" > ")[0] or name) if chunks else ""
         path = os.fsencode(file.path)
         with self.db:
@@ -151,7 +151,7 @@ class Store:
                     "INSERT INTO passages VALUES (NULL, ?, (SELECT id FROM vectors WHERE digest = ?), ?, ?, ?)",
                     [file_id, text_digest(chunk.embedded), chunk.page, chunk.section, chunk.text],
                 ).lastrowid
-                lexical.add(self.db, passage_id, f"{name} {chunk.section or ''}", chunk.text)
+                lexical.add(self.db, passage_id, f"{folder} {name} {chunk.section or ''}", chunk.text)
         return True
 
     def remove_files(self, paths: Iterable[str]) -> None:

@@ -53,7 +53,7 @@ def check_answer(grader: GroundednessGrader, options: Options, answer: Any, pass
         {"id": str(number), "text": text, "source": None, "page": None, "section": None} for number, text in pieces
     ]
     written = _sentences(normalise(answer))
-    sentences = [_citing(text, [number for number, _ in pieces]) for text in written]
+    sentences = [_citing(text, pieces) for text in written]
     claims: list[CheckedClaim] = []
     for start in range(0, len(sentences), SENTENCES_A_CALL):
         texts = written[start : start + SENTENCES_A_CALL]
@@ -97,9 +97,10 @@ def _sentences(answer: str) -> list[str]:
     return [unit.reading for unit in units(answer) if unit.kind != "header" and claim_of(split_marks(unit.reading)[0])]
 
 
-def _citing(sentence: str, owners: Sequence[int]) -> Sentence:
+def _citing(sentence: str, pieces: Sequence[tuple[int, str]]) -> Sentence:
     """A sentence with [n] marks answers to those passages, and one without to all."""
-    text, marks = split_marks(sentence)
+    owners = [number for number, _ in pieces]
+    text, marks = split_marks(sentence, "\n".join(piece for _, piece in pieces))
     cites = [position for position, owner in enumerate(owners, 1) if not marks or owner in marks]
     return {
         "text": text if text.startswith("```") else claim_of(text),

@@ -1,10 +1,11 @@
 """IsSup: a judge grades each sentence and names its quotes; code confirms the quotes and the numbers."""
 
+import re
 from collections.abc import Sequence
 
 from selfrag.errors import UnreadableReply
 from selfrag.nodes.step import Step, side_by_side
-from selfrag.records import Level, Passage, describe_place
+from selfrag.records import Level, Passage, describe_place, short_source
 from selfrag.roles import GroundednessGrader, Inquiry, Roles, Sentence, Support
 from selfrag.state import Candidate, CheckedSentence, Quote, State, supported
 from selfrag.text.clean import count, shorten
@@ -70,9 +71,13 @@ def _confirm(sentence: Sentence, verdict: Support, passages: Sequence[Passage], 
         quotes += [quote for quote in found if quote not in quotes]
     if not quotes:
         return _failed(sentence, "no quote backs it")
-    columns = [unit.reading for passage in cited.values() for unit in units(passage["text"]) if unit.kind == "header"]
-    evidence = "\n".join([*(quote["text"] for quote in quotes), *columns, headings, question])
-    if unbacked := unbacked_numbers(sentence["text"], evidence, verdict.get("arithmetic", [])):
+    evidence, claim = [question, *(quote["text"] for quote in quotes)], sentence["text"]
+    for passage in cited.values():
+        name = short_source(passage).rpartition("/")[2]
+        claim = claim.replace(name, "")  # a sentence may name a file, or the year in its name
+        evidence += [passage["section"] or "", *re.findall(r"(?<!\d)(?:19|20)\d\d(?!\d)", name)]
+        evidence += [unit.reading for unit in units(passage["text"]) if unit.kind == "header"]
+    if unbacked := unbacked_numbers(claim, "\n".join(evidence), verdict.get("arithmetic", [])):
         return _failed(sentence, f"no quote or correct arithmetic gives {', '.join(unbacked)}", "partial")
     return {**sentence, "support": "full", "quotes": quotes, "reason": verdict.get("reason", "")}
 

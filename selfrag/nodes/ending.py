@@ -30,6 +30,7 @@ def ending(state: State, outcome: Outcome, answer: str, **fields: Any) -> dict[s
         **fields,  # type: ignore[typeddict-item]
     }
     memory = {
+        "asked": state["asked"],
         "question": state["standalone"],
         "searched": outcome != "direct",
         "evidence": state["evidence"],

@@ -10,12 +10,12 @@ from langchain_core.retrievers import RetrieverLike
 
 from selfrag.errors import OutageError, SelfRagError, one_line
 from selfrag.nodes.step import Step
-from selfrag.records import Passage, document_place
+from selfrag.records import Passage, document_place, short_source
 from selfrag.roles import DescribedRetriever
 from selfrag.state import State
 from selfrag.text.clean import count, encodable, squeeze
 from selfrag.text.pieces import split_to_fit
-from selfrag.text.words import overlap
+from selfrag.text.words import overlap, stems
 
 MAX_PASSAGE_CHARACTERS = 1600
 PIECES_OF_A_LONG_DOCUMENT = 2
@@ -51,12 +51,12 @@ def _outages() -> Iterator[None]:
 
 
 def _step(state: State, documents: Sequence[Document], k: int) -> Step:
-    query = state["next_query"]
-    seen = {_identity(passage) for passage in state["seen"]}
+    query, asked = state["next_query"], stems(state["standalone"])
+    seen = {_identity(passage, asked) for passage in state["seen"]}
     fresh: list[Passage] = []
     for passage in (passage for document in documents for passage in passages_of(document, query)):
-        if _identity(passage) not in seen:
-            seen.add(_identity(passage))
+        if _identity(passage, asked) not in seen:
+            seen.add(_identity(passage, asked))
             fresh.append(passage)
         if len(fresh) == k:
             break
@@ -70,8 +70,13 @@ def _step(state: State, documents: Sequence[Document], k: int) -> Step:
     return Step(count(len(fresh), "passage"), f"searched for: {query}", update, detail={"passages": fresh})
 
 
-def _identity(passage: Passage) -> tuple[str | None, str]:
-    return passage["section"], squeeze(passage["text"])
+def _identity(passage: Passage, asked: set[str]) -> tuple[object, ...]:
+    """A copy of a text counts apart only when the question names its file."""
+    return (
+        passage["section"],
+        squeeze(passage["text"]),
+        frozenset(asked & stems(short_source(passage).replace("_", " "))),
+    )
 
 
 def passages_of(document: Document, query: str) -> Iterator[Passage]:

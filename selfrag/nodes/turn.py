@@ -23,7 +23,9 @@ _ROLES = {"user": "user", "human": "user", "assistant": "assistant", "ai": "assi
 def begin_turn(state: State, collection: Collection, options: Options) -> Turn:
     messages = list(state.get("messages", []))
     asked: object = state.get("question")
-    if messages and isinstance(messages[-1], HumanMessage) and (not asked or asked == messages[-1].text):
+    # A host's own `question` outlives its turn, so one that has been answered yields to a new message.
+    is_stale = any(_memory(message).get("asked") == asked for message in messages)
+    if messages and isinstance(messages[-1], HumanMessage) and (not asked or is_stale or asked == messages[-1].text):
         asked = str(messages.pop().text)
     question = checked_question(asked)
     history = checked_history(state.get("history")) or _utterances(messages)

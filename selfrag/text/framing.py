@@ -24,16 +24,20 @@ _ATTRIBUTION = _any(
 _CONNECTIVE = _any(
     r"(?:step )?\d{1,2}[.):](?!\d)",
     r"(?:however|therefore|additionally|finally|also|overall|sure|certainly|so|thus|unfortunately|answer)[,:!]",
+    r"(?:I'm sorry|I apologi[sz]e),(?: but)?",
     r"in (?:summary|conclusion|addition),",
     r"(?:it (?:appears|seems|is (?:also )?(?:important to note|worth noting))|(?:please )?note) that",
 )
 _OPENING = _any(rf"^(?:\W*(?:{_CONNECTIVE.pattern}))+\s*")
 _ABOUT_THE_ANSWER = _any(
     rf"(?:\b{_SOURCES}\b.{{0,20}}\b|^(?:it )?)do(?:es)?(?: not|n't) (?:\w+ly )?(?:{_TELLS}|include|address)",
-    r"\b(?:unable|not possible|impossible|difficult|cannot|can't)(?: to)? (?:\w+ly )?(?:answer|determine|say)\b",
-    r"\bnot (?:\w+ly )?(?:mentioned|(?:provided|specified|stated|given) in)\b",
-    r"\bno (?:\w+ )?(?:mention|information)\b",
-    r"^(?:I hope|hope this|good luck|(?:please )?let me know|I apologi[sz]e|I'm sorry|I'd be happy|I can help)\b",
+    r"^(?:(?:I|we)(?: am|'m| are)? |it(?: is|'s) |\W*)"
+    r"(?:unable|not possible|impossible|difficult|cannot|can't)(?: to)? "
+    r"(?:\w+ly )?(?:answer|determine|say)\b",
+    rf"\bnot (?:\w+ly )?(?:mentioned|provided|specified|stated|given) in {_SOURCES}",
+    r"^there is no (?:\w+ )?(?:mention|information)\b",
+    r"^(?:(?:I )?hope (?:this|that) helps|good luck|I'd be happy to help|I can help(?: you)?(?: with that)?)\W*$",
+    r"^(?:please )?let me know if\b",
     r"^(?:here(?:'s| is| are)|I would answer)\b.*:$",
     r"\b(?:as follows|following(?: \w+)?|these steps|are):$",
     r'^the answer to (?:the|your) question ".*"$',
@@ -47,7 +51,7 @@ _FRAME_WORDS = frozenset(
 def claim_of(sentence: str) -> str:
     """The sentence without its framing; empty if nothing else is there. A clause with a digit always stays."""
     bare = _OPENING.sub("", " ".join(_ATTRIBUTION.sub("", sentence).split()))
-    clauses = re.split(r",? but |; ", bare)
+    clauses = re.split(r",? but |, and |; ", bare)
     kept = [clause for clause in clauses if re.search(r"\d", clause) or not _ABOUT_THE_ANSWER.search(clause)]
     claim = bare if kept == clauses else "; ".join(kept)
     return "" if _FRAME_WORDS.issuperset(words(claim)) else claim

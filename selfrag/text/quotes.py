@@ -8,8 +8,8 @@ from selfrag.text.words import keywords, overlap
 
 # Models retype curly quotes and dashes, and prompts show the "<" of our own tags as "‹".
 _TYPOGRAPHY = str.maketrans("‘’“”–—−‹", "''\"\"---<")
-# After a word or bracket, [1] is an array index.
-_MARKS = re.compile(r"(?P<code>```[\s\S]*?```|`[^`\n]*`)| ?(?<![\w\])])(?:\[\d{1,3}(?:, ?\d{1,3})*\])+")
+_MARKS = re.compile(r"(?P<code>```[\s\S]*?```|`[^`\n]*`)| ?(?:\[\d{1,3}(?:, ?\d{1,3})*\])+")
+_FOOTNOTES = re.compile(r"(?<=[.,;:!?”])(?:\[\d{1,3}\])+")
 
 
 def locate(quote: str, passage: str, claim: str) -> str | None:
@@ -44,13 +44,25 @@ def _pattern(quote: str) -> str:
     return before + r"\s+".join(map(re.escape, quote.split())) + after
 
 
-def split_marks(text: str) -> tuple[str, list[int]]:
-    """`text` without its [n] marks, and their numbers."""
+def split_marks(text: str, evidence: str = "") -> tuple[str, list[int]]:
+    """`text` without its [n] marks, and their numbers. An index, or a list copied from `evidence`, stays."""
     numbers: list[int] = []
 
     def take(match: re.Match[str]) -> str:
-        if not match["code"]:
-            numbers.extend(map(int, re.findall(r"\d+", match[0])))
-        return match["code"] or ""
+        word = re.split(r"\s", text[: match.start()])[-1]
+        follows_a_word = bool(re.match(r"[\w)]", word[-1:]))
+        is_index = follows_a_word and match[0][0] == "[" and not re.match(r"[.,;:!?]|$", text[match.end() :])
+        is_copied = (follows_a_word and word + match[0] in evidence) or (
+            "," in match[0] and match[0].strip() in evidence
+        )
+        if match["code"] or is_index or is_copied:
+            return match[0]
+        numbers.extend(map(int, re.findall(r"\d+", match[0])))
+        return ""
 
     return _MARKS.sub(take, text).strip(), numbers
+
+
+def without_footnotes(sentence: str) -> str:
+    """A document's own marks, as in "It opened in 1900.[12]", would pass for ours."""
+    return _FOOTNOTES.sub("", sentence)

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable
-from operator import itemgetter
 from typing import Any
 
 from langchain_core.exceptions import ModelInvalidRequestError, ModelRefusalError, OutputParserException
@@ -114,8 +113,12 @@ class ChatClient:
             schema = {"name": shape.__name__, "strict": True, "schema": json_schema(shape)}
             structured[shape] = model.bind(response_format={"type": "json_schema", "json_schema": schema})
         elif shape not in structured:
-            structured[shape] = model.with_structured_output(json_schema(shape), include_raw=True) | itemgetter("raw")
+            structured[shape] = model.with_structured_output(json_schema(shape), include_raw=True) | _raw
         return structured[shape]
+
+
+def _raw(output: Any) -> Any:
+    return output["raw"]
 
 
 def _reply_tokens(window: int) -> int:

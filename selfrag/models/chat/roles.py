@@ -8,7 +8,7 @@ from selfrag.errors import InputError, UnreadableReply
 from selfrag.models.chat.client import ChatClient, Messages
 from selfrag.models.chat.replies import DraftReply, RelevanceReply, RouteReply, SupportReply, UsefulnessReply
 from selfrag.prompts import as_data, tag
-from selfrag.records import Passage, file_name
+from selfrag.records import Passage, short_source
 from selfrag.roles import Draft, Inquiry, Rejection, Relevance, Route, Sentence, Support, Usefulness
 from selfrag.text.clean import shorten
 from selfrag.text.quotes import split_marks
@@ -57,7 +57,7 @@ class ChatRoles:
         reply = self._client.ask("generate", messages, DraftReply, inquiry.meter)
         sentences: list[Sentence] = []
         for sentence in reply.sentences:
-            text, marks = split_marks(sentence.text)
+            text, marks = split_marks(sentence.text, "\n".join(each["text"] for each in passages))
             sentences.append({"text": text, "cites": list(dict.fromkeys(sentence.cites + marks))})
         return {"sentences": sentences, "next_query": reply.next_query}
 
@@ -97,7 +97,14 @@ class ChatRoles:
     ) -> tuple[Messages, list[int]]:
         """The prompt with as many passages as fit, leaving out the lowest ranked; and the ids of those in it."""
         tagged = [
-            tag("passage", each["text"], id=number, source=file_name(each), page=each["page"], section=each["section"])
+            tag(
+                "passage",
+                each["text"],
+                id=number,
+                source=short_source(each),
+                page=each["page"],
+                section=each["section"],
+            )
             for number, each in passages.items()
         ]
         while True:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from selfrag.models.local.edits import denies, flips_a_negation, names_in
 from selfrag.models.local.specialists import ENGLISH_ONLY, Specialists
-from selfrag.models.local.view import DISAGREEMENT, plain, quoted, view
+from selfrag.models.local.view import DISAGREEMENT, plain, quoted, view, with_named_files
 from selfrag.models.local.vocabulary import rarity
 from selfrag.records import Passage
 from selfrag.roles import Inquiry, Sentence, Support
@@ -31,6 +31,7 @@ class LocalGroundedness:
     def grade_support(
         self, inquiry: Inquiry, sentences: Sequence[Sentence], passages: Sequence[Passage]
     ) -> list[Support]:
+        passages = with_named_files(inquiry.question, passages)
         verdicts = []
         for sentence in sentences:
             cited = [passages[n - 1] for n in sentence["cites"]]
@@ -87,7 +88,10 @@ class LocalGroundedness:
         ):
             return _unsupported("the passages contradict it")
         adds_to_a_copy = len(new) > 1 and keywords(claim)[-len(new) :] == new and overlap(closest, claim) >= NEAR_COPY
-        if adds_to_a_copy or (new and sum(map(rarity, new)) >= MOSTLY_NEW * sum(map(rarity, keywords(claim)))):
+        is_mostly_new = 3 * len(new) >= 2 * len(wanted) or sum(map(rarity, new)) >= MOSTLY_NEW * sum(
+            map(rarity, keywords(claim))
+        )
+        if adds_to_a_copy or (new and is_mostly_new):
             return {"support": "partial", "quotes": [], "reason": f"the passages do not mention: {', '.join(new[:8])}"}
         return verdict
 

@@ -7,7 +7,7 @@ from selfrag.models.local import hops
 from selfrag.models.local.network import on_all_cores
 from selfrag.models.local.question import absent_identifiers, asks_for_a_fact, coverage, respelled
 from selfrag.models.local.specialists import ENGLISH_ONLY, Specialists
-from selfrag.models.local.view import joined, view
+from selfrag.models.local.view import joined, view, with_named_files
 from selfrag.records import Passage
 from selfrag.roles import Inquiry, Relevance
 from selfrag.text.numbers import unbacked_numbers
@@ -34,6 +34,7 @@ class LocalRelevance:
             return {"relevant": [], "verdict": "ambiguous", "reason": "it names no topic", "missing": asking_back}
         if not is_english(joined(passages[:AT_A_TIME])):
             inquiry.notes.append(ENGLISH_ONLY.format("text found"))
+        passages = with_named_files(inquiry.question, passages)
         question = respelled(inquiry.question, joined(passages))
         scores = self._scores(question, passages, inquiry.round)
         ranked = sorted(range(len(scores)), key=lambda n: -scores[n])

@@ -76,6 +76,10 @@ def _kind(clause: str) -> str:
         return examples[plain]
     if _THANKS_FOR.fullmatch(plain):
         return "thanks"
+    if re.match(r"(?:can|may|should|must|do|when|where) (?:\w+ )?(?:i|we)\b", plain) and not _ADDRESSES_US.search(
+        plain
+    ):
+        return "question"
     strange = len(stems(plain) - _vocabulary())
     if strange and not _ADDRESSES_US.search(plain):
         strange += 1

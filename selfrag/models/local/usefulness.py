@@ -14,7 +14,8 @@ from selfrag.models.local.question import (
     respelled,
 )
 from selfrag.models.local.specialists import Specialists
-from selfrag.models.local.view import joined, view
+from selfrag.models.local.view import joined, view, with_named_files
+from selfrag.models.local.vocabulary import rarity
 from selfrag.records import Passage
 from selfrag.roles import Inquiry, Sentence, Usefulness
 
@@ -40,6 +41,7 @@ class LocalUsefulness:
     def grade_usefulness(
         self, inquiry: Inquiry, sentences: Sequence[Sentence], dropped: Sequence[str], passages: Sequence[Passage]
     ) -> Usefulness:
+        passages = with_named_files(inquiry.question, passages)
         question = respelled(inquiry.question, joined(passages))
         cited = [passages[n - 1] for n in dict.fromkeys(n for sentence in sentences for n in sentence["cites"])]
         next_query = hops.next_query(question, cited[0])
@@ -57,17 +59,22 @@ class LocalUsefulness:
         answer = joined(cited) if inquiry.continuing else " ".join(sentence["text"] for sentence in sentences)
         logit = sum(WEIGHTS[name] * value for name, value in self.signals(question, answer, cited).items())
         chance = 1 / (1 + math.exp(-logit))
-        verdict: Usefulness = {
-            "score": 1 + bisect(LEAST_CHANCES, chance),
-            "reason": f"{chance:.0%} likely to answer",
-            "next_query": next_query,
-        }
-        if verdict["score"] < 4 and (lacking := absent_keywords(question, joined(cited))):
+        score, lacking = 1 + bisect(LEAST_CHANCES, chance), absent_keywords(question, joined(cited))
+        # Asked about interns, it may well have found the rule for employees.
+        if score == 4 and any(rarity(word) == 1 for word in lacking):
+            score = 3
+        verdict: Usefulness = {"score": score, "reason": f"{chance:.0%} likely to answer", "next_query": next_query}
+        if score < 4 and lacking:
             verdict["missing"] = f"The text found does not mention: {', '.join(lacking[:6])}."
         return verdict
 
     def signals(self, question: str, answer: str, cited: Sequence[Passage]) -> dict[str, float]:
-        text, is_fact = joined(cited), asks_for_a_fact(question)
+        # The reader has never seen a table.
+        text, is_fact = (
+            joined(cited),
+            asks_for_a_fact(question)
+            and not any(unit.kind == "row" and unit.reading in answer for each in cited for unit in view(each).units),
+        )
         margin = max(min(self._specialists.read(question, text).margin, MAX_MARGIN), -MAX_MARGIN)
         relevance, said = self._specialists.relevance, f"{view(cited[0]).heading}: {answer}".lstrip(": ")
         return {

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from selfrag.records import Passage, file_name
+from selfrag.records import Passage, short_source
 from selfrag.text.clean import normalise
-from selfrag.text.quotes import split_marks
+from selfrag.text.quotes import without_footnotes
 from selfrag.text.units import Unit, units
+from selfrag.text.words import keywords, stem, stems
 
 DISAGREEMENT = "The sources differ. "  # the only words that the local writer adds
 
@@ -27,9 +28,26 @@ class View(NamedTuple):
 
 
 def view(passage: Passage) -> View:
-    name = re.sub(r"[-_]", " ", re.sub(r"\.\w{1,5}$", "", file_name(passage)))
+    name = re.sub(r"[-_]", " ", re.sub(r"\.\w{1,5}$", "", short_source(passage).rpartition("/")[2]))
     is_an_id = sum(map(str.isdigit, name)) > 4
     return _view(passage["section"] or ("" if is_an_id else name), passage["text"])
+
+
+def with_named_files(question: str, passages: Sequence[Passage]) -> list[Passage]:
+    """Where the question names a passage's file or folder, as in `acme/contract.txt`, its heading gets those words."""
+    asked = stems(question)
+
+    def labelled(passage: Passage) -> Passage:
+        path = re.sub(r"\.\w{1,5}$", "", short_source(passage)).replace("_", " ")
+        shown = stems(view(passage).text)
+        named = [word.title() for word in keywords(path) if stem(word) in asked - shown]
+        return (
+            {**passage, "section": " ".join([*named, passage["section"] or view(passage).heading]).strip()}
+            if named
+            else passage
+        )
+
+    return list(map(labelled, passages))
 
 
 def joined(passages: Sequence[Passage]) -> str:
@@ -42,11 +60,12 @@ def plain(unit: Unit) -> str:
 
 def quoted(seen: View, number: int, with_term: bool) -> str:
     """A unit as the answer shows it. "The default is five minutes" needs the term that it stands under."""
-    text = split_marks(seen.units[number].reading)[0]
+    unit = seen.units[number]
+    text = unit.reading if unit.kind == "code" else without_footnotes(unit.reading)
     term = seen.heading.rsplit(", ", 1)[-1]
     is_keywords = re.match("[A-Z]{2,} [A-Z]{2,}", term) and seen.heading.count(", ") > 1  # as in SQL; not a chapter
     is_term = len(term) <= 80 and (is_keywords or re.search(r"\w_\w|^[a-z]+\.[a-z<]|^[-\\]\S|\w\(", term))
-    if with_term and is_term and term.split()[0] not in text and seen.units[number].kind != "code":
+    if with_term and is_term and term.split()[0] not in text and unit.kind != "code":
         return f"{term}: {text}"
     return text
 

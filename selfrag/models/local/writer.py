@@ -6,15 +6,15 @@ from functools import partial
 from selfrag.models.local import hops
 from selfrag.models.local.context import with_context
 from selfrag.models.local.network import on_all_cores
-from selfrag.models.local.question import asks_for_a_fact, respelled
+from selfrag.models.local.question import asks_for_a_fact, coverage, respelled
 from selfrag.models.local.relevance import score_of
 from selfrag.models.local.router import kinds_of
 from selfrag.models.local.specialists import Specialists
-from selfrag.models.local.view import DISAGREEMENT, View, joined, plain, quoted, view
+from selfrag.models.local.view import DISAGREEMENT, View, joined, plain, quoted, view, with_named_files
 from selfrag.records import Passage
 from selfrag.roles import Draft, Inquiry, Rejection, Sentence
 from selfrag.text.clean import squeeze
-from selfrag.text.quotes import split_marks
+from selfrag.text.quotes import without_footnotes
 
 Excerpt = tuple[Passage, list[int]]  # the numbers of its units
 
@@ -32,6 +32,7 @@ class LocalWriter:
         self._specialists = specialists
 
     def write(self, inquiry: Inquiry, passages: Sequence[Passage], rejected: Sequence[Rejection]) -> Draft:
+        passages = with_named_files(inquiry.question, passages)
         question = respelled(inquiry.question, joined(passages))
         quotable = [passage for passage in passages if view(passage).units]
         if not quotable:
@@ -95,25 +96,36 @@ class LocalWriter:
             seen = view(passage)
             wanted = [seen.unit_at(start)] if 0 <= start < len(seen.text) else []
             start -= len(seen.text) + 1
-            if not (wanted and span.margin >= SURE_MARGIN and asks_for_a_fact(question)):
+            is_sure = span.margin >= SURE_MARGIN and asks_for_a_fact(question)
+            if not (wanted and is_sure and _is_the_closest(question, seen, wanted[0])):
                 first, *second = self._likeliest(question, seen)
-                wanted = [first, *wanted, *(second if len(reading) == 1 else [])]
+                # Another row of a table is about something else.
+                wanted = (
+                    [first]
+                    if seen.units[first].kind == "row"
+                    else [first, *wanted, *(second if len(reading) == 1 else [])]
+                )
             chosen.append((passage, with_context(seen, wanted, budget // len(reading))))
         return chosen
 
     def _likeliest(self, question: str, seen: View) -> list[int]:
-        """The best unit, and the next if it is close. The next row of a table is about something else."""
+        """The best unit, and the next if it is close."""
         alone = [seen.alone(n) for n in range(len(seen.units))]
-        scores = on_all_cores(partial(self._specialists.relevance, question), alone)
+        scores = on_all_cores(partial(score_of, self._specialists, question), alone)
         ranked = sorted(range(len(scores)), key=lambda n: -scores[n])
-        most = 1 if seen.units[ranked[0]].kind == "row" else 2
-        return [n for n in ranked[:most] if scores[n] >= scores[ranked[0]] - CLOSE_SECOND]
+        return [n for n in ranked[:2] if scores[n] >= scores[ranked[0]] - CLOSE_SECOND]
+
+
+def _is_the_closest(question: str, seen: View, number: int) -> bool:
+    """The reader is as sure of the employees' sentence when the question is about contractors."""
+    shares = [coverage(question, seen.alone(n)) for n in range(len(seen.units))]
+    return shares[number] == max(shares)
 
 
 def _not_yet_said(inquiry: Inquiry, passages: list[Passage]) -> list[Excerpt]:
     said = squeeze(" ".join(each["content"] for each in inquiry.history))
     for passage in passages:
         seen = view(passage)
-        if new := [n for n, unit in enumerate(seen.units) if split_marks(plain(unit))[0] not in said]:
+        if new := [n for n, unit in enumerate(seen.units) if without_footnotes(plain(unit)) not in said]:
             return [(passage, [n for n in with_context(seen, new[:3], MAX_WORDS) if n in new])]
     return []

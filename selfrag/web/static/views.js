@@ -83,5 +83,5 @@ function figure({ source }, caption, ...content) {
 }
 
 function placeOf({ source, page, section }) {
-  return [source?.split(/[\\/]/).pop(), page && `page ${page}`, section].filter(Boolean).join(", ") || "unnamed source";
+  return [source?.split(/[\\/]/).slice(-2).join("/"), page && `page ${page}`, section].filter(Boolean).join(", ") || "unnamed source";
 }
