@@ -1,5 +1,7 @@
 """Ingest of the PostgreSQL manual, against LangChain's usual parts."""
 
+import os
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -8,18 +10,25 @@ from evals.speed.measure import MANUAL, SELFRAG, process
 from selfrag import Index
 from selfrag.ingest.readers import read
 
+EVERY = int(os.environ.get("EVERY_NTH_PAGE", 1))  # for a shorter run
+
 
 def main(_: Path) -> None:
-    words = sum(len(block.text.split()) for page in MANUAL.glob("*.html") for block in read(page).blocks())
+    pages = sorted(MANUAL.glob("*.html"))[::EVERY]
+    words = sum(len(block.text.split()) for page in pages for block in read(page).blocks())
+    print(f"{len(pages)} pages, {words} words")
     with tempfile.TemporaryDirectory() as scratch:
-        whole, part = Path(scratch, "whole"), Path(scratch, "part")
-        ours, again = (process(SELFRAG, "ingest", MANUAL, "--index", whole) for _ in range(2))
+        whole, part, manual = Path(scratch, "whole"), Path(scratch, "part"), Path(scratch, "manual")
+        manual.mkdir()
+        for page in pages:
+            shutil.copy(page, manual)
+        ours, again = (process(SELFRAG, "ingest", manual, "--index", whole) for _ in range(2))
         print(f"selfrag: {ours.seconds:.0f} s, {words / ours.seconds:.0f} words a second, {ours.peak_mb:.0f} MB")
         print(f"again, unchanged: {again.seconds:.2f} s, {again.seconds / ours.seconds:.1%} of the first", flush=True)
-        smaller = process(SELFRAG, "ingest", MANUAL, "--index", part, "--include", "sql-*")
+        smaller = process(SELFRAG, "ingest", manual, "--index", part, "--include", "sql-*")
         counts = [Index(folder).status()["passages"] for folder in (part, whole)]
         growth = (ours.peak_mb - smaller.peak_mb) * 1024 / (counts[1] - counts[0])
         print(f"memory from {counts[0]} to {counts[1]} passages: {growth:.1f} KB a passage", flush=True)
-        theirs = process(sys.executable, "-m", "evals.speed.baselines", "ingest", MANUAL, Path(scratch, "baseline"))
+        theirs = process(sys.executable, "-m", "evals.speed.baselines", "ingest", manual, Path(scratch, "baseline"))
     print(f"baseline: {theirs.seconds:.0f} s, {theirs.peak_mb:.0f} MB")
     print(f"selfrag is {theirs.seconds / ours.seconds:.2f} times faster")
