@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 from selfrag.models.local import hops
 from selfrag.models.local.network import on_all_cores
@@ -22,6 +23,7 @@ BEHIND_THE_BEST = 3.0
 FIRM_MARGIN = 3.0  # the reader's
 AT_A_TIME = 4
 MAX_RELEVANT = 4
+SECOND_ROUND_DEPTH = 8
 
 
 class LocalRelevance:
@@ -67,12 +69,18 @@ class LocalRelevance:
         )
 
     def _scores(self, question: str, passages: Sequence[Passage], round_: int) -> list[float]:
-        """In rank order, stopping once a passage clearly answers. In round 2 the first ones have already failed."""
+        """In rank order, and only while a better passage is likely. A second search seldom has one far down."""
+        texts = [view(passage).text for passage in (passages if round_ < 2 else passages[:SECOND_ROUND_DEPTH])]
         scores: list[float] = []
-        while len(scores) < len(passages):
-            batch = passages[len(scores) : len(scores) + AT_A_TIME]
-            scores += on_all_cores(lambda passage: score_of(self._specialists, question, view(passage).text), batch)
-            if max(scores) >= CLEARLY_ANSWERS and len(scores) >= AT_A_TIME * (1 + round_):
+        while len(scores) < len(texts):
+            batch = texts[len(scores) : len(scores) + AT_A_TIME]
+            scores += on_all_cores(partial(score_of, self._specialists, question), batch)
+            best, has_run_dry = max(scores), max(scores[-2 * AT_A_TIME :]) < max(scores) - 2 * BEHIND_THE_BEST
+            if (
+                round_ < 2
+                and len(scores) > AT_A_TIME
+                and (best >= CLEARLY_ANSWERS or (best >= SUFFICIENT and has_run_dry))
+            ):
                 break
         return scores
 
