@@ -26,7 +26,7 @@ lint: .venv/installed-tests
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 
 # PyTorch gets an environment of its own, so that nothing in .venv can come to depend on it.
 parity: .venv-torch/installed

@@ -35,6 +35,11 @@ def run(monkeypatch, capsys, handbook):
     return run
 
 
+def hear_ctrl_c():
+    """A background job hands its children an ignored SIGINT."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def lines(*values):
     return "\n".join(value if isinstance(value, str) else json.dumps(value) for value in values).encode()
 
@@ -206,7 +211,9 @@ def test_help_and_status_import_nothing_heavy(handbook, arguments):
 
 def test_watch_keeps_up_and_stops_cleanly(docs):
     index = Index()
-    with subprocess.Popen([BIN / "selfrag", "ingest", docs, "--watch"], stderr=subprocess.PIPE, text=True) as watcher:
+    with subprocess.Popen(
+        [BIN / "selfrag", "ingest", docs, "--watch"], stderr=subprocess.PIPE, text=True, preexec_fn=hear_ctrl_c
+    ) as watcher:
         try:
             assert any("Watching" in line for line in watcher.stderr)
             (docs / "zoo.txt").write_text("The zebra is fed at noon.")
@@ -230,7 +237,9 @@ def test_chat_in_a_terminal_follows_on_edits_lines_and_leaves_cleanly(handbook):
 
     command = [BIN / "selfrag", "chat", "--index", handbook.path]
     environment = os.environ | {"TERM": "xterm", "COLUMNS": "200"}
-    with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=environment) as process:
+    with subprocess.Popen(
+        command, stdin=theirs, stdout=theirs, stderr=theirs, env=environment, preexec_fn=hear_ctrl_c
+    ) as process:
         try:
             until(b"> ")
             os.write(ours, b"How much notice must employees give?\r")

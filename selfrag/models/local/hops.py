@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from selfrag.models.local.question import absent_keywords
+from selfrag.models.local.question import absent_keywords, asks_for_a_fact
 from selfrag.models.local.view import view
 from selfrag.records import Passage
 from selfrag.text.words import keywords, overlap, words
@@ -22,7 +22,7 @@ def names(text: str, passage: Passage) -> bool:
 
 
 def partners(question: str, first: Passage, others: Sequence[Passage]) -> list[Passage]:
-    """Passages linked to `first` that hold words of the question which it lacks; those with the most come first."""
+    """Passages linked to `first`, by how many of the question's words they add to it."""
     lacking = " ".join(absent_keywords(question, view(first).text))
 
     def is_linked(other: Passage) -> bool:
@@ -32,7 +32,11 @@ def partners(question: str, first: Passage, others: Sequence[Passage]) -> list[P
 
     linked = [other for other in others if title(other) != title(first) and is_linked(other)]
     gains = [(overlap(lacking, view(other).text), other) for other in linked]
-    return [other for gain, other in sorted(gains, key=lambda pair: -pair[0]) if gain > 0]
+    return [
+        other
+        for gain, other in sorted(gains, key=lambda pair: -pair[0])
+        if gain or (asks_for_a_fact(question) and names(first["text"], other))
+    ]
 
 
 def next_query(question: str, best: Passage) -> str:

@@ -7,7 +7,7 @@ from functools import partial
 from selfrag.models.local import hops
 from selfrag.models.local.network import on_all_cores
 from selfrag.models.local.question import absent_identifiers, asks_for_a_fact, coverage, respelled
-from selfrag.models.local.specialists import ENGLISH_ONLY, Specialists
+from selfrag.models.local.specialists import ENGLISH_ONLY, FIRM_MARGIN, Specialists
 from selfrag.models.local.view import joined, view, with_named_files
 from selfrag.records import Passage
 from selfrag.roles import Inquiry, Relevance
@@ -20,7 +20,6 @@ CLEARLY_ANSWERS = 5.0
 SUFFICIENT = -3.0
 RELEVANT = -7.0
 BEHIND_THE_BEST = 3.0
-FIRM_MARGIN = 3.0  # the reader's
 AT_A_TIME = 4
 MAX_RELEVANT = 4
 SECOND_ROUND_DEPTH = 8

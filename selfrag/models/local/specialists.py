@@ -16,6 +16,7 @@ DEFAULTS = {
     "nli": "cross-encoder/nli-deberta-v3-small",
 }
 MAX_SPAN_TOKENS = 40
+FIRM_MARGIN = 3.0
 ENGLISH_ONLY = "The local models read only English, and the {} seems to be in another language; use --model."
 
 

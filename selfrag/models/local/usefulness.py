@@ -13,7 +13,7 @@ from selfrag.models.local.question import (
     asks_of_another_kind,
     respelled,
 )
-from selfrag.models.local.specialists import Specialists
+from selfrag.models.local.specialists import FIRM_MARGIN, Specialists
 from selfrag.models.local.view import joined, view, with_named_files
 from selfrag.models.local.vocabulary import rarity
 from selfrag.records import Passage
@@ -57,11 +57,13 @@ class LocalUsefulness:
             }
         # More of the same answer is judged by its passage, since it need not answer the question again.
         answer = joined(cited) if inquiry.continuing else " ".join(sentence["text"] for sentence in sentences)
-        logit = sum(WEIGHTS[name] * value for name, value in self.signals(question, answer, cited).items())
+        signals = self.signals(question, answer, cited)
+        logit = sum(WEIGHTS[name] * value for name, value in signals.items())
         chance = 1 / (1 + math.exp(-logit))
         score, lacking = 1 + bisect(LEAST_CHANCES, chance), absent_keywords(question, joined(cited))
-        # Asked about interns, it may well have found the rule for employees.
-        if score == 4 and any(rarity(word) == 1 for word in lacking):
+        # Worth a second search: it may have found the employees' rule for an intern, or only the first of two hops.
+        is_shaky = signals["is_fact"] and signals["fact_margin"] < FIRM_MARGIN
+        if score == 4 and any(is_shaky or rarity(word) == 1 for word in lacking):
             score = 3
         verdict: Usefulness = {"score": score, "reason": f"{chance:.0%} likely to answer", "next_query": next_query}
         if score < 4 and lacking:
