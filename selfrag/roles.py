@@ -44,7 +44,6 @@ class Support(TypedDict):
     support: Level
     quotes: list[str]
     reason: NotRequired[str]
-    arithmetic: NotRequired[list[str]]  # such as "20 + 5 = 25"
 
 
 class Usefulness(TypedDict):

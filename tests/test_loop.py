@@ -18,8 +18,8 @@ def draft(*texts, cites=(1,)):
     return {"sentences": [{"text": text, "cites": cites} for text in texts]}
 
 
-def verdict(*quotes, arithmetic=()):
-    return {"sentences": [{"id": 1, "quotes": quotes, "arithmetic": arithmetic, "support": "full"}]}
+def verdict(*quotes):
+    return {"sentences": [{"id": 1, "quotes": quotes, "support": "full"}]}
 
 
 def test_the_good_path_gives_the_result_of_the_contract():
@@ -99,9 +99,10 @@ def test_the_usefulness_judge_sees_what_was_dropped_and_only_the_trace_on_reques
     [
         (draft("It is twenty-five days."), verdict("25 DAYS of  leave"), True),
         (draft("It is 25 days."), verdict("Employees get ... of leave."), True),
-        (draft("In all, 30 days."), verdict("25 days", "five more", arithmetic=["25 + 5 = 30"]), True),
-        (draft("In all, 31 days."), verdict("25 days", "five more", arithmetic=["25 + 5 = 31"]), False),
-        (draft("In all, 31 days."), verdict("25 days", arithmetic=["25 + 6 = 31"]), False),
+        (draft("In all, 30 days."), verdict("25 days", "five more", "25 + 5 = 30"), True),
+        (draft("In all, 31 days."), verdict("25 days", "five more", "25 + 5 = 31"), False),
+        (draft("In all, 31 days."), verdict("25 days", "25 + 6 = 31"), False),
+        (draft("In all, 30 days."), verdict("25 + 5 = 30"), False),
         (draft("In all, 30 days."), verdict("25 days", "five more"), False),
         (draft("It is 5 days."), verdict("5 days of leave"), False),
         (draft("It is a lot."), verdict(), False),

@@ -34,7 +34,7 @@ def _reply(prompt: str) -> Any:
             return {"sentences": [{"text": text, "cites": [1]} for text in answer], "next_query": ""}
         case "check_groundedness":
             quotes = [" ".join(text.split()[:5]) for text in re.findall(r"<sentence [^\n]*\n(.*)", prompt)]
-            verdict = {"arithmetic": [], "problem": "", "support": "full"}
+            verdict = {"problem": "", "support": "full"}
             return {"sentences": [{"id": n, "quotes": [quote], **verdict} for n, quote in enumerate(quotes, 1)]}
         case "check_usefulness":
             return {"reason": "Directly answers the question", "score": 5, "missing": "", "next_query": ""}

@@ -174,7 +174,7 @@ def _summary(report: "SyncReport") -> str:
     )
     return (
         f"Files: {changes or 'none read'}. Embedded {count(report.embedded, 'passage')}; "
-        f"the index holds {report.passages} from {count(report.files, 'file')}."
+        f"the index holds {report.passages:,} from {count(report.files, 'file')}."
     )
 
 

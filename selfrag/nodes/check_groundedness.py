@@ -9,7 +9,7 @@ from selfrag.records import Level, Passage, describe_place, short_source
 from selfrag.roles import GroundednessGrader, Inquiry, Roles, Sentence, Support
 from selfrag.state import Candidate, CheckedSentence, Quote, State, supported
 from selfrag.text.clean import count, shorten
-from selfrag.text.numbers import unbacked_numbers
+from selfrag.text.numbers import is_calculation, unbacked_numbers
 from selfrag.text.quotes import locate
 from selfrag.text.units import units
 
@@ -60,13 +60,14 @@ def _confirm(sentence: Sentence, verdict: Support, passages: Sequence[Passage], 
     cited = {number: passages[number - 1] for number in sentence["cites"]}
     headings = "\n".join(describe_place(passage) for passage in cited.values())
     quotes: list[Quote] = []
+    arithmetic = list(filter(is_calculation, verdict["quotes"]))
     for named in verdict["quotes"]:
         found: list[Quote] = [
             {"passage": number, "text": text}
             for number, passage in cited.items()
             if (text := locate(named, passage["text"], sentence["text"]))
         ]
-        if not found and not locate(named, headings, ""):
+        if not found and named not in arithmetic and not locate(named, headings, ""):
             return _failed(sentence, f'the cited passages do not hold the quote "{shorten(named, 80)}"')
         quotes += [quote for quote in found if quote not in quotes]
     if not quotes:
@@ -77,7 +78,7 @@ def _confirm(sentence: Sentence, verdict: Support, passages: Sequence[Passage], 
         claim = claim.replace(name, "")  # a sentence may name a file, or the year in its name
         evidence += [passage["section"] or "", *re.findall(r"(?<!\d)(?:19|20)\d\d(?!\d)", name)]
         evidence += [unit.reading for unit in units(passage["text"]) if unit.kind == "header"]
-    if unbacked := unbacked_numbers(claim, "\n".join(evidence), verdict.get("arithmetic", [])):
+    if unbacked := unbacked_numbers(claim, "\n".join(evidence), arithmetic):
         return _failed(sentence, f"no quote or correct arithmetic gives {', '.join(unbacked)}", "partial")
     return {**sentence, "support": "full", "quotes": quotes, "reason": verdict.get("reason", "")}
 

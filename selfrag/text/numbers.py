@@ -30,6 +30,10 @@ _OPERATORS = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.m
 Value = Fraction | str  # a version such as 15.2.1 is compared as it is written
 
 
+def is_calculation(text: str) -> bool:
+    return text.count("=") == 1 and not any(map(str.isalpha, text))
+
+
 def unbacked_numbers(claim: str, evidence: str, arithmetic: Sequence[str] = ()) -> list[str]:
     """The numbers of `claim` that neither `evidence` nor a correct line of `arithmetic` gives."""
     known: set[Value] = {value for _, readings in _numbers(evidence) for value in readings}

@@ -67,7 +67,6 @@ class DraftReply(BaseModel):
 class SentenceVerdict(BaseModel):
     id: Whole
     quotes: Texts = []
-    arithmetic: Texts = []
     problem: Text = ""
     support: Annotated[Literal["full", "partial", "none"], _choice("full", "none")]
 

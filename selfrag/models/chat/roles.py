@@ -77,7 +77,7 @@ class ChatRoles:
 
         reply = self._client.ask("check_groundedness", messages, SupportReply, inquiry.meter, check)
         return [
-            {"support": each.support, "quotes": each.quotes, "reason": each.problem, "arithmetic": each.arithmetic}
+            {"support": each.support, "quotes": each.quotes, "reason": each.problem}
             for each in sorted(reply.sentences, key=lambda each: each.id)
         ]
 
