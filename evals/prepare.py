@@ -19,6 +19,6 @@ def prepare(data: Path, held_out: bool | None, names: Iterable[str] = SETS) -> I
         for file, text in questions.documents.items():
             (docs / file).write_text(text, encoding="utf-8")
         index = Index(WORK / name / "index")
-        index.sync(questions.manual or docs, include=["*.html"] if name in ("postgres", "git") else [])
+        index.sync(questions.manual or docs, include=questions.include)
         wanted = [row for row in questions.cases if held_out in (None, is_held_out(row["group"]))]
         yield name, index, list(map(Case.model_validate, wanted))

@@ -16,6 +16,7 @@ Row = dict[str, Any]
 class QuestionSet:
     documents: dict[str, str] = field(default_factory=dict)  # file name to Markdown
     manual: Path | None = None  # a folder, in place of documents
+    include: tuple[str, ...] = ()  # globs, within that folder
     cases: list[Row] = field(default_factory=list)  # lines for `selfrag eval`, each with a `group`
 
 
@@ -122,6 +123,14 @@ def git(_: Path) -> QuestionSet:
     return _manual("git-doc", Path(__file__).with_name("git-manual.jsonl"))
 
 
+def apache(_: Path) -> QuestionSet:
+    return _manual("apache2-doc/manual/en", Path(__file__).with_name("apache-manual.jsonl"))
+
+
+def python(_: Path) -> QuestionSet:
+    return _manual("python3.11/html/library", Path(__file__).with_name("python-manual.jsonl"))
+
+
 def handbook(_: Path) -> QuestionSet:
     """Model-labelled. It brings the near misses of a small collection, and it is all for tuning."""
     examples = Path(__file__).parents[1] / "examples"
@@ -133,9 +142,9 @@ def handbook(_: Path) -> QuestionSet:
 def _manual(folder: str, questions: Path) -> QuestionSet:
     """Model-labelled questions on a manual that a Debian package installs."""
     cases = [row | {"group": row["question"]} for row in rows(questions)]
-    return QuestionSet(manual=Path("/usr/share/doc") / folder, cases=cases)
+    return QuestionSet(manual=Path("/usr/share/doc") / folder, include=("*.html",), cases=cases)
 
 
 SETS: dict[str, Callable[[Path], QuestionSet]] = {
-    each.__name__: each for each in (squad, clapnq, mtrag, hotpotqa, postgres, git, handbook)
+    each.__name__: each for each in (squad, clapnq, mtrag, hotpotqa, postgres, git, apache, python, handbook)
 }

@@ -53,6 +53,35 @@ def test_a_quote_comes_with_its_term_header_or_lead_in(handbook, question, answe
     assert ask(handbook.as_retriever(), question)["answer"] == answer
 
 
+@pytest.mark.parametrize(
+    ("heading", "shown"),
+    [
+        ("mail.send(to, body)", "mail.send(to, body): "),
+        ("mail.send(to, body, *, port=None, source_address=None)", "mail.send(...): "),
+        ("exception mail.Refused", "exception mail.Refused: "),
+        ("-p, --port, --no-port", "-p, --port, --no-port: "),
+        ("MailPort Directive", "MailPort Directive: "),
+        ("MailPort Directive > auto", "MailPort Directive, auto: "),
+        ("Ports, hosts and more", ""),
+    ],
+)
+def test_a_name_in_code_is_shown_with_the_text_under_it(heading, shown):
+    text = "By default it uses 465."
+    passage = Document(text, metadata={"section": f"Mail ports > {heading}"})
+    assert ask(retriever_of(passage), "default mail port")["answer"] == f"{shown}{text} [1]"
+
+
+def test_a_row_of_a_label_and_a_value_reads_as_one():
+    table = Document("| Scope: | server |\n| Default: | 5 seconds |", metadata={"section": "Settings > IdleTimeout"})
+    assert ask(retriever_of(table), "default IdleTimeout")["answer"] == "IdleTimeout: Default: 5 seconds [1]"
+
+
+@pytest.mark.parametrize(("name", "outcome"), [("V2MaxOpenStreams", "answered"), ("V3MaxOpenStreams", "refused")])
+def test_a_name_in_mixed_case_must_match_exactly(name, outcome):
+    manual = retriever_of("V2MaxOpenStreams limits the open streams, and its default value is 100.")
+    assert ask(manual, f"What is the default value of {name}?")["outcome"] == outcome
+
+
 def test_an_exception_stays_with_its_rule_and_a_documents_own_marks_go():
     result = ask(
         retriever_of("The gym is open to all staff.[12] However, interns must pay. Lunch is at noon."),

@@ -141,6 +141,14 @@ def test_markdown_loses_no_words(blocks, source, text):
     assert [(block.kind, block.text) for block in blocks("a.md", source)] == [("prose", text)]
 
 
+def test_an_examples_title_leads_in_to_its_code_and_ends_no_section(blocks):
+    page = """<h2>Retries <a class="permalink">¶</a></h2>
+    <div class="example"><h3>Example:</h3><pre>Retries 3</pre></div><p>Zero turns it off.</p>"""
+    assert placed(blocks("a.html", page)) == [
+        ("Retries", text) for text in ("Example:", "Retries 3", "Zero turns it off.")
+    ]
+
+
 def test_html_drops_navigation_and_keeps_structure(blocks):
     page = """<title>Site</title><nav>Home</nav><main><h1>Settings<a class="headerlink">¶</a></h1><script>x()</script>
     <div class="note"><h3>Note</h3><p>Restart first.</p></div>

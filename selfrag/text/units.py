@@ -75,4 +75,5 @@ def row_cells(row: str) -> list[str]:
 
 def read_row(header: list[str], cells: list[str]) -> str:
     names = header + [""] * len(cells)
-    return "; ".join(f"{name}: {cell}" if name else cell for name, cell in zip(names, cells, strict=False) if cell)
+    named = [f"{name}: {cell}" if name else cell for name, cell in zip(names, cells, strict=False) if cell]
+    return "; ".join(named).replace(":; ", ": ")  # a cell such as "Default:" names the next

@@ -14,7 +14,7 @@ _UNSEEN_TAGS = ("annotation", "iframe", "noscript", "script", "style", "svg", "t
 _HIDDEN_ROLES = {"banner", "contentinfo", "navigation", "search"}
 _HIDDEN_CLASSES = {
     *("breadcrumb", "breadcrumbs", "navbar", "navbox", "navfooter", "navheader", "sphinxsidebar", "toc"),
-    *("headerlink", "id_link", "mw-editsection", "noprint", "reflist", "toctree-wrapper"),
+    *("headerlink", "id_link", "mw-editsection", "noprint", "permalink", "reflist", "toctree-wrapper"),
     *("catlinks", "modindex-jumpbox", "mw-portlet", "mw-references-wrap", "vector-dropdown"),
 }
 _BLOCK_TAGS = {
@@ -23,7 +23,7 @@ _BLOCK_TAGS = {
     *("section", "summary", "table", "tbody", "td", "tfoot", "th", "thead", "tr", "ul"),
     *(f"h{level}" for level in range(1, 7)),
 }
-_ASIDE_CLASSES = {"admonition", "caution", "important", "note", "tip", "warning"}
+_ASIDE_CLASSES = {"admonition", "caution", "example", "important", "note", "tip", "warning"}
 _FURNITURE = (
     "./body/footer|./body/div[@id='footer' or @class='footer']"
     "|.//div[@class='index']|.//table[contains(@class,'indextable')]"
@@ -142,10 +142,13 @@ class _Walker:
             if _ASIDE_CLASSES.isdisjoint(_classes(element.getparent())):
                 self.outline.heading(int(tag[1]), _flat(element))
             else:
-                self.bullet = f"{_flat(element)}: "
+                self.bullet = f"{_flat(element).rstrip(': ')}: "
         elif "admonition-title" in _classes(element):
             self.bullet = f"{_flat(element)}: "
         elif tag == "pre":
+            if self.bullet.endswith(": "):  # a note's title leads in to its code
+                self.outline.prose(self.bullet)
+                self.bullet = ""
             for line_break in element.iter("br"):
                 line_break.text = "\n"
             self.outline.code(element.text_content())

@@ -9,7 +9,7 @@ from selfrag.records import Passage
 from selfrag.text.words import keywords, overlap, words
 
 MAX_NAMES = 4
-_NAMES = re.compile(r"[A-Z][\w'-]+(?: (?:of |the |de )?[A-Z][\w'-]+)*")
+_NAMES = re.compile(r"\b[A-Z][\w'-]+(?: (?:of |the |de )?[A-Z][\w'-]+)*")
 
 
 def title(passage: Passage) -> str:
@@ -26,6 +26,8 @@ def partners(question: str, first: Passage, others: Sequence[Passage]) -> list[P
     lacking = " ".join(absent_keywords(question, view(first).text))
 
     def is_linked(other: Passage) -> bool:
+        if any(view(each).terms or "```" in each["text"] for each in (first, other)):
+            return False  # a manual's pages all name one another
         both_asked_about = names(question, first) and names(question, other)
         are_alike = overlap(title(first), title(other)) >= 0.5  # "Release 15" names no "Release 16", nor the reverse
         return both_asked_about or (not are_alike and (names(first["text"], other) or names(other["text"], first)))
@@ -45,8 +47,9 @@ def next_query(question: str, best: Passage) -> str:
     lacking = absent_keywords(question, seen.text)
     asked = set(keywords(question))
     ranked = sorted(seen.units, key=lambda unit: -overlap(question, unit.reading))
+    # From the second character, since any word has a capital at the start of a sentence.
     found = [
-        name for unit in ranked[:2] for name in _NAMES.findall(unit.reading[1:]) if not set(keywords(name)) <= asked
+        name for unit in ranked[:2] for name in _NAMES.findall(unit.reading, 1) if not set(keywords(name)) <= asked
     ]
     if lacking and found:
         return " ".join([*lacking, *list(dict.fromkeys(found))[:MAX_NAMES]])

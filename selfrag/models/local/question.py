@@ -2,10 +2,9 @@
 
 import difflib
 import re
-from itertools import pairwise
 
 from selfrag.models.local.vocabulary import is_known, rarity
-from selfrag.text.words import STOPWORDS, keywords, stem, stems, words
+from selfrag.text.words import keywords, stem, stems, words
 
 _FACT = re.compile(
     r"\b(?:what|which|who|whom|whose|when|where|how (?:many|much|long|old|far|large|big|often))\b", re.IGNORECASE
@@ -13,7 +12,11 @@ _FACT = re.compile(
 _ADVICE = re.compile(
     r"\b(?:I|my|me|we|our|you|your|why|how (?:do|does|did|to|can|is|are)|difference|mean(?:ing|s)?)\b", re.IGNORECASE
 )
-_EXACT = re.compile(r"--\w[\w-]+|\w+_\w+|\b[a-z]+[A-Z]\w+|\b[A-Za-z]{2,}\d\w*|\b\d{5,}\b")
+_EXACT = re.compile(
+    r"""--\w[\w-]+ | \w+_\w+ | \b[a-z]+[A-Z]\w+ | \b[A-Za-z]{2,}\d\w* | \b\d{5,}\b
+      | \b[A-Z]\w+[A-Z][a-z]+[A-Z]\w+ | (?<=[a-z]\.)[A-Z][a-z]+[A-Z]\w+  # MaxIdleTime or io.RawBase, not YouTube""",
+    re.VERBOSE,
+)
 
 
 def asks_for_a_fact(question: str) -> bool:
@@ -38,16 +41,6 @@ def absent_identifiers(question: str, text: str) -> list[str]:
 def absent_keywords(question: str, text: str) -> list[str]:
     known = stems(text.replace("_", " ")) | stems(text)
     return [word for word in keywords(question) if stem(word) not in known]
-
-
-def asks_of_another_kind(question: str, text: str) -> bool:
-    """ "Bereavement leave", asked of a text on "annual leave": the noun is there, with another word in front."""
-    absent = set(absent_keywords(question, text))
-    qualified = {stem(noun) for before, noun in pairwise(words(text)) if before not in STOPWORDS}
-    return any(
-        before in absent and rarity(before) > 0.8 and noun not in STOPWORDS and stem(noun) in qualified
-        for before, noun in pairwise(words(question))
-    )
 
 
 def coverage(question: str, text: str) -> float:

@@ -20,7 +20,9 @@ CLEARLY_ANSWERS = 5.0
 SUFFICIENT = -3.0
 RELEVANT = -7.0
 BEHIND_THE_BEST = 3.0
+SIMILARITY_WEIGHT = 12.0
 AT_A_TIME = 4
+MAX_FINALISTS = 6
 MAX_RELEVANT = 4
 SECOND_ROUND_DEPTH = 8
 
@@ -40,7 +42,8 @@ class LocalRelevance:
         scores = self._scores(question, passages, inquiry.round)
         ranked = sorted(range(len(scores)), key=lambda n: -scores[n])
         best = max(scores)
-        relevant = [n for n in ranked if scores[n] >= max(RELEVANT, best - BEHIND_THE_BEST)][:MAX_RELEVANT]
+        finalists = [n for n in ranked[:MAX_FINALISTS] if scores[n] >= max(RELEVANT, best - 2 * BEHIND_THE_BEST)]
+        relevant = self._winners(question, {n: view(passages[n]).text for n in finalists})
         disagree = len(relevant) > 1 and self._disagree(question, passages[relevant[0]], passages[relevant[1]])
         if relevant:
             others = [passages[n] for n in ranked] + list(passages[len(scores) :])
@@ -53,6 +56,14 @@ class LocalRelevance:
             "next_query": hops.next_query(question, passages[ranked[0]]) if relevant else hops.keyword_query(question),
             "scores": [1 / (1 + math.exp(-score)) for score in scores] + [0.0] * (len(passages) - len(scores)),
         }
+
+    def _winners(self, question: str, finalists: dict[int, str]) -> list[int]:
+        """The best, and those close behind it."""
+        if len(finalists) < 2:
+            return list(finalists)
+        merits = on_all_cores(partial(merit_of, self._specialists, question), list(finalists.values()))
+        ranked = sorted(zip(merits, finalists, strict=True), key=lambda pair: -pair[0])
+        return [n for merit, n in ranked[:MAX_RELEVANT] if merit >= ranked[0][0] - BEHIND_THE_BEST]
 
     def _disagree(self, question: str, *pair: Passage) -> bool:
         """Two files that both speak of all that was asked, and firmly give different numbers."""
@@ -88,3 +99,9 @@ def score_of(specialists: Specialists, question: str, text: str) -> float:
     """The cross-encoder alone likes a passage about a look-alike as much as one about the thing itself."""
     lack = 1 - coverage(question, text) + bool(absent_identifiers(question, text))
     return specialists.relevance(question, text) - LACK_PENALTY * lack
+
+
+def merit_of(specialists: Specialists, question: str, text: str) -> float:
+    """For comparing passages. A how-to comes in the user's own words, which the embedder knows better."""
+    likeness = 0.0 if asks_for_a_fact(question) else specialists.similarity(question, text)
+    return score_of(specialists, question, text) + SIMILARITY_WEIGHT * likeness

@@ -1,4 +1,4 @@
-"""The three cross-encoders. Scores are remembered, since several roles ask about the same passage."""
+"""The three cross-encoders and the embedder. Scores are remembered, since several roles ask about the same passage."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from selfrag.errors import InputError
+from selfrag.models.embedders import LocalEmbedder
 from selfrag.models.local.network import load
 from selfrag.models.local.question import as_sentence
 from selfrag.settings import setting
@@ -38,6 +39,10 @@ class Specialists:
         self.names = {role: setting(role) or default for role, default in DEFAULTS.items()}
         self.relevance = lru_cache(maxsize=1024)(self._relevance)
         self.read = lru_cache(maxsize=256)(self._read)
+        self._embed = lru_cache(maxsize=256)(LocalEmbedder().embed_query)
+
+    def similarity(self, question: str, text: str) -> float:
+        return float(self._embed(question) @ self._embed(text))
 
     def _relevance(self, question: str, text: str) -> float:
         """A logit: above 0, the text more likely answers than not."""

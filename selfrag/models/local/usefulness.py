@@ -6,13 +6,7 @@ from bisect import bisect
 from collections.abc import Sequence
 
 from selfrag.models.local import hops
-from selfrag.models.local.question import (
-    absent_identifiers,
-    absent_keywords,
-    asks_for_a_fact,
-    asks_of_another_kind,
-    respelled,
-)
+from selfrag.models.local.question import absent_identifiers, absent_keywords, asks_for_a_fact, respelled
 from selfrag.models.local.specialists import FIRM_MARGIN, Specialists
 from selfrag.models.local.view import joined, view, with_named_files
 from selfrag.models.local.vocabulary import rarity
@@ -21,14 +15,15 @@ from selfrag.roles import Inquiry, Sentence, Usefulness
 
 # A logistic regression, fitted by `python -m evals.fit`.
 WEIGHTS = {
-    "bias": 0.11,
-    "relevance": 0.22,
-    "is_fact": -0.58,
-    "fact_margin": 0.13,
-    "other_margin": 0.04,
-    "another_kind": -0.37,
+    "bias": 0.42,
+    "relevance": 0.21,
+    "similarity": 0.17,
+    "is_fact": -0.89,
+    "fact_margin": 0.12,
+    "other_margin": 0.05,
+    "rare_words_absent": -0.49,
 }
-LEAST_CHANCES = (0.35, 0.53, 0.65, 0.85)  # for scores 2, 3, 4 and 5
+LEAST_CHANCES = (0.35, 0.5, 0.65, 0.85)  # for scores 2, 3, 4 and 5
 MAX_MARGIN = 10.0
 ANSWER_ALLOWANCE = 5.0  # a sentence scores below the passage around it
 _CHANGES_THE_REST = re.compile(r"\b(?:however|but|except|unless|only|must|never|not)\b|^\d+[.)] ", re.IGNORECASE)
@@ -72,19 +67,18 @@ class LocalUsefulness:
 
     def signals(self, question: str, answer: str, cited: Sequence[Passage]) -> dict[str, float]:
         # The reader has never seen a table.
-        text, is_fact = (
-            joined(cited),
-            asks_for_a_fact(question)
-            and not any(unit.kind == "row" and unit.reading in answer for each in cited for unit in view(each).units),
-        )
+        is_a_row = any(unit.kind == "row" and unit.reading in answer for each in cited for unit in view(each).units)
+        text, is_fact = joined(cited), asks_for_a_fact(question) and not is_a_row
         margin = max(min(self._specialists.read(question, text).margin, MAX_MARGIN), -MAX_MARGIN)
         relevance, said = self._specialists.relevance, f"{view(cited[0]).heading}: {answer}".lstrip(": ")
+        similarity = max(self._specialists.similarity(question, view(each).text) for each in cited)
         return {
             "bias": 1,
             # An answer that misses the point of a good passage is no better than its own words.
             "relevance": min(relevance(question, text), relevance(question, said) + ANSWER_ALLOWANCE),
+            "similarity": 10 * similarity - 6,  # about 0 for a middling passage, on the scale of the other signals
             "fact_margin": margin * is_fact,
             "other_margin": margin * (not is_fact),
             "is_fact": is_fact,
-            "another_kind": asks_of_another_kind(question, text),
+            "rare_words_absent": sum(rarity(word) == 1 for word in absent_keywords(question, text)),
         }

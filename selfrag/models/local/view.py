@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from selfrag.models.local.terms import headings, name_in, terms
 from selfrag.records import Passage, short_source
 from selfrag.text.clean import normalise
 from selfrag.text.quotes import without_footnotes
@@ -16,9 +17,15 @@ DISAGREEMENT = "The sources differ. "  # the only words that the local writer ad
 
 class View(NamedTuple):
     heading: str
+    terms: tuple[str, ...]
     text: str
     units: tuple[Unit, ...]
     starts: tuple[int, ...]  # of each unit in `text`
+
+    @property
+    def is_technical(self) -> bool:
+        """Unlike the web and Wikipedia text that the models were trained on."""
+        return bool(self.terms) or any(unit.kind != "sentence" for unit in self.units)
 
     def unit_at(self, position: int) -> int:
         return max(sum(start <= position for start in self.starts) - 1, 0)
@@ -30,7 +37,7 @@ class View(NamedTuple):
 def view(passage: Passage) -> View:
     name = re.sub(r"[-_]", " ", re.sub(r"\.\w{1,5}$", "", short_source(passage).rpartition("/")[2]))
     is_an_id = sum(map(str.isdigit, name)) > 4
-    return _view(passage["section"] or ("" if is_an_id else name), passage["text"])
+    return _view(passage["section"] or ("" if is_an_id else name), passage["text"], bool(passage["section"]))
 
 
 def with_named_files(question: str, passages: Sequence[Passage]) -> list[Passage]:
@@ -59,20 +66,17 @@ def plain(unit: Unit) -> str:
 
 
 def quoted(seen: View, number: int, with_term: bool) -> str:
-    """A unit as the answer shows it. "The default is five minutes" needs the term that it stands under."""
+    """A unit as the answer shows it, maybe after the term that it stands under."""
     unit = seen.units[number]
     text = unit.reading if unit.kind == "code" else without_footnotes(unit.reading)
-    term = seen.heading.rsplit(", ", 1)[-1]
-    is_keywords = re.match("[A-Z]{2,} [A-Z]{2,}", term) and seen.heading.count(", ") > 1  # as in SQL; not a chapter
-    is_term = len(term) <= 80 and (is_keywords or re.search(r"\w_\w|^[a-z]+\.[a-z<]|^[-\\]\S|\w\(", term))
-    if with_term and is_term and term.split()[0] not in text and unit.kind != "code":
-        return f"{term}: {text}"
+    if with_term and seen.terms and unit.kind != "code" and name_in(seen.terms[-1]) not in text:
+        return f"{', '.join(seen.terms)}: {text}"
     return text
 
 
 @lru_cache(maxsize=256)
-def _view(section: str, text: str) -> View:
-    parts = [re.sub(r"^[A-Z]?[\d.]+\. ", "", part) for part in section.split(" > ")]
+def _view(section: str, text: str, is_titled: bool) -> View:
+    parts = headings(section)
     heading = ", ".join(parts if len(parts) <= 3 else [parts[0], *parts[-2:]])
     shown = f"{heading}: " if heading else ""
     quotable = tuple(unit for unit in units(text) if unit.kind != "header")
@@ -80,4 +84,4 @@ def _view(section: str, text: str) -> View:
     for unit in quotable:
         starts.append(len(shown))
         shown += plain(unit) + (". " if unit.kind == "row" else " ")
-    return View(heading, shown.rstrip(), quotable, tuple(starts))
+    return View(heading, tuple(terms(section)) if is_titled else (), shown.rstrip(), quotable, tuple(starts))

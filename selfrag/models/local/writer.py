@@ -7,7 +7,7 @@ from selfrag.models.local import hops
 from selfrag.models.local.context import with_context
 from selfrag.models.local.network import on_all_cores
 from selfrag.models.local.question import asks_for_a_fact, coverage, respelled
-from selfrag.models.local.relevance import score_of
+from selfrag.models.local.relevance import merit_of, score_of
 from selfrag.models.local.router import kinds_of
 from selfrag.models.local.specialists import Specialists
 from selfrag.models.local.view import DISAGREEMENT, View, joined, plain, quoted, view, with_named_files
@@ -21,7 +21,7 @@ Excerpt = tuple[Passage, list[int]]  # the numbers of its units
 SURE_MARGIN = 6.0  # the reader's: its sentence needs no second opinion, and later passages need no reading
 MARGIN_WEIGHT = 0.3
 PAIR_HANDICAP = 1.0  # two passages hold more of any question's words than one
-TIE = 1.5
+TIE = 3.0
 MAX_READ = 3
 MAX_WORDS = 90
 CLOSE_SECOND = 2.0  # a sentence this near the best one's score may be the answer just as well
@@ -71,13 +71,14 @@ class LocalWriter:
 
     def _readings(self, question: str, passages: list[Passage]) -> list[tuple[float, list[Passage]]]:
         """Single passages and linked pairs, with their scores, best first."""
-        weight = MARGIN_WEIGHT if asks_for_a_fact(question) else MARGIN_WEIGHT / 3
+        # Elsewhere the reader, the slowest model, knows too little to help choose.
+        is_at_home = asks_for_a_fact(question) and not view(passages[0]).is_technical
 
         def margin(reading: list[Passage]) -> float:
-            return self._specialists.read(question, joined(reading)).margin
+            return self._specialists.read(question, joined(reading)).margin if is_at_home else 0.0
 
         def score(reading: list[Passage]) -> float:
-            return score_of(self._specialists, question, joined(reading)) + weight * margin(reading)
+            return merit_of(self._specialists, question, joined(reading)) + MARGIN_WEIGHT * margin(reading)
 
         scored = []
         for passage in passages[:MAX_READ]:
