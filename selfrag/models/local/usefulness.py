@@ -15,13 +15,13 @@ from selfrag.roles import Inquiry, Sentence, Usefulness
 
 # A logistic regression, fitted by `python -m evals.fit`.
 WEIGHTS = {
-    "bias": 0.42,
-    "relevance": 0.21,
-    "similarity": 0.17,
-    "is_fact": -0.89,
+    "bias": 0.48,
+    "relevance": 0.18,
+    "similarity": 0.33,
+    "is_fact": -0.9,
     "fact_margin": 0.12,
-    "other_margin": 0.05,
-    "rare_words_absent": -0.49,
+    "other_margin": 0.06,
+    "rare_words_absent": -0.41,
 }
 LEAST_CHANCES = (0.35, 0.5, 0.65, 0.85)  # for scores 2, 3, 4 and 5
 MAX_MARGIN = 10.0
@@ -71,7 +71,7 @@ class LocalUsefulness:
         text, is_fact = joined(cited), asks_for_a_fact(question) and not is_a_row
         margin = max(min(self._specialists.read(question, text).margin, MAX_MARGIN), -MAX_MARGIN)
         relevance, said = self._specialists.relevance, f"{view(cited[0]).heading}: {answer}".lstrip(": ")
-        similarity = max(self._specialists.similarity(question, view(each).text) for each in cited)
+        similarity = self._specialists.similarity(question, said)
         return {
             "bias": 1,
             # An answer that misses the point of a good passage is no better than its own words.
