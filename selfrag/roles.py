@@ -42,7 +42,7 @@ class Draft(TypedDict):
 
 class Support(TypedDict):
     support: Level
-    quotes: list[str]
+    quotes: list[str]  # words from the cited passages, and any arithmetic, such as "20 + 5 = 25"
     reason: NotRequired[str]
 
 

@@ -169,6 +169,14 @@ def test_a_running_reader_sees_a_change_on_its_next_search(index, docs):
     assert reader.search("zebra")[0]["text"] == "The zebra is fed at noon."
 
 
+def test_a_running_reader_ranks_as_a_new_one_while_the_index_grows_and_shrinks(tmp_path):
+    running = Index(tmp_path / "index", embeddings=WordEmbeddings())
+    for step, n in enumerate((*range(9), 2, 9)):  # the second 2 replaces a file
+        running.add_documents([Document(f"note {n} at step {step}", id=str(n))])
+        fresh = Index(running.path, embeddings=WordEmbeddings())
+        assert running.search(f"{n} unknown", 20) == fresh.search(f"{n} unknown", 20)
+
+
 def test_documents_from_any_loader_are_replaced_by_source(index, docs):
     index.add_documents([Document("Old zebra.", metadata={"source": "wiki:zoo"}), Document("A yak, from nowhere.")])
     index.add_documents([Document("New zebra.", metadata={"source": "wiki:zoo", "page": 2, "title": "Zoo"})])

@@ -1,6 +1,5 @@
 """Ingest of the PostgreSQL manual, against LangChain's usual parts."""
 
-import os
 import shutil
 import sys
 import tempfile
@@ -10,11 +9,9 @@ from evals.speed.measure import MANUAL, SELFRAG, process
 from selfrag import Index
 from selfrag.ingest.readers import read
 
-EVERY = int(os.environ.get("EVERY_NTH_PAGE", 1))  # for a shorter run
-
 
 def main(_: Path) -> None:
-    pages = sorted(MANUAL.glob("*.html"))[::EVERY]
+    pages = sorted(MANUAL.glob("*.html"))
     words = sum(len(block.text.split()) for page in pages for block in read(page).blocks())
     print(f"{len(pages)} pages, {words} words")
     with tempfile.TemporaryDirectory() as scratch:

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 SELFRAG = Path(sys.executable).with_name("selfrag")
 MANUAL = Path("/usr/share/doc/postgresql-doc-15/html")
-HANDBOOK = Path(__file__).parents[2] / "examples" / "handbook"
 
 
 class Run(NamedTuple):

@@ -47,19 +47,24 @@ class VectorSearch:
             if version != self._scanned_version:
                 self._load(store, version, len(vector))
             self._consider_chroma(version)
-            ids, matrix = self._ids, self._matrix
+            ids, matrix = self._ids, self._matrix[: len(self._ids)]
         scores = np.einsum("ij,j->i", matrix, vector)  # BLAS would leave its threads spinning beside the models
         best = np.argpartition(-scores, limit)[:limit] if len(ids) > limit else np.arange(len(ids))
         return [ids[position] for position in best[np.argsort(-scores[best], kind="stable")]]
 
     def _load(self, store: Store, version: str, width: int) -> None:
-        """Read only the vectors that are new since the last scan."""
+        """Read only the vectors that are new since the last scan.
+
+        During an ingest that happens for each question, so they go into spare rows. A fresh matrix each time would
+        leave a freed one in every thread's heap.
+        """
         same_index = version.partition(":")[0] == self._scanned_version.partition(":")[0]
-        rows = {each: row for row, each in enumerate(self._ids)} if same_index else {}
-        ids = store.vector_ids()
-        matrix = np.empty((len(ids), width), np.float32)
+        old, ids = self._ids if same_index else [], store.vector_ids()
+        has_only_grown = old and ids[: len(old)] == old and len(ids) <= len(self._matrix)
+        kept, matrix = (len(old), self._matrix) if has_only_grown else (0, np.empty((2 * len(ids), width), np.float32))
+        rows = {each: row for row, each in enumerate(old)}
         new = store.vectors(each for each in ids if each not in rows)
-        for row, each in enumerate(ids):
+        for row, each in enumerate(ids[kept:], kept):
             matrix[row] = self._matrix[rows[each]] if each in rows else np.frombuffer(next(new), np.float32)
         self._ids, self._matrix, self._scanned_version = ids, matrix, version
 
