@@ -136,10 +136,13 @@ def main() -> None:
     given = parser.parse_args()
     held_out = {"held-out": True, "tuning": False, "both": None}[given.half]
     for name in given.names:
-        if name in SETS:
-            answers(*next(prepare(given.data, held_out, [name])))
-        else:
-            {"groundedness": groundedness, "routing": routing}[name](given.data, held_out)
+        try:
+            if name in SETS:
+                answers(*next(prepare(given.data, held_out, [name])))
+            else:
+                {"groundedness": groundedness, "routing": routing}[name](given.data, held_out)
+        except FileNotFoundError as error:
+            print(f"\n## {name}: skipped, since {error.filename} is missing")
 
 
 if __name__ == "__main__":
