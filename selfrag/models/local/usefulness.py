@@ -58,7 +58,7 @@ class LocalUsefulness:
         score, lacking = 1 + bisect(LEAST_CHANCES, chance), absent_keywords(question, joined(cited))
         # Worth a second search: it may have found the employees' rule for an intern, or only the first of two hops.
         is_shaky = signals["is_fact"] and signals["fact_margin"] < FIRM_MARGIN
-        if score == 4 and any(is_shaky or rarity(word) == 1 for word in lacking):
+        if score == 4 and (signals["rare_words_absent"] or (is_shaky and lacking)):
             score = 3
         verdict: Usefulness = {"score": score, "reason": f"{chance:.0%} likely to answer", "next_query": next_query}
         if score < 4 and lacking:
@@ -76,7 +76,7 @@ class LocalUsefulness:
             "bias": 1,
             # An answer that misses the point of a good passage is no better than its own words.
             "relevance": min(relevance(question, text), relevance(question, said) + ANSWER_ALLOWANCE),
-            "similarity": 10 * similarity - 6,  # about 0 for a middling passage, on the scale of the other signals
+            "similarity": 10 * similarity - 6,  # about 0 for a middling answer, on the scale of the other signals
             "fact_margin": margin * is_fact,
             "other_margin": margin * (not is_fact),
             "is_fact": is_fact,
