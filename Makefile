@@ -30,7 +30,7 @@ lint: .venv/installed-tests
 
 # PyTorch gets an environment of its own, so that nothing in .venv can come to depend on it.
 parity: .venv-torch/installed
-	.venv-torch/bin/pytest -m parity tests/test_parity.py
+	.venv-torch/bin/pytest -m parity tests/models/test_parity.py
 
 quality: install
 	$(BIN)/python -m evals.quality $(DATA)

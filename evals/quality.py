@@ -17,7 +17,7 @@ from evals.groundedness_sets import minimal_edits, ragtruth
 from evals.prepare import prepare
 from evals.public_sets import SETS, is_held_out
 from selfrag import Index, check
-from selfrag.assembly import make_runner
+from selfrag.api import make_runner
 from selfrag.evaluation.cases import Case
 from selfrag.evaluation.run import run_cases
 from selfrag.evaluation.summary import figures, rate, spell, summarise

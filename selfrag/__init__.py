@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 from selfrag.errors import InputError, OutageError, SelfRagError, StorageError
 
 if TYPE_CHECKING:
-    from selfrag.assembly import as_tool, build_graph, check
-    from selfrag.collection import Index
+    from selfrag.api import as_tool, build_graph, check
+    from selfrag.index import Index
 
 __all__ = ["Index", "InputError", "OutageError", "SelfRagError", "StorageError", "as_tool", "build_graph", "check"]
 
@@ -16,4 +16,4 @@ def __getattr__(name: str) -> Any:
     """Import on first use: LangGraph alone takes a second, which `selfrag --help` should not pay."""
     if name not in __all__:
         raise AttributeError(f"module 'selfrag' has no attribute {name!r}")
-    return getattr(import_module("selfrag.collection" if name == "Index" else "selfrag.assembly"), name)
+    return getattr(import_module("selfrag.index" if name == "Index" else "selfrag.api"), name)

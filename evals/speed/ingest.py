@@ -7,7 +7,7 @@ from pathlib import Path
 
 from evals.speed.measure import MANUAL, SELFRAG, process
 from selfrag import Index
-from selfrag.ingest.readers import read
+from selfrag.readers import read
 
 
 def main(_: Path) -> None:

@@ -14,7 +14,7 @@ from evals.speed import baselines
 from evals.speed.measure import SELFRAG, process, seconds
 from selfrag import Index, build_graph
 from selfrag.index.store import Store
-from selfrag.models.local.network import load, on_all_cores
+from selfrag.models.onnx.network import load, on_all_cores
 from selfrag.settings import CORES
 
 COLD_RUNS = 3

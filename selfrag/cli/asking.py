@@ -17,8 +17,8 @@ from selfrag.records import checked_question
 from selfrag.settings import CORES, LOCAL, setting
 
 if TYPE_CHECKING:
-    from selfrag.collection import Index
     from selfrag.graph.runner import Runner
+    from selfrag.index import Index
 
 REFUSED = 3
 CHAT_CONCURRENCY = 16
@@ -51,7 +51,7 @@ def ask(
         checked_question(question)
     runner = runner_from_flags(context.params, synced_index(context.params), show_drafts=trace or None)
 
-    from selfrag.answering import Answerer
+    from selfrag.service import Answerer
 
     answerer = Answerer(runner, log=Path(path) if (path := setting("log", log)) else None)
     if batch:
@@ -79,7 +79,7 @@ def chat(
     with suppress(ImportError):
         import readline  # noqa: F401 - gives input() line editing and history
 
-    from selfrag.answering import Answerer
+    from selfrag.service import Answerer
 
     answerer = Answerer(runner_from_flags(context.params, synced_index(context.params)))
     answerer.runner.setup()  # an empty index should fail before the first question
@@ -99,7 +99,7 @@ def chat(
 
 
 def runner_from_flags(given: dict[str, Any], index: "Index", **options: Any) -> "Runner":
-    from selfrag.assembly import make_runner
+    from selfrag.api import make_runner
 
     if given["base_url"] and not any(setting(name, given[name]) for name in ("model", "grader", "embeddings")):
         raise InputError("--base-url needs a model to ask for; add --model openai:NAME.")

@@ -14,8 +14,8 @@ from selfrag.errors import InputError, SelfRagError
 from selfrag.text.clean import count, shorten
 
 if TYPE_CHECKING:
-    from selfrag.collection import Index
-    from selfrag.collection.report import Skipped, SyncReport
+    from selfrag.index import Index
+    from selfrag.index.report import Skipped, SyncReport
 
 Paths = Annotated[list[str], typer.Argument(metavar="PATH...", help="Files or folders.")]
 SKIPS_SHOWN = 10  # for each cause
@@ -39,7 +39,7 @@ def ingest(
 
     selfrag ingest ./handbook ./wiki --exclude 'drafts/'
     """
-    from selfrag.collection import Index
+    from selfrag.index import Index
 
     target = Index(index, embeddings=embeddings, base_url=base_url)
     choices = {"include": include or (), "exclude": exclude or (), "loader": loader}
@@ -78,7 +78,7 @@ def search(
 
     selfrag search "parental leave" -k 3
     """
-    from selfrag.collection import Index
+    from selfrag.index import Index
 
     passages = Index(index, embeddings=embeddings, base_url=base_url).search(query, k)
     if as_json:
@@ -91,7 +91,7 @@ def search(
 
 def status(index: flags.IndexFolder = None, as_json: flags.Json = False) -> None:
     """Show what the index holds, and which files could not be read."""
-    from selfrag.collection import Index
+    from selfrag.index import Index
 
     found = Index(index).status()
     if as_json:
@@ -106,14 +106,14 @@ def status(index: flags.IndexFolder = None, as_json: flags.Json = False) -> None
 
 def remove(paths: Paths, index: flags.IndexFolder = None) -> None:
     """Take files or folders out of the index. The files themselves are not touched."""
-    from selfrag.collection import Index
+    from selfrag.index import Index
 
     say(f"Removed {count(Index(index).remove(*paths), 'file')} from the index.")
 
 
 def synced_index(given: dict[str, Any]) -> "Index":
     """The index that a command's flags name, with any --docs synced first."""
-    from selfrag.collection import Index
+    from selfrag.index import Index
 
     index = Index(given["index"], embeddings=given["embeddings"], base_url=given["base_url"])
     if given.get("docs"):

@@ -17,7 +17,7 @@ from selfrag.settings import CORES, LOCAL, setting
 from selfrag.text.clean import count, shorten
 
 if TYPE_CHECKING:
-    from selfrag.evaluation.planted import Check
+    from selfrag.doctor import Check
     from selfrag.evaluation.run import Trial
     from selfrag.evaluation.summary import Summary
 
@@ -43,7 +43,7 @@ def check(
     """
     if bool(batch) == bool(answer) or (answer and not passage and not passage_file):
         raise typer.BadParameter("Give an answer with --passage or --passage-file, or else --batch.")
-    from selfrag.assembly import make_checker
+    from selfrag.api import make_checker
 
     checker = make_checker(grader or setting("grader") or model, base_url, context_window)
     if batch:
@@ -141,7 +141,7 @@ def doctor(
 
 
 def _checks(given: dict[str, Any]) -> Iterator["Check"]:
-    from selfrag.evaluation.planted import Check, check_graders, check_window, check_writer
+    from selfrag.doctor import Check, check_graders, check_window, check_writer
     from selfrag.index.database import FILE_NAME
 
     index = synced_index(given)

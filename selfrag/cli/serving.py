@@ -41,7 +41,7 @@ def serve(
     """
     import uvicorn
 
-    from selfrag.answering import Answerer
+    from selfrag.service import Answerer
     from selfrag.web.app import create_app
     from selfrag.web.guard import is_loopback
     from selfrag.web.workers import Workers

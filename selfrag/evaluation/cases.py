@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal
 from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, ValidationError, model_validator
 
 from selfrag.errors import InputError, UnreadableFile
-from selfrag.ingest.readers.delimited import read_csv_rows
-from selfrag.ingest.readers.encoding import decode
+from selfrag.readers.delimited import read_csv_rows
+from selfrag.readers.encoding import decode
 from selfrag.records import Utterance, checked_question
 from selfrag.text.clean import normalise
 from selfrag.text.words import CJK

@@ -8,11 +8,11 @@ from selfrag.errors import UnreadableReply
 from selfrag.evaluation.cases import Case
 from selfrag.graph import Graph
 from selfrag.graph.runner import Runner
-from selfrag.nodes.check_groundedness import check_sentences
 from selfrag.nodes.retrieve import passages_of
 from selfrag.records import Passage
 from selfrag.roles import Inquiry
 from selfrag.state import Candidate, State, best_candidate, supported, usefulness_of
+from selfrag.verify import check_sentences
 
 Verdict = Literal["right", "wrong", "refused"]
 Stage = Literal["routing", "retrieval", "grading", "writing", "groundedness check", "usefulness check"]

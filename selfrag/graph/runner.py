@@ -10,12 +10,12 @@ from langchain_core.runnables import RunnableLambda
 from langgraph.runtime import get_runtime
 
 from selfrag.nodes.retrieve import aretrieve, retrieve
-from selfrag.nodes.step import Node, Step
-from selfrag.nodes.turn import begin_turn
 from selfrag.options import Options
 from selfrag.records import Collection, TraceStep
 from selfrag.roles import DescribedRetriever, Inquiry, Meter, Roles
 from selfrag.state import State
+from selfrag.state.step import Node, Step
+from selfrag.state.turn import begin_turn
 
 Update = dict[str, Any]
 

@@ -1,1 +1,203 @@
-"""SQLite holds the truth; Chroma is a vector index that can be rebuilt from it."""
+"""`Index`: readers, an embedder and the store, put together."""
+
+import logging
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, TypedDict
+
+from filelock import FileLock, Timeout
+
+from selfrag.errors import InputError
+from selfrag.index import database
+from selfrag.index.chroma_folder import ChromaFolder
+from selfrag.index.embedder_choice import EmbedderChoice
+from selfrag.index.report import Progress, Skipped, SyncReport
+from selfrag.index.search import hybrid_search
+from selfrag.index.store import FileRecord, Store, text_digest
+from selfrag.index.vectors import VectorSearch
+from selfrag.records import Collection, Passage, checked_question
+from selfrag.settings import DEFAULT_INDEX, setting
+from selfrag.text.clean import encodable
+
+if TYPE_CHECKING:
+    from langchain_core.documents import Document
+    from langchain_core.embeddings import Embeddings
+    from langchain_core.retrievers import BaseRetriever
+
+    from selfrag.index.published import Published
+    from selfrag.index.writer import IndexWriter
+
+PathLike = str | os.PathLike[str]
+log = logging.getLogger("selfrag")
+
+
+class Status(TypedDict):
+    index: str
+    format: int
+    embeddings: str | None
+    roots: list[str]
+    files: int
+    passages: int
+    skipped: list[Skipped]
+
+
+class Index:
+    """A folder that holds documents' passages. Making one opens nothing; threads and processes can share it."""
+
+    def __init__(
+        self, path: PathLike | None = None, *, embeddings: "str | Embeddings | None" = None, base_url: str | None = None
+    ) -> None:
+        self.path = Path(setting("index", path) or DEFAULT_INDEX).expanduser().resolve()
+        self._embedders = EmbedderChoice(embeddings or setting("embeddings"), base_url)
+        self._published: Published | None = None
+        if url := setting("chroma_url"):
+            from selfrag.index import published
+
+            self._published = published.Published(url, self._embedders)
+        self._vectors = VectorSearch(self.path)
+        self._description: Collection | None = None
+
+    def sync(
+        self,
+        *paths: PathLike,
+        include: Sequence[str] | None = None,
+        exclude: Sequence[str] | None = None,
+        loader: str | None = None,
+        progress: Progress | None = None,
+    ) -> SyncReport:
+        """Make the index mirror these files and folders. Files ingested from elsewhere are left alone.
+
+        With neither `include` nor `exclude`, those last given for a path apply.
+        """
+        from selfrag.index.sync import Sync
+
+        sync = Sync(paths, include, exclude, loader, self.path)
+        with self._writing(progress) as writer:
+            sync.run(writer)
+        return writer.report
+
+    def add_documents(self, documents: "Iterable[Document]") -> SyncReport:
+        """Index LangChain documents. They replace any that were added earlier with the same `source`."""
+        from selfrag.readers.loaders import outline_of
+
+        groups: dict[tuple[str, str | None], list[Document]] = defaultdict(list)
+        for document in documents:
+            if not hasattr(document, "page_content"):
+                raise InputError(f"A {type(document).__name__} is not a Document; wrap text as Document(text).")
+            source = encodable(str(document.metadata.get("source") or "")) or None
+            name = source or document.id or text_digest(encodable(document.page_content)).hex()
+            groups[f"document:{name}", source].append(document)
+        with self._writing(None) as writer:
+            for (key, source), group in groups.items():
+                writer.put(FileRecord(key, "", source), outline_of(group))
+        return writer.report
+
+    def remove(self, *paths: PathLike) -> int:
+        """Forget these files, folders or document sources, and return how many files that was."""
+        with self._reading() as store:
+            known = store.files()
+        doomed: set[str] = set()
+        for path in paths:
+            spellings = Path(path).expanduser().resolve(), Path(path).absolute()
+            found = {key for key in known if key == f"document:{path}" or any(map(Path(key).is_relative_to, spellings))}
+            if not found or not os.fspath(path):
+                raise InputError(
+                    f"The index holds nothing from {os.fspath(path)!r}; `selfrag status` lists what it holds."
+                )
+            doomed |= found
+        with self._writing(None) as writer:
+            writer.remove(doomed)
+        return len(doomed)
+
+    def search(self, query: str, k: int = 8) -> list[Passage]:
+        query = checked_question(query)
+        if k < 1:
+            raise InputError(f"k is {k}; ask for at least one passage.")
+        if self._published:
+            return self._published.search(query, k)
+        with self._reading() as store:
+            if store.is_empty():
+                raise database.empty_index(self.path)
+            vector = self._embedders.query_vector(query, store.meta("embedder"), store.meta("dimensions"), self.path)
+            return hybrid_search(store, self._vectors, query, vector, k)
+
+    def as_retriever(self, k: int = 8) -> "BaseRetriever":
+        from selfrag.index.retriever import IndexRetriever
+
+        return IndexRetriever(search=self.search, describe=self._describe, k=k)
+
+    def status(self) -> Status:
+        with self._reading() as store:
+            files = store.files().values()
+            return {
+                "index": str(self.path),
+                "format": database.FORMAT,
+                "embeddings": store.meta("embedder"),
+                "roots": sorted({encodable(file.root) or file.source or "(documents)" for file in files}),
+                "files": store.count_files(),
+                "passages": store.count_passages(),
+                "skipped": [
+                    {"path": file.source or file.path, "reason": file.problem} for file in files if file.problem
+                ],
+            }
+
+    def _describe(self) -> Collection:
+        if self._published:
+            return self._published.describe()
+        with self._reading() as store:
+            if store.is_empty():
+                raise database.empty_index(self.path)
+            description = self._description
+            if not description or description["version"] != store.version():
+                description = self._description = store.describe()
+            return description
+
+    @contextmanager
+    def _reading(self) -> Iterator[Store]:
+        with database.reading(self.path) as db:
+            yield Store(db)
+
+    @contextmanager
+    def _writing(self, progress: Progress | None) -> Iterator["IndexWriter"]:
+        from selfrag.index.writer import IndexWriter
+
+        with self._ingest_lock(), database.writing(self.path) as db:
+            store = Store(db)
+            before = store.version()
+            embedder = partial(
+                self._embedders.matching, store.meta("embedder") if store.has_vectors() else None, self.path
+            )
+            if self._embedders.named:
+                embedder()  # a mismatch fails before any change
+            with IndexWriter(store, embedder, progress) as writer:
+                yield writer
+            store.drop_unused_vectors()
+            writer.report.files, writer.report.passages = store.count_files(), store.count_passages()
+            ChromaFolder(self.path).catch_up(store, changed=store.version() != before)
+            if self._published:
+                self._published.publish(store)
+
+    @contextmanager
+    def _ingest_lock(self) -> Iterator[None]:
+        lock = FileLock(self.path / "ingest.lock")
+        with database.explained_failures(self.path):
+            if self.path.is_file():
+                raise InputError(f"{self.path} is a file; the index must be a folder.")
+            if not (self.path / database.FILE_NAME).exists() and (self.path / "chroma").exists():
+                raise InputError(
+                    f"{self.path} holds a `chroma` folder but no index; delete it, or name another folder."
+                )
+            self.path.mkdir(parents=True, exist_ok=True)
+            try:
+                lock.acquire(timeout=0)
+            except Timeout:
+                log.info("Waiting for another ingest into %s to finish", self.path)
+                lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()

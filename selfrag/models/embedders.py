@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 import numpy as np
 
 from selfrag.errors import InputError
-from selfrag.models.local.network import Floats, load
+from selfrag.models.onnx.network import Floats, load
 from selfrag.settings import DEFAULT_EMBEDDER, setting
 
 if TYPE_CHECKING:

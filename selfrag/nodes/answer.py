@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from selfrag.nodes.ending import ending
-from selfrag.nodes.step import Step
 from selfrag.records import Citation, Claim, Passage, place
 from selfrag.roles import Inquiry, Roles
-from selfrag.state import GOOD_ENOUGH, CheckedSentence, State, best_candidate, dropped, supported
+from selfrag.state import GOOD_ENOUGH, State, best_candidate, dropped, supported
+from selfrag.state.ending import ending
+from selfrag.state.step import Step
 from selfrag.text.clean import count
+from selfrag.verify import CheckedSentence
 
 
 def answer(state: State, inquiry: Inquiry, roles: Roles) -> Step:

@@ -1,17 +1,11 @@
 """IsSup: a judge grades each sentence and names its quotes; code confirms the quotes and the numbers."""
 
-import re
-from collections.abc import Sequence
-
 from selfrag.errors import UnreadableReply
-from selfrag.nodes.step import Step, side_by_side
-from selfrag.records import Level, Passage, describe_place, short_source
-from selfrag.roles import GroundednessGrader, Inquiry, Roles, Sentence, Support
-from selfrag.state import Candidate, CheckedSentence, Quote, State, supported
-from selfrag.text.clean import count, shorten
-from selfrag.text.numbers import is_calculation, unbacked_numbers
-from selfrag.text.quotes import locate
-from selfrag.text.units import units
+from selfrag.roles import Inquiry, Roles
+from selfrag.state import Candidate, State, supported
+from selfrag.state.step import Step, side_by_side
+from selfrag.text.clean import count
+from selfrag.verify import check_sentences, failed
 
 
 def check_groundedness(state: State, inquiry: Inquiry, roles: Roles) -> Step:
@@ -22,7 +16,7 @@ def check_groundedness(state: State, inquiry: Inquiry, roles: Roles) -> Step:
             checked = check_sentences(roles.groundedness, inquiry, candidate["draft"], candidate["passages"])
         except UnreadableReply as error:
             unreadable.append(str(error))
-            checked = [_failed(sentence, "it could not be checked") for sentence in candidate["draft"]]
+            checked = [failed(sentence, "it could not be checked") for sentence in candidate["draft"]]
         return {**candidate, "checked": checked}
 
     drafts = side_by_side(check, state["drafts"])
@@ -35,53 +29,3 @@ def check_groundedness(state: State, inquiry: Inquiry, roles: Roles) -> Step:
     if passed == total:
         return Step("full", reason, {"drafts": drafts}, detail=detail)
     return Step("partial" if passed else "none", reason, {"drafts": drafts, "failure": "unsupported"}, detail=detail)
-
-
-def check_sentences(
-    grader: GroundednessGrader, inquiry: Inquiry, sentences: Sequence[Sentence], passages: Sequence[Passage]
-) -> list[CheckedSentence]:
-    citing = [each for each in sentences if each["cites"] and all(1 <= n <= len(passages) for n in each["cites"])]
-    verdicts = grader.grade_support(inquiry, citing, passages) if citing else []
-    if len(verdicts) != len(citing):
-        raise UnreadableReply(f"{count(len(verdicts), 'verdict')} for {count(len(citing), 'sentence')}")
-    remaining = iter(verdicts)
-    return [
-        _confirm(sentence, next(remaining), passages, inquiry.asked)
-        if sentence in citing
-        else _failed(sentence, "it must cite passages, and only ones that exist")
-        for sentence in sentences
-    ]
-
-
-def _confirm(sentence: Sentence, verdict: Support, passages: Sequence[Passage], question: str) -> CheckedSentence:
-    if verdict["support"] != "full":
-        level: Level = "partial" if verdict["support"] == "partial" else "none"
-        return _failed(sentence, verdict.get("reason") or "the cited passages do not say so", level)
-    cited = {number: passages[number - 1] for number in sentence["cites"]}
-    headings = "\n".join(describe_place(passage) for passage in cited.values())
-    quotes: list[Quote] = []
-    arithmetic = list(filter(is_calculation, verdict["quotes"]))
-    for named in verdict["quotes"]:
-        found: list[Quote] = [
-            {"passage": number, "text": text}
-            for number, passage in cited.items()
-            if (text := locate(named, passage["text"], sentence["text"]))
-        ]
-        if not found and named not in arithmetic and not locate(named, headings, ""):
-            return _failed(sentence, f'the cited passages do not hold the quote "{shorten(named, 80)}"')
-        quotes += [quote for quote in found if quote not in quotes]
-    if not quotes:
-        return _failed(sentence, "no quote backs it")
-    evidence, claim = [question, *(quote["text"] for quote in quotes)], sentence["text"]
-    for passage in cited.values():
-        name = short_source(passage).rpartition("/")[2]
-        claim = claim.replace(name, "")  # a sentence may name a file, or the year in its name
-        evidence += [passage["section"] or "", *re.findall(r"(?<!\d)(?:19|20)\d\d(?!\d)", name)]
-        evidence += [unit.reading for unit in units(passage["text"]) if unit.kind == "header"]
-    if unbacked := unbacked_numbers(claim, "\n".join(evidence), arithmetic):
-        return _failed(sentence, f"no quote or correct arithmetic gives {', '.join(unbacked)}", "partial")
-    return {**sentence, "support": "full", "quotes": quotes, "reason": verdict.get("reason", "")}
-
-
-def _failed(sentence: Sentence, reason: str, support: Level = "none") -> CheckedSentence:
-    return {**sentence, "support": support, "quotes": [], "reason": reason}

@@ -3,10 +3,10 @@
 from statistics import fmean
 
 from selfrag.errors import UnreadableReply
-from selfrag.nodes.step import Step, side_by_side, untried
 from selfrag.options import Options
 from selfrag.roles import Inquiry, Roles, Sentence
 from selfrag.state import Candidate, State, dropped, goal, supported, usefulness_of
+from selfrag.state.step import Step, side_by_side, untried
 
 
 def check_usefulness(state: State, inquiry: Inquiry, roles: Roles) -> Step:

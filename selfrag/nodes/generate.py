@@ -1,10 +1,10 @@
 """Draft an answer from the relevant passages, or redraft one that was not fully supported."""
 
 from selfrag.errors import UnreadableReply
-from selfrag.nodes.step import Step, side_by_side, untried
 from selfrag.records import Passage
 from selfrag.roles import Draft, Inquiry, Rejection, Roles
 from selfrag.state import Candidate, State, dropped
+from selfrag.state.step import Step, side_by_side, untried
 from selfrag.text.clean import count
 
 

@@ -1,9 +1,9 @@
 """IsRel: grade all passages in one call, and keep the relevant ones."""
 
 from selfrag.errors import UnreadableReply
-from selfrag.nodes.step import Step, untried
 from selfrag.roles import Inquiry, Relevance, Roles
 from selfrag.state import State
+from selfrag.state.step import Step, untried
 
 
 def grade_passages(state: State, inquiry: Inquiry, roles: Roles) -> Step:

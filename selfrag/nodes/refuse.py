@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from selfrag.nodes.ending import ending
-from selfrag.nodes.step import Step
 from selfrag.records import Finding, Passage, Reason, place
 from selfrag.roles import Inquiry, Roles
 from selfrag.state import State, best_candidate, dropped, supported
+from selfrag.state.ending import ending
+from selfrag.state.step import Step
 from selfrag.text.clean import count
 from selfrag.text.units import units
 from selfrag.text.words import overlap

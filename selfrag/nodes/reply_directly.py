@@ -1,10 +1,10 @@
 """Pass on the router's reply to a message that needs no search."""
 
-from selfrag.nodes.ending import ending
-from selfrag.nodes.step import Step
 from selfrag.roles import Inquiry, Roles
 from selfrag.state import State
-from selfrag.text.quotes import split_marks
+from selfrag.state.ending import ending
+from selfrag.state.step import Step
+from selfrag.verify.quotes import split_marks
 
 
 def reply_directly(state: State, inquiry: Inquiry, roles: Roles) -> Step:

@@ -9,10 +9,10 @@ from langchain_core.documents import Document
 from langchain_core.retrievers import RetrieverLike
 
 from selfrag.errors import OutageError, SelfRagError, one_line
-from selfrag.nodes.step import Step
 from selfrag.records import Passage, document_place, short_source
 from selfrag.roles import DescribedRetriever
 from selfrag.state import State
+from selfrag.state.step import Step
 from selfrag.text.clean import count, encodable, squeeze
 from selfrag.text.pieces import split_to_fit
 from selfrag.text.words import overlap, stems

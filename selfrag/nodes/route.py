@@ -1,11 +1,11 @@
 """Retrieve: decide whether to search, and make a follow-up stand alone."""
 
 from selfrag.errors import UnreadableReply
-from selfrag.nodes.step import Step
-from selfrag.nodes.turn import last_evidence
 from selfrag.records import MAX_QUESTION_CHARACTERS
 from selfrag.roles import Inquiry, Roles, Route
 from selfrag.state import State
+from selfrag.state.step import Step
+from selfrag.state.turn import last_evidence
 
 
 def route(state: State, inquiry: Inquiry, roles: Roles) -> Step:

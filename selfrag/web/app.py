@@ -17,12 +17,12 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
-from selfrag.answering import Answerer
-from selfrag.collection import Index
 from selfrag.errors import InputError, SelfRagError
-from selfrag.nodes.check_answer import Checked, check_answer
+from selfrag.index import Index
 from selfrag.options import Options
 from selfrag.records import Passage, Result, TraceStep, Utterance
+from selfrag.service import Answerer
+from selfrag.verify.answer import Checked, check_answer
 from selfrag.web.guard import Guard, error_response
 from selfrag.web.metrics import Metrics
 from selfrag.web.openai_api import openai_routes

@@ -10,8 +10,8 @@ from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
 
 from selfrag.errors import InputError
-from selfrag.nodes.ending import as_text
 from selfrag.records import Result
+from selfrag.state.ending import as_text
 from selfrag.web.workers import Job, Workers
 
 MODEL = "selfrag"

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from selfrag.models.local.edits import denies, flips_a_negation, names_in
 from selfrag.models.local.specialists import ENGLISH_ONLY, Specialists
 from selfrag.models.local.view import DISAGREEMENT, plain, quoted, view, with_named_files
 from selfrag.models.local.vocabulary import rarity
 from selfrag.records import Passage
 from selfrag.roles import Inquiry, Sentence, Support
 from selfrag.text.words import is_english, keywords, overlap, stem, stems
+from selfrag.verify.edits import denies, flips_a_negation, names_in
 
 MAX_QUOTES = 4
 NEAR_COPY = 0.75  # the share of a claim's keywords that its quotes hold

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from functools import partial
 
 from selfrag.models.local import hops
-from selfrag.models.local.network import on_all_cores
 from selfrag.models.local.question import absent_identifiers, asks_for_a_fact, coverage, respelled
 from selfrag.models.local.specialists import ENGLISH_ONLY, FIRM_MARGIN, Specialists
 from selfrag.models.local.view import joined, view, with_named_files
+from selfrag.models.onnx.network import on_all_cores
 from selfrag.records import Passage
 from selfrag.roles import Inquiry, Relevance
-from selfrag.text.numbers import unbacked_numbers
 from selfrag.text.words import is_english, keywords
+from selfrag.verify.numbers import unbacked_numbers
 
 # The cross-encoder's logits.
 LACK_PENALTY = 5.0

@@ -7,8 +7,8 @@ from importlib.resources import files
 
 from selfrag.models.embedders import LocalEmbedder
 from selfrag.models.local.follow_up import stand_alone
-from selfrag.models.local.network import Floats
 from selfrag.models.local.specialists import ENGLISH_ONLY
+from selfrag.models.onnx.network import Floats
 from selfrag.roles import Inquiry, Route, Router
 from selfrag.text.words import is_english, stems, words
 

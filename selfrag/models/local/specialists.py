@@ -7,8 +7,8 @@ import numpy as np
 
 from selfrag.errors import InputError
 from selfrag.models.embedders import LocalEmbedder
-from selfrag.models.local.network import load
 from selfrag.models.local.question import as_sentence
+from selfrag.models.onnx.network import load
 from selfrag.settings import setting
 
 DEFAULTS = {

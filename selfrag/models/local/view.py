@@ -8,9 +8,9 @@ from typing import NamedTuple
 from selfrag.models.local.terms import headings, name_in, terms
 from selfrag.records import Passage, short_source
 from selfrag.text.clean import normalise
-from selfrag.text.quotes import without_footnotes
 from selfrag.text.units import Unit, units
 from selfrag.text.words import keywords, stem, stems
+from selfrag.verify.quotes import without_footnotes
 
 DISAGREEMENT = "The sources differ. "  # the only words that the local writer adds
 

@@ -3,7 +3,7 @@
 import math
 from functools import lru_cache
 
-from selfrag.models.local.network import load
+from selfrag.models.onnx.network import load
 from selfrag.settings import DEFAULT_EMBEDDER
 
 _FIRST_WORD = 2000  # the ids below are marks and single characters

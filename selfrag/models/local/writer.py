@@ -5,16 +5,16 @@ from functools import partial
 
 from selfrag.models.local import hops
 from selfrag.models.local.context import with_context
-from selfrag.models.local.network import on_all_cores
 from selfrag.models.local.question import asks_for_a_fact, coverage, respelled
 from selfrag.models.local.relevance import merit_of, score_of
 from selfrag.models.local.router import kinds_of
 from selfrag.models.local.specialists import Specialists
 from selfrag.models.local.view import DISAGREEMENT, View, joined, plain, quoted, view, with_named_files
+from selfrag.models.onnx.network import on_all_cores
 from selfrag.records import Passage
 from selfrag.roles import Draft, Inquiry, Rejection, Sentence
 from selfrag.text.clean import squeeze
-from selfrag.text.quotes import without_footnotes
+from selfrag.verify.quotes import without_footnotes
 
 Excerpt = tuple[Passage, list[int]]  # the numbers of its units
 

@@ -1,0 +1,167 @@
+"""Put the parts together: models into roles, and roles and a retriever into the graph."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.retrievers import RetrieverLike
+from langchain_core.runnables import RunnableConfig
+from langchain_core.tools import BaseTool, StructuredTool
+from langgraph.constants import TAG_NOSTREAM
+from langgraph.types import Checkpointer
+
+from selfrag.errors import InputError
+from selfrag.graph import Graph, wire
+from selfrag.graph.runner import Runner
+from selfrag.models.local.groundedness import LocalGroundedness
+from selfrag.models.local.relevance import LocalRelevance
+from selfrag.models.local.router import LocalRouter
+from selfrag.models.local.specialists import Specialists
+from selfrag.models.local.usefulness import LocalUsefulness
+from selfrag.models.local.writer import LocalWriter
+from selfrag.options import resolve_options
+from selfrag.records import Result
+from selfrag.roles import Roles
+from selfrag.settings import LOCAL, positive_setting, setting
+from selfrag.state.ending import as_text
+from selfrag.verify.answer import Checked, check_answer
+
+Model = str | BaseChatModel | None
+
+LOCAL_K = 20  # the local grader costs no tokens, and stops once a passage clearly answers
+_ROLE_METHODS = {
+    "router": "route",
+    "relevance": "grade_passages",
+    "writer": "write",
+    "groundedness": "grade_support",
+    "usefulness": "grade_usefulness",
+}
+
+
+def build_graph(
+    retriever: RetrieverLike | None = None,
+    model: Model = None,
+    grader: Model = None,
+    checkpointer: Checkpointer = None,
+    *,
+    base_url: str | None = None,
+    context_window: int | None = None,
+    subject: str | None = None,
+    roles: Mapping[str, object] | None = None,
+    **options: Any,
+) -> Graph:
+    """The graded loop as a compiled LangGraph. Building it loads no model and opens no index.
+
+    `subject` tells the router what the collection is about. `roles` replaces any of the five roles with your own
+    object. `options` are the defaults for a run's context: `k`, `strictness`, `prompts` and so on.
+    """
+    return wire(
+        make_runner(retriever, model, grader, base_url, context_window, subject, roles, **options), checkpointer
+    )
+
+
+def check(
+    answer: str,
+    passages: Sequence[str],
+    question: str | None = None,
+    *,
+    grader: Model = None,
+    base_url: str | None = None,
+    context_window: int | None = None,
+) -> Checked:
+    """Judge any answer against any passages, sentence by sentence."""
+    return make_checker(grader, base_url, context_window)(answer, passages, question)
+
+
+def as_tool(graph: Graph, name: str = "ask_documents", description: str | None = None) -> BaseTool:
+    """The graph as a tool for an agent. Its reply carries the citations or the refusal; its artifact is the result."""
+    # The agent's own reply is what its consumers should see in the messages stream.
+    quiet: RunnableConfig = {"tags": [TAG_NOSTREAM]}
+
+    def reply(result: Result) -> tuple[str, Result]:
+        return as_text(result), result
+
+    def ask(question: str) -> tuple[str, Result]:
+        return reply(graph.invoke({"question": question}, quiet)["result"])
+
+    async def aask(question: str) -> tuple[str, Result]:
+        return reply((await graph.ainvoke({"question": question}, quiet))["result"])
+
+    default = (
+        "Answer a question from the user's documents. Pass one full question that stands alone. The reply is a "
+        "checked answer with numbered sources, or a refusal. Keep the sources, and do not guess after a refusal."
+    )
+    return StructuredTool.from_function(ask, aask, name, description or default, response_format="content_and_artifact")
+
+
+def make_runner(
+    retriever: RetrieverLike | None = None,
+    model: Model = None,
+    grader: Model = None,
+    base_url: str | None = None,
+    context_window: int | None = None,
+    subject: str | None = None,
+    roles: Mapping[str, object] | None = None,
+    **options: Any,
+) -> Runner:
+    if retriever is None:
+        from selfrag.index import Index
+
+        retriever = Index(base_url=base_url).as_retriever()
+    if not hasattr(retriever, "invoke"):
+        raise InputError(f"A {type(retriever).__name__} is not a retriever; pass its .as_retriever().")
+    model = model or setting("model") or LOCAL
+    grader = grader or setting("grader") or model
+    filled = replace(_roles(model, grader, base_url, context_window), **_checked(roles or {}))
+    if isinstance(filled.relevance, LocalRelevance) and options.get("k") is None and not setting("k"):
+        options["k"] = LOCAL_K
+    names = {"model": _name(model), "grader": _name(grader)}
+    return Runner(retriever, filled, resolve_options(options), setting("subject", subject), names)
+
+
+def make_checker(grader: Model, base_url: str | None, context_window: int | None) -> Callable[[Any, Any, Any], Checked]:
+    judge = grader or setting("grader") or setting("model") or LOCAL
+    return partial(check_answer, _roles(LOCAL, judge, base_url, context_window).groundedness, resolve_options({}))
+
+
+def _name(model: str | BaseChatModel) -> str:
+    return model if isinstance(model, str) else str(getattr(model, "model_name", None) or type(model).__name__)
+
+
+def _roles(
+    model: str | BaseChatModel, grader: str | BaseChatModel, base_url: str | None, context_window: int | None
+) -> Roles:
+    window = positive_setting("context_window", int, context_window)
+
+    def prompted(spec: str | BaseChatModel) -> Any:
+        from selfrag.models.chat.client import ChatClient
+        from selfrag.models.chat.roles import ChatRoles
+
+        if not isinstance(spec, str) and not hasattr(spec, "invoke"):
+            raise InputError(f"A {type(spec).__name__} is not a chat model; pass one, or 'provider:name'.")
+        return ChatRoles(ChatClient(spec, _name(spec), setting("base_url", base_url), window))
+
+    specialists = Specialists()
+    author = None if model == LOCAL else prompted(model)
+    writer = author or LocalWriter(specialists)
+    if grader == LOCAL:
+        return Roles(
+            LocalRouter(rewriter=author),
+            LocalRelevance(specialists),
+            writer,
+            LocalGroundedness(specialists),
+            LocalUsefulness(specialists),
+        )
+    judge = author if author and grader is model else prompted(grader)
+    return Roles(judge, judge, writer, judge, judge)
+
+
+def _checked(roles: Mapping[str, object]) -> Mapping[str, Any]:
+    for name, role in roles.items():
+        if name not in _ROLE_METHODS:
+            raise InputError(f"There is no role {name!r}; choose from {', '.join(_ROLE_METHODS)}.")
+        if not callable(getattr(role, _ROLE_METHODS[name], None)):
+            raise InputError(f"The {name} role needs a method {_ROLE_METHODS[name]}(); see selfrag.roles.")
+    return roles

@@ -1,0 +1,103 @@
+"""Chunk, embed and store files. Embedding runs in threads, while the caller reads the next file."""
+
+from collections import deque
+from collections.abc import Callable, Collection
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from functools import cached_property, partial
+
+from selfrag.errors import StorageError
+from selfrag.index.chunking import chunk
+from selfrag.index.report import Progress, SyncReport
+from selfrag.index.store import FileRecord, Store, text_digest
+from selfrag.models.embedders import Embedder
+from selfrag.models.onnx.network import Floats
+from selfrag.readers.outline import Outline
+from selfrag.records import Chunk
+from selfrag.settings import CORES
+
+BATCH = 16
+WRITES_AHEAD = 8 * CORES
+
+
+class IndexWriter:
+    def __init__(self, store: Store, get_embedder: Callable[[], Embedder], progress: Progress | None) -> None:
+        self.store = store
+        self.known = store.files()
+        self.report = SyncReport()
+        self.files_to_do = 0
+        self._files_done = 0.0
+        self._get_embedder, self._progress = get_embedder, progress
+        self._pool = ThreadPoolExecutor(CORES)
+        self._writes: deque[Callable[[], None]] = deque()  # in order: a file's vectors, then the file
+        self._under_way: set[bytes] = set()
+
+    def __enter__(self) -> "IndexWriter":
+        return self
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        try:
+            while self._writes and not failure:
+                self._writes.popleft()()
+        finally:
+            self._pool.shutdown(cancel_futures=True)
+
+    @cached_property
+    def embedder(self) -> Embedder:
+        return self._get_embedder()
+
+    def put(self, file: FileRecord, outline: Outline) -> None:
+        blocks = outline.blocks()
+        chunks = chunk(blocks, self.embedder.count_tokens, self.embedder.window) if blocks else []
+        file = replace(file, problem="; ".join(outline.warnings) or (None if chunks else "it holds no text"))
+        texts = {text_digest(each.embedded): each.embedded for each in chunks}
+        new = [digest for digest in texts if digest not in self._under_way and not self.store.has_vector(digest)]
+        self._under_way.update(new)
+        for start in range(0, len(new), BATCH):
+            digests = new[start : start + BATCH]
+            vectors = self._pool.submit(self.embedder.embed_passages, [texts[digest] for digest in digests])
+            self._queue(partial(self._write_vectors, digests, vectors, len(digests) / len(new)))
+        self._queue(partial(self._write_file, file, chunks, 0 if new else 1))
+
+    def keep(self, file: FileRecord) -> None:
+        self._note(file, is_read=self.store.has_passages(file.path), changed=False)
+
+    def remove(self, paths: Collection[str]) -> None:
+        self.store.remove_files(paths)
+        self.report.removed += len(paths)
+
+    def _queue(self, write: Callable[[], None]) -> None:
+        self._writes.append(write)
+        while len(self._writes) > WRITES_AHEAD:
+            self._writes.popleft()()
+
+    def _write_vectors(self, digests: list[bytes], future: Future[Floats], share: float) -> None:
+        vectors = future.result()
+        if not self.store.has_vectors():
+            self.store.set_meta("embedder", self.embedder.name)
+            self.store.set_meta("dimensions", vectors.shape[1])
+        if vectors.shape != (len(digests), self.store.meta("dimensions")):
+            raise StorageError("The embedder's vectors differ in size from those in the index; use a new index.")
+        self.store.add_vectors(zip(digests, (vector.tobytes() for vector in vectors), strict=True))
+        self._under_way.difference_update(digests)
+        self.report.embedded += len(digests)
+        self._advance(share)
+
+    def _write_file(self, file: FileRecord, chunks: list[Chunk], share: float) -> None:
+        self._note(file, is_read=bool(chunks), changed=self.store.put_file(file, chunks))
+        self._advance(share)
+
+    def _note(self, file: FileRecord, is_read: bool, changed: bool) -> None:
+        if file.problem:
+            self.report.skipped.append({"path": file.source or file.path, "reason": file.problem})
+        if is_read and not changed:
+            self.report.unchanged += 1
+        elif is_read and file.path in self.known:
+            self.report.updated += 1
+        elif is_read:
+            self.report.added += 1
+
+    def _advance(self, share: float) -> None:
+        self._files_done += share
+        if self._progress:
+            self._progress(self._files_done, self.files_to_do)

@@ -1,0 +1,1 @@
+"""Fetch, convert and run a model. Nothing here knows of questions."""

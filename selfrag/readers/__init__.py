@@ -1,0 +1,102 @@
+"""One reader a format. Each is imported when its format is first met, since their libraries are slow to load."""
+
+import stat
+import warnings
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+
+from selfrag.errors import UnreadableFile, one_line
+from selfrag.readers.encoding import decode, decode_html
+from selfrag.readers.limits import MB, BoundedOutline, too_large
+from selfrag.readers.outline import Outline
+
+
+@dataclass(frozen=True)
+class _Format:
+    module: str
+    function: str
+    max_mb: int
+    is_text: bool = True  # its function takes the decoded text, not the path
+
+
+_TEXT = _Format("plain", "read_text", 50)
+_HTML = _Format("html", "read_html", 50)
+_FORMATS = {
+    **dict.fromkeys([".txt", ".text"], _TEXT),
+    **dict.fromkeys([".md", ".markdown", ".mdx"], _Format("markdown", "read_markdown", 10)),
+    **dict.fromkeys([".html", ".htm", ".xhtml"], _HTML),
+    **dict.fromkeys([".csv", ".tsv"], _Format("delimited", "read_csv", 50)),
+    **dict.fromkeys([".jsonl", ".ndjson"], _Format("records", "read_json_lines", 50)),
+    **dict.fromkeys([".xlsx", ".xlsm"], _Format("xlsx", "read_xlsx", 500, is_text=False)),
+    ".json": _Format("records", "read_json", 50),
+    ".rst": _Format("rst", "read_rst", 5),
+    ".pdf": _Format("pdf", "read_pdf", 500, is_text=False),
+    ".docx": _Format("docx", "read_docx", 500, is_text=False),
+    ".pptx": _Format("pptx", "read_pptx", 500, is_text=False),
+}
+_TEXT_NAMES = {
+    *("authors", "changelog", "changes", "contributing", "copying", "copyright", "faq", "history", "install"),
+    *("licence", "license", "news", "notes", "notice", "readme", "todo"),
+}
+_SAVE_AS = {
+    **dict.fromkeys([".doc", ".odt", ".pages", ".rtf"], ".docx"),
+    **dict.fromkeys([".numbers", ".ods", ".xls"], ".xlsx"),
+    **dict.fromkeys([".odp", ".ppt"], ".pptx"),
+}
+
+
+def is_supported(path: Path) -> bool:
+    return _format(path) is not None
+
+
+def read(path: Path) -> Outline:
+    """Read one file. Whatever is wrong with it raises `UnreadableFile`; parts left unread are in `warnings`."""
+    try:
+        outline = _read(path)
+    except UnreadableFile:
+        raise
+    except PermissionError as error:
+        raise UnreadableFile("permission denied; allow reading it, or close the program that has it open") from error
+    except FileNotFoundError as error:
+        raise UnreadableFile("no such file; check the name") from error
+    except RecursionError as error:
+        raise UnreadableFile("nested too deeply; save it with a flatter structure") from error
+    except MemoryError as error:
+        raise UnreadableFile("too large for the memory available; split it into smaller files") from error
+    except ImportError as error:
+        raise UnreadableFile(f"its reader needs {error.name}, which did not load; reinstall selfrag") from error
+    except Exception as error:  # parsers raise every kind of error on a damaged file
+        cause = error.strerror if isinstance(error, OSError) else None
+        detail = cause or one_line(error).replace(str(path), "the file")[:100]
+        raise UnreadableFile(f"damaged ({detail}); open it and save it again") from error
+    if not outline.blocks():
+        raise UnreadableFile(next(iter(outline.warnings), "no text in it; add some, or run OCR if it holds pictures"))
+    return outline
+
+
+def _format(path: Path) -> _Format | None:
+    if not path.suffix:
+        return _TEXT if path.name.lower().partition("-")[0] in _TEXT_NAMES else None
+    return _FORMATS.get(path.suffix.lower())
+
+
+def _read(path: Path) -> Outline:
+    if not (kind := _format(path)):
+        raise UnreadableFile(f"unsupported type; save it as {_SAVE_AS.get(path.suffix.lower(), 'PDF or plain text')}")
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode):  # opening a pipe would wait for ever
+        raise UnreadableFile("not a regular file; save its text to one")
+    if not status.st_size:
+        raise UnreadableFile("empty; add some text or remove it")
+    if status.st_size > kind.max_mb * MB:
+        raise too_large(f"{kind.max_mb} MB")
+    # Unlike catch_warnings, a filter is safe when several threads read.
+    warnings.filterwarnings("ignore", module=r"(docutils|mammoth|openpyxl|pdfminer|pptx)\b")
+    reader = getattr(import_module(f"{__name__}.{kind.module}"), kind.function)
+    outline = BoundedOutline()
+    if kind.is_text:
+        reader((decode_html if kind is _HTML else decode)(path.read_bytes()), outline)
+    else:
+        reader(path, outline)
+    return outline

@@ -1,0 +1,58 @@
+"""Bounds on what one file may grow into. A small file can repeat a cell, a key or a string without end."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from selfrag.errors import UnreadableFile
+from selfrag.readers.outline import Outline
+
+MB = 1_000_000
+MAX_BLOCKS = 1_000_000
+MAX_CHARACTERS = 100_000_000
+MAX_CELLS = 10_000_000  # in one table or sheet, empty ones included
+
+
+def too_large(limit: str) -> UnreadableFile:
+    return UnreadableFile(f"over the limit of {limit}; split it into smaller files")
+
+
+def bounded(rows: Iterable[list[str]]) -> Iterator[list[str]]:
+    """Pass a table's rows on, until it has too many cells."""
+    cells = 0
+    for count, row in enumerate(rows):
+        cells += len(row)
+        if cells > MAX_CELLS or count > 2 * MAX_BLOCKS:  # a sheet styled to its last row has over a million
+            raise too_large(f"{MAX_CELLS:,} cells or {MAX_BLOCKS:,} rows in a table")
+        yield row
+
+
+class BoundedOutline(Outline):
+    """Counts text before it is copied."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._pieces = self._characters = 0
+
+    def heading(self, level: int, text: str) -> None:
+        self._count([text])
+        super().heading(level, text)
+
+    def prose(self, text: str) -> None:
+        self._count([text])
+        super().prose(text)
+
+    def code(self, text: str) -> None:
+        self._count([text])
+        super().code(text)
+
+    def table(self, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+        super().table(self._count(header), map(self._count, rows))
+
+    def _count(self, texts: Sequence[str]) -> Sequence[str]:
+        size = sum(map(len, texts))
+        self._pieces += size > 0
+        self._characters += size
+        if self._pieces > MAX_BLOCKS:
+            raise too_large(f"{MAX_BLOCKS:,} paragraphs and rows")
+        if self._characters > MAX_CHARACTERS:
+            raise too_large(f"{MAX_CHARACTERS:,} characters of text")
+        return texts

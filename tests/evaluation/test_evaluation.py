@@ -1,0 +1,97 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from selfrag import InputError, OutageError
+from selfrag.api import make_runner
+from selfrag.evaluation.cases import Case, read_cases
+from selfrag.evaluation.report import html_report
+from selfrag.evaluation.run import run_cases
+from selfrag.evaluation.summary import rate, summarise
+from tests.fakes import FACT, GOOD, Scripted, retriever_of
+
+LEAVE = Case(question="How much leave?", answers=["25 days"])
+
+
+def run(model, cases=(LEAVE,), texts=(FACT,), setup="same"):
+    retriever = retriever_of(*texts)
+    return list(
+        run_cases(
+            cases,
+            make_runner(retriever, model),
+            make_runner(retriever, Scripted(Answer=GOOD["generate"])),
+            setup,
+            Path("journal"),
+        )
+    )
+
+
+@pytest.mark.parametrize(
+    ("case", "answer", "cited", "right"),
+    [
+        ({"answers": ["The 25 Days"]}, "It is 25 [1] days.", [], True),
+        ({"answers": ["5 days"]}, "It is 25 days.", [], False),
+        ({"answers": ["$$"]}, "Quote it with $$.", [], True),
+        ({"answers": ["25"]}, "25 " + "padding " * 120, [], False),
+        ({"answers": ["one two three four five"], "match": "words"}, "five, three, one", [], True),
+        ({"sources": ["a.md"]}, "Text.", ["/x/a.md", "/x/b.md"], True),
+        ({"sources": ["a.md"]}, "Text.", ["/x/data.md"], False),
+        ({"kind": "absent"}, "Anything.", [], False),
+    ],
+)
+def test_scoring(case, answer, cited, right):
+    assert Case(question="?", **case).is_right(answer, cited) is right
+
+
+def test_the_interval_is_wilsons():
+    assert rate([True] * 8 + [False] * 2) == {"value": 0.8, "low": 0.4902, "high": 0.9433, "of": 10}
+
+
+@pytest.mark.parametrize(
+    ("script", "texts", "stage"),
+    [
+        ({}, [FACT], None),
+        ({"route": {"action": "general", "text": "Plenty."}}, [FACT], "routing"),
+        ({}, ["Lunch is at noon."], "retrieval"),
+        ({"grade_passages": {"relevant": [], "verdict": "insufficient"}}, [FACT], "grading"),
+        ({"generate": {"sentences": []}}, [FACT], "writing"),
+        ({"check_groundedness": {"sentences": [{"id": 1, "support": "none"}]}}, [FACT], "groundedness check"),
+        ({"check_usefulness": {"score": 2}}, [FACT], "usefulness check"),
+    ],
+)
+def test_a_miss_names_the_step_that_lost_it(script, texts, stage):
+    assert run(Scripted(**script), texts=texts)[0]["loop"]["lost_in"] == stage
+
+
+def test_an_interrupted_run_resumes_and_other_settings_start_afresh():
+    cases = [LEAVE, Case(question="<b>And</b> then?", kind="absent")]
+    with pytest.raises(OutageError):
+        run(Scripted(route=[GOOD["route"], lambda _: 1 / 0]), cases)
+    with Path("journal").open("a") as journal:
+        journal.write('\n{"key": "half a li')
+    resumed, afresh = Scripted(), Scripted()
+    trials = run(resumed, cases)
+    run(afresh, cases, setup="other")
+    assert (len(resumed.prompts("route")), len(afresh.prompts("route"))) == (1, 2)
+    page = html_report(summarise(trials), trials, {})
+    assert "&lt;b&gt;And" in page and "<polyline" in page and "http" not in page
+
+
+def test_csv_and_json_lines_give_the_same_cases():
+    Path("a.csv").write_text(
+        'My questions\n\nQuestion;Answers;Kind\n"Leave; how much?";25 days|25;\nPension?;;Absent\n', encoding="utf-16"
+    )
+    rows = [{"question": "Leave; how much?", "answers": ["25 days", 25]}, {"question": "Pension?", "kind": "absent"}]
+    Path("a.jsonl").write_text("\r\n".join(map(json.dumps, rows)))
+    assert read_cases(Path("a.csv")) == read_cases(Path("a.jsonl"))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [('\n{"question": "Leave?"}', 'line 2: give "answers"'), ("{", "line 1 is not JSON"), ("[]", "line 1")],
+)
+def test_a_bad_case_names_its_line(text, cause):
+    Path("a.jsonl").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        read_cases(Path("a.jsonl"))

@@ -1,0 +1,117 @@
+import textwrap
+
+import pytest
+from PIL import Image
+from reportlab.lib.pdfencrypt import StandardEncryption
+from reportlab.lib.styles import getSampleStyleSheet
+from reportlab.pdfgen.canvas import Canvas
+from reportlab.platypus import Paragraph, SimpleDocTemplate, Table
+
+from selfrag.errors import UnreadableFile
+from selfrag.readers import read
+
+FIRST = "The pump must be drained before the first frost of the year, and the valve left open until the spring comes."
+SECOND = "The filter should be rinsed in cold water once a month, and replaced when it no longer turns white again."
+STYLES = getSampleStyleSheet()
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "a.pdf"
+
+
+def write(path, *pages, **options):
+    """Each page is a list of (x, y, text), or None for a scan."""
+    canvas = Canvas(str(path), **options)
+    for page in pages:
+        if page is None:
+            canvas.drawInlineImage(Image.new("L", (4, 4)), 0, 0, 595, 842)
+        for x, y, text in page or []:
+            canvas.drawString(x, y, text)
+        canvas.showPage()
+    canvas.save()
+
+
+def lines(text, x=72, top=700):
+    return [(x, top - 14 * index, line) for index, line in enumerate(text)]
+
+
+def paged(path):
+    return [(block.page, block.text) for block in read(path).blocks()]
+
+
+def test_headings_and_paragraphs(path):
+    story = [("Manual", "Title"), ("Winter", "Heading2"), (f"{FIRST} {SECOND}", "BodyText"), (SECOND, "BodyText")]
+    story += [("Setup", "Heading2"), ("pump --start", "Code")]
+    SimpleDocTemplate(str(path)).build([Paragraph(text, STYLES[style]) for text, style in story])
+    assert [(block.kind, block.section, block.text) for block in read(path).blocks()] == [
+        ("prose", ("Manual", "Winter"), f"{FIRST} {SECOND}"),
+        ("prose", ("Manual", "Winter"), SECOND),
+        ("code", ("Manual", "Setup"), "pump --start"),
+    ]
+
+
+@pytest.mark.parametrize("row_by_row", [False, True])
+def test_two_columns(path, row_by_row):
+    title = "A title that runs across both of the columns of this page"
+    body = lines(textwrap.wrap(FIRST, 36)) + lines(textwrap.wrap(SECOND, 36), x=320)
+    write(path, [(150, 740, title), *(sorted(body, key=lambda line: -line[1]) if row_by_row else body)])
+    assert paged(path) == [(1, title), (1, FIRST), (1, SECOND)]
+
+
+def test_hyphens_at_line_ends(path):
+    write(
+        path,
+        lines(["All the staff may claim reim-", "bursement for any of the well-", "known Franco-", "German trains."]),
+    )
+    assert paged(path) == [(1, "All the staff may claim reimbursement for any of the well-known Franco-German trains.")]
+
+
+def test_running_heads_go_and_similar_body_lines_stay(path):
+    facts = [f"Valve {number} is blue." for number in (1, 2, 3)]
+    pages = [[(72, 800, "Acme manual"), (72, 700, fact), (72, 40, f"Page {n} of 3")] for n, fact in enumerate(facts, 1)]
+    write(path, *pages)
+    assert paged(path) == list(enumerate(facts, 1))
+
+
+def test_a_sentence_belongs_to_the_page_where_it_starts(path):
+    write(path, lines(["The pump must be drained before the"]), lines(["first frost. Then open the valve."]))
+    assert paged(path) == [(1, "The pump must be drained before the first frost."), (2, "Then open the valve.")]
+
+
+@pytest.mark.parametrize("repeat", [0, 1])
+@pytest.mark.parametrize("style", [[("GRID", (0, 0), (-1, -1), 1, "black")], []], ids=["ruled", "unruled"])
+def test_a_table_keeps_its_header_over_pages(path, style, repeat):
+    rows = [[f"Part {number}", "Left side", f"{number}.50"] for number in range(60)]
+    SimpleDocTemplate(str(path)).build([Table([["Name", "Place", "Price"], *rows], style=style, repeatRows=repeat)])
+    blocks = read(path).blocks()
+    assert [block.text for block in blocks] == [f"| {' | '.join(row)} |" for row in rows]
+    assert {(block.page, block.header) for block in blocks} == {(page, "| Name | Place | Price |") for page in (1, 2)}
+
+
+@pytest.mark.parametrize("angle", [90, 180, 270])
+def test_sideways_text(path, angle):
+    canvas = Canvas(str(path))
+    canvas.translate(300, 400)
+    canvas.rotate(angle)
+    for x, y, line in lines(textwrap.wrap(FIRST, 36), 0, 0):
+        canvas.drawString(x, y, line)
+    canvas.save()
+    assert paged(path) == [(1, FIRST)]
+
+
+def test_scans(path):
+    write(path, lines(["One."]), None, lines(["Three."]), [], None)
+    assert paged(path) == [(1, "One."), (3, "Three.")]
+    assert read(path).warnings == ["pages 2, 5 are scans with no text; run OCR"]
+    write(path, None, None)
+    with pytest.raises(UnreadableFile, match="scan with no text layer; run OCR"):
+        read(path)
+
+
+def test_only_a_password_to_open_stops_reading(path):
+    write(path, lines(["Text."]), encrypt=StandardEncryption("", "owner"))
+    assert paged(path) == [(1, "Text.")]
+    write(path, lines(["Text."]), encrypt="secret")
+    with pytest.raises(UnreadableFile, match="encrypted"):
+        read(path)
