@@ -20,7 +20,7 @@ studio: .venv/installed-studio
 	$(BIN)/langgraph dev
 
 test: .venv/installed-tests
-	$(BIN)/pytest $(PYTEST_FLAGS)
+	$(BIN)/pytest -n 2 --dist loadfile $(PYTEST_FLAGS)
 
 lint: .venv/installed-tests
 	$(BIN)/ruff check .

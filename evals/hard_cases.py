@@ -37,7 +37,7 @@ def is_as_it_should_be(case: Row, result: Result) -> bool:
 
 
 def main() -> None:
-    if not setting("model"):
+    if setting("model") == "local":
         sys.exit("Set SELFRAG_MODEL to the chat model to try.")
     graph, passed = build_graph(hard_index().as_retriever()), 0
     for case in CASES:

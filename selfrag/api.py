@@ -24,7 +24,7 @@ from selfrag.models.local.writer import LocalWriter
 from selfrag.options import resolve_options
 from selfrag.records import Result
 from selfrag.roles import Roles
-from selfrag.settings import LOCAL, positive_setting, setting
+from selfrag.settings import LOCAL, Settings, settings
 from selfrag.state.ending import as_text
 from selfrag.verify.answer import Checked, check_answer
 
@@ -112,36 +112,33 @@ def make_runner(
         retriever = Index(base_url=base_url).as_retriever()
     if not hasattr(retriever, "invoke"):
         raise InputError(f"A {type(retriever).__name__} is not a retriever; pass its .as_retriever().")
-    model = model or setting("model") or LOCAL
-    grader = grader or setting("grader") or model
-    filled = replace(_roles(model, grader, base_url, context_window), **_checked(roles or {}))
-    if isinstance(filled.relevance, LocalRelevance) and options.get("k") is None and not setting("k"):
-        options["k"] = LOCAL_K
-    names = {"model": _name(model), "grader": _name(grader)}
-    return Runner(retriever, filled, resolve_options(options), setting("subject", subject), names)
+    configured = settings(base_url=base_url, context_window=context_window, subject=subject)
+    model = model or configured.model
+    grader = grader or configured.grader or model
+    filled, defaults = replace(_roles(model, grader, configured), **_checked(roles or {})), resolve_options(options)
+    if isinstance(filled.relevance, LocalRelevance) and "k" not in defaults.model_fields_set:
+        defaults = defaults.model_copy(update={"k": LOCAL_K})
+    return Runner(retriever, filled, defaults, configured.subject, {"model": _name(model), "grader": _name(grader)})
 
 
 def make_checker(grader: Model, base_url: str | None, context_window: int | None) -> Callable[[Any, Any, Any], Checked]:
-    judge = grader or setting("grader") or setting("model") or LOCAL
-    return partial(check_answer, _roles(LOCAL, judge, base_url, context_window).groundedness, resolve_options({}))
+    configured = settings(base_url=base_url, context_window=context_window)
+    judge = grader or configured.grader or configured.model
+    return partial(check_answer, _roles(LOCAL, judge, configured).groundedness, resolve_options({}))
 
 
 def _name(model: str | BaseChatModel) -> str:
     return model if isinstance(model, str) else str(getattr(model, "model_name", None) or type(model).__name__)
 
 
-def _roles(
-    model: str | BaseChatModel, grader: str | BaseChatModel, base_url: str | None, context_window: int | None
-) -> Roles:
-    window = positive_setting("context_window", int, context_window)
-
+def _roles(model: str | BaseChatModel, grader: str | BaseChatModel, configured: Settings) -> Roles:
     def prompted(spec: str | BaseChatModel) -> Any:
         from selfrag.models.chat.client import ChatClient
         from selfrag.models.chat.roles import ChatRoles
 
         if not isinstance(spec, str) and not hasattr(spec, "invoke"):
             raise InputError(f"A {type(spec).__name__} is not a chat model; pass one, or 'provider:name'.")
-        return ChatRoles(ChatClient(spec, _name(spec), setting("base_url", base_url), window))
+        return ChatRoles(ChatClient(spec, _name(spec), configured.base_url, configured.context_window))
 
     specialists = Specialists()
     author = None if model == LOCAL else prompted(model)

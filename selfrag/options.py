@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic_settings import BaseSettings
 
 from selfrag import prompts
 from selfrag.errors import InputError
-from selfrag.settings import setting
+from selfrag.settings import SOURCES, load
 
 LEAST_USEFULNESS = {"lenient": 2, "balanced": 3, "strict": 4}
 
@@ -61,17 +62,19 @@ class Options(BaseModel):
         return self.model_copy(update=reset | given | {"prompts": self.prompts | context.prompts})
 
 
+class _Configured(BaseSettings, Options):
+    model_config = SOURCES
+
+    @field_validator("prompts", mode="before")
+    @classmethod
+    def _read_folder(cls, given: object) -> object:
+        return prompts.from_folder(given) if isinstance(given, str) else given
+
+
 def resolve_options(given: Mapping[str, Any]) -> Options:
     """Each option from its argument, else from its setting."""
     if unknown := sorted(given.keys() - Options.model_fields.keys()):
         raise InputError(f"There is no option {unknown[0]!r}; choose from {', '.join(Options.model_fields)}.")
-    values = {name: setting(name) if given.get(name) is None else given[name] for name in Options.model_fields}
-    if given.get("strictness"):
-        values["min_usefulness"] = given.get("min_usefulness")
-    if isinstance(values["prompts"], str):
-        values["prompts"] = prompts.from_folder(values["prompts"])
-    try:
-        return Options.model_validate({name: value for name, value in values.items() if value is not None})
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise InputError(f"Option {first['loc'][0]}: {first['msg'].removeprefix('Value error, ')}") from None
+    reset = {"min_usefulness": None} if given.get("strictness") else {}
+    loaded = load(_Configured, reset | {name: value for name, value in given.items() if value is not None})
+    return Options(**loaded.model_dump(exclude_unset=True))

@@ -3,11 +3,12 @@
 import hashlib
 import json
 import threading
-from collections import OrderedDict
 from collections.abc import Callable
 from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Any
+
+from cachetools import LRUCache
 
 from selfrag.errors import StorageError
 from selfrag.graph import wire
@@ -21,8 +22,8 @@ class Answerer:
     def __init__(self, runner: Runner, cache_size: int = 0, log: Path | None = None) -> None:
         self.runner = runner
         self._graph = wire(runner)
-        self._cache: OrderedDict[bytes, Result] = OrderedDict()
-        self._cache_size, self._log = cache_size, log
+        self._cache: LRUCache[bytes, Result] = LRUCache(cache_size)
+        self._log = log
         self._lock = threading.Lock()
         self._append("")  # a log that cannot be written fails now, and not after a paid answer
 
@@ -31,15 +32,19 @@ class Answerer:
     ) -> Result:
         """`turn` has `question`, and maybe `history`. An exception from `on_step` stops the work."""
         turn = {"question": turn.get("question"), "history": turn.get("history")}
-        setup = self.runner.setup(options) if self._cache_size or self._log else {}
+        setup = self.runner.setup(options) if self._cache.maxsize or self._log else {}
         # The setup holds the index's version, and the prompts hold the date.
         key = hashlib.sha256(json.dumps([turn, setup, str(date.today())]).encode()).digest()
-        result = self._recall(key)
-        if result is None:
+        with self._lock:
+            result = self._cache.get(key)
+        if result:
+            result = {**result, "usage": Meter().usage, "ms": 0.0, "cached": True}
+        else:
             result = self.run(turn, options, on_step)["result"]
             is_chance = result["refusal"] and result["refusal"]["reason"] == "unverifiable"
-            if self._cache_size and not is_chance and self.runner.setup(options) == setup:
-                self._remember(key, result)
+            if self._cache.maxsize and not is_chance and self.runner.setup(options) == setup:
+                with self._lock:
+                    self._cache[key] = result
         if self._log:
             hashes = {
                 each["passage_id"]: hashlib.sha256(each["passage"].encode()).hexdigest() for each in result["citations"]
@@ -58,19 +63,6 @@ class Answerer:
             elif on_step:
                 on_step(event)
         return dict(output)
-
-    def _recall(self, key: bytes) -> Result | None:
-        with self._lock:
-            if key not in self._cache:
-                return None
-            self._cache.move_to_end(key)
-            return {**self._cache[key], "usage": Meter().usage, "ms": 0.0, "cached": True}
-
-    def _remember(self, key: bytes, result: Result) -> None:
-        with self._lock:
-            self._cache[key] = result
-            if len(self._cache) > self._cache_size:
-                self._cache.popitem(last=False)
 
     def _append(self, line: str) -> None:
         if self._log:

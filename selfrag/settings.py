@@ -1,51 +1,80 @@
 """Where a setting comes from: the argument, then the SELFRAG_* variable, then .env, then the default."""
 
-import io
-import math
 import os
 from pathlib import Path
-from typing import TypeVar
+from typing import Annotated, Any, TypeVar
 
 from dotenv import dotenv_values
+from pydantic import Field, PositiveInt, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from selfrag.errors import InputError
+from selfrag.text.decode import encoding_of
 
 LOCAL = "local"
-DEFAULT_INDEX = ".selfrag"
 DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+SOURCES = SettingsConfigDict(env_prefix="SELFRAG_", env_ignore_empty=True, extra="ignore", enable_decoding=False)
 
-Number = TypeVar("Number", int, float)
+Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+Loaded = TypeVar("Loaded", bound=BaseSettings)
+
+
+class Settings(BaseSettings):
+    """All but the options of a run. `.env.example` describes each."""
+
+    model_config = SOURCES
+
+    index: Path | None = None
+    embeddings: str | None = None
+    embeddings_base_url: str | None = None
+    model: str = LOCAL
+    grader: str | None = None
+    base_url: str | None = None
+    api_key: str | None = Field(default=None, repr=False)
+    context_window: PositiveInt | None = None
+    timeout: Seconds = 120
+    subject: str | None = None
+    reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    reader: str = "deepset/tinyroberta-squad2"
+    nli: str = "cross-encoder/nli-deberta-v3-small"
+    cache: Path = Field(default_factory=lambda: Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "selfrag"))
+    host: str = "127.0.0.1"
+    port: str = "8000"  # not a number: Kubernetes sets SELFRAG_PORT to a URL beside a service of that name
+    token: str | None = Field(default=None, repr=False)
+    log: Path | None = None
+    chroma_url: str | None = None
+    chroma_collection: str = "selfrag"
+    chroma_token: str | None = Field(default=None, repr=False)
+    chroma_timeout: Seconds = 30
+
+
+def settings(**given: Any) -> Settings:
+    return load(Settings, {name: value for name, value in given.items() if value not in (None, "")})
+
+
+def setting(name: str) -> Any:
+    return getattr(settings(), name)
+
+
+def load(shape: type[Loaded], given: dict[str, Any]) -> Loaded:
+    file, encoding = _dotenv()
+    try:
+        return shape(_env_file=file, _env_file_encoding=encoding, **given)
+    except ValidationError as error:
+        name, problem = str(error.errors()[0]["loc"][0]), error.errors()[0]["msg"].removeprefix("Value error, ")
+        raise InputError(f"Option {name} (SELFRAG_{name.upper()}): {problem}") from None
 
 
 def variable(name: str) -> str | None:
-    """The environment's value, else that of ./.env, which is never copied into the environment."""
-    if value := os.environ.get(name):
-        return value
+    """A provider's variable. ./.env is never copied into the environment."""
+    file, encoding = _dotenv()
+    return os.environ.get(name) or (file and dotenv_values(file, encoding=encoding).get(name)) or None
+
+
+def _dotenv() -> tuple[str | None, str | None]:
+    """The file, if there is one to read, and its encoding: PowerShell writes UTF-16."""
     try:
-        data = Path(".env").read_bytes()
+        return ".env", encoding_of(Path(".env").read_bytes()) or "latin-1"
     except OSError:
-        return None
-    text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors="replace")
-    return dotenv_values(stream=io.StringIO(text)).get(name) or None
-
-
-def setting(name: str, given: str | os.PathLike[str] | None = None) -> str | None:
-    return os.fspath(given) if given else variable(f"SELFRAG_{name.upper()}")
-
-
-def positive_setting(name: str, kind: type[Number], given: Number | None = None) -> Number | None:
-    text = setting(name) if given is None else str(given)
-    if text is None:
-        return None
-    try:
-        if 0 < (value := kind(text)) < math.inf:
-            return value
-    except ValueError:
-        pass
-    raise InputError(f"{name} (SELFRAG_{name.upper()}) is {text!r}; set it to a number above 0.")
-
-
-def cache_folder() -> Path:
-    default = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache") / "selfrag"
-    return Path(setting("cache") or default).expanduser()
+        return None, None

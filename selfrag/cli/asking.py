@@ -2,7 +2,6 @@
 
 import sys
 from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -14,7 +13,7 @@ from selfrag.cli.render import show_result, show_step, show_trace
 from selfrag.cli.terminal import aside, fail, print_json, say
 from selfrag.errors import InputError, OutageError
 from selfrag.records import checked_question
-from selfrag.settings import CORES, LOCAL, setting
+from selfrag.settings import CORES, LOCAL, settings
 
 if TYPE_CHECKING:
     from selfrag.graph.runner import Runner
@@ -53,7 +52,7 @@ def ask(
 
     from selfrag.service import Answerer
 
-    answerer = Answerer(runner, log=Path(path) if (path := setting("log", log)) else None)
+    answerer = Answerer(runner, log=settings(log=log).log)
     if batch:
         run_batch(batch, answerer.ask, concurrency or concurrency_for(runner))
     result = answerer.ask({"question": question}, on_step=None if as_json else show_step)
@@ -101,7 +100,9 @@ def chat(
 def runner_from_flags(given: dict[str, Any], index: "Index", **options: Any) -> "Runner":
     from selfrag.api import make_runner
 
-    if given["base_url"] and not any(setting(name, given[name]) for name in ("model", "grader", "embeddings")):
+    if given["base_url"] and not any(
+        given[name] or name in settings().model_fields_set for name in ("model", "grader", "embeddings")
+    ):
         raise InputError("--base-url needs a model to ask for; add --model openai:NAME.")
     return make_runner(
         index.as_retriever(), **{name: given.get(name) for name in flags.LOOP if name != "embeddings"} | options

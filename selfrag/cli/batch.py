@@ -11,7 +11,7 @@ import typer
 
 from selfrag.cli.terminal import print_json
 from selfrag.errors import InputError, SelfRagError, one_line
-from selfrag.readers.encoding import decode
+from selfrag.text.decode import decode
 
 
 def read_input(name: str) -> str:

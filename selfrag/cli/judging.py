@@ -13,7 +13,7 @@ from selfrag.cli.batch import read_input, run_batch
 from selfrag.cli.indexing import synced_index
 from selfrag.cli.terminal import aside, err, fail, out, print_json, say
 from selfrag.errors import InputError, SelfRagError
-from selfrag.settings import CORES, LOCAL, setting
+from selfrag.settings import CORES, LOCAL, settings
 from selfrag.text.clean import count, shorten
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def check(
         raise typer.BadParameter("Give an answer with --passage or --passage-file, or else --batch.")
     from selfrag.api import make_checker
 
-    checker = make_checker(grader or setting("grader") or model, base_url, context_window)
+    checker = make_checker(grader or settings().grader or model, base_url, context_window)
     if batch:
         run_batch(
             batch,
@@ -146,7 +146,7 @@ def _checks(given: dict[str, Any]) -> Iterator["Check"]:
 
     index = synced_index(given)
     try:
-        if setting("chroma_url") or (index.path / FILE_NAME).exists():
+        if settings().chroma_url or (index.path / FILE_NAME).exists():
             index.search("anything")
             yield Check("index", True, "it can be searched")
         else:

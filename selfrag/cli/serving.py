@@ -3,7 +3,6 @@
 import signal
 import socket
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -13,7 +12,7 @@ from selfrag.cli.asking import concurrency_for, runner_from_flags
 from selfrag.cli.indexing import synced_index
 from selfrag.cli.terminal import aside
 from selfrag.errors import InputError, OutageError
-from selfrag.settings import setting
+from selfrag.settings import settings
 
 SHUTDOWN_PATIENCE_SECONDS = 120
 
@@ -46,7 +45,8 @@ def serve(
     from selfrag.web.guard import is_loopback
     from selfrag.web.workers import Workers
 
-    host, token = setting("host", host) or "127.0.0.1", setting("token")
+    configured = settings(host=host, log=log)
+    host, token = configured.host, configured.token
     if not token and not is_loopback(host):
         raise InputError(f"Serving on {host} would open your documents to the network; set SELFRAG_TOKEN to a secret.")
     source = synced_index(context.params)
@@ -55,10 +55,10 @@ def serve(
         source.search("start")  # an empty index or another embedder should fail now
     except OutageError as error:
         aside(str(error), "yellow")
-    answerer = Answerer(runner, cache_size, Path(path) if (path := setting("log", log)) else None)
+    answerer = Answerer(runner, cache_size, configured.log)
     workers = Workers(concurrency or concurrency_for(runner), queue)
     app = create_app(answerer, source, workers, token, allow_host or [])
-    listener = _listen(host, (setting("port") or "8000") if port is None else str(port))
+    listener = _listen(host, configured.port if port is None else str(port))
     aside(f"Serving on http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]} (Ctrl-C stops)", "")
     # Uvicorn finishes what is under way and then raises the signal again. An exit, unlike a kill, closes Chroma.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))

@@ -10,9 +10,9 @@ from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, Validation
 
 from selfrag.errors import InputError, UnreadableFile
 from selfrag.readers.delimited import read_csv_rows
-from selfrag.readers.encoding import decode
 from selfrag.records import Utterance, checked_question
 from selfrag.text.clean import normalise
+from selfrag.text.decode import decode
 from selfrag.text.words import CJK
 
 MAX_WORDS = 120  # a longer answer could be right by padding

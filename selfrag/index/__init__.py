@@ -20,7 +20,7 @@ from selfrag.index.search import hybrid_search
 from selfrag.index.store import FileRecord, Store, text_digest
 from selfrag.index.vectors import VectorSearch
 from selfrag.records import Collection, Passage, checked_question
-from selfrag.settings import DEFAULT_INDEX, setting
+from selfrag.settings import settings
 from selfrag.text.clean import encodable
 
 if TYPE_CHECKING:
@@ -51,10 +51,11 @@ class Index:
     def __init__(
         self, path: PathLike | None = None, *, embeddings: "str | Embeddings | None" = None, base_url: str | None = None
     ) -> None:
-        self.path = Path(setting("index", path) or DEFAULT_INDEX).expanduser().resolve()
-        self._embedders = EmbedderChoice(embeddings or setting("embeddings"), base_url)
+        configured = settings()
+        self.path = Path(path or configured.index or ".selfrag").expanduser().resolve()
+        self._embedders = EmbedderChoice(embeddings or configured.embeddings, base_url)
         self._published: Published | None = None
-        if url := setting("chroma_url"):
+        if url := configured.chroma_url:
             from selfrag.index import published
 
             self._published = published.Published(url, self._embedders)

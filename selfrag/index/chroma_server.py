@@ -9,9 +9,8 @@ import httpx
 from selfrag.errors import InputError, OutageError, StorageError
 from selfrag.index.chroma_folder import HNSW
 from selfrag.records import Passage
-from selfrag.settings import positive_setting, setting
+from selfrag.settings import settings
 
-DEFAULT_TIMEOUT_SECONDS = 30.0
 PAGE = 5000
 
 
@@ -19,13 +18,13 @@ class ChromaServer:
     def __init__(self, url: str) -> None:
         if not url.startswith(("http://", "https://")):
             raise InputError("SELFRAG_CHROMA_URL must start with http:// or https://, as in http://localhost:8000.")
-        self.collection = setting("chroma_collection") or "selfrag"
+        configured = settings()
+        self.collection, token = configured.chroma_collection, configured.chroma_token
         self.name = f"{urlsplit(url).netloc.rpartition('@')[2]}/{self.collection}"
-        token = setting("chroma_token")
         self._http = httpx.Client(
             base_url=f"{url.rstrip('/')}/api/v2/tenants/default_tenant/databases/default_database",
             headers={"Authorization": f"Bearer {token}", "X-Chroma-Token": token} if token else {},
-            timeout=positive_setting("chroma_timeout", float) or DEFAULT_TIMEOUT_SECONDS,
+            timeout=configured.chroma_timeout,
         )
 
     def open(self, create: bool = False) -> tuple[str, dict[str, Any]]:

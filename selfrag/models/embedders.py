@@ -9,7 +9,7 @@ import numpy as np
 
 from selfrag.errors import InputError
 from selfrag.models.onnx.network import Floats, load
-from selfrag.settings import DEFAULT_EMBEDDER, setting
+from selfrag.settings import DEFAULT_EMBEDDER, settings
 
 if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
@@ -92,7 +92,8 @@ def _connect(spec: str, base_url: str | None) -> "Embeddings":
     from selfrag.models.chat import provider
 
     vendor = spec.partition(":")[0]
-    arguments = provider.credentials(vendor, setting("embeddings_base_url") or setting("base_url", base_url))
+    configured = settings(base_url=base_url)
+    arguments = provider.credentials(vendor, configured.embeddings_base_url or configured.base_url)
     if "openai" in vendor:
         # Otherwise it downloads a tokenizer with no timeout, and sends token ids that other servers reject.
         arguments |= {"check_embedding_ctx_length": False, **provider.patience()}

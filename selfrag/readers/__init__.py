@@ -7,9 +7,9 @@ from importlib import import_module
 from pathlib import Path
 
 from selfrag.errors import UnreadableFile, one_line
-from selfrag.readers.encoding import decode, decode_html
 from selfrag.readers.limits import MB, BoundedOutline, too_large
 from selfrag.readers.outline import Outline
+from selfrag.text.decode import decode
 
 
 @dataclass(frozen=True)
@@ -21,11 +21,10 @@ class _Format:
 
 
 _TEXT = _Format("plain", "read_text", 50)
-_HTML = _Format("html", "read_html", 50)
 _FORMATS = {
     **dict.fromkeys([".txt", ".text"], _TEXT),
     **dict.fromkeys([".md", ".markdown", ".mdx"], _Format("markdown", "read_markdown", 10)),
-    **dict.fromkeys([".html", ".htm", ".xhtml"], _HTML),
+    **dict.fromkeys([".html", ".htm", ".xhtml"], _Format("html", "read_html", 50)),
     **dict.fromkeys([".csv", ".tsv"], _Format("delimited", "read_csv", 50)),
     **dict.fromkeys([".jsonl", ".ndjson"], _Format("records", "read_json_lines", 50)),
     **dict.fromkeys([".xlsx", ".xlsm"], _Format("xlsx", "read_xlsx", 500, is_text=False)),
@@ -95,8 +94,5 @@ def _read(path: Path) -> Outline:
     warnings.filterwarnings("ignore", module=r"(docutils|mammoth|openpyxl|pdfminer|pptx)\b")
     reader = getattr(import_module(f"{__name__}.{kind.module}"), kind.function)
     outline = BoundedOutline()
-    if kind.is_text:
-        reader((decode_html if kind is _HTML else decode)(path.read_bytes()), outline)
-    else:
-        reader(path, outline)
+    reader(decode(path.read_bytes()) if kind.is_text else path, outline)
     return outline

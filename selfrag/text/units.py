@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from selfrag.text.clean import squeeze
+from sentencex import get_sentence_boundaries
+
+from selfrag.text.clean import encodable, squeeze
 
 _BULLET = r"(?:[-*+•]|\d{1,3}[.)])[ \t]"
 _BLOCK = re.compile(
@@ -15,11 +17,6 @@ _BLOCK = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 _RULE = re.compile(r"\|[-:| ]+\|")
-_STOP = re.compile(r"""(?<![.!?])[.!?]+["'”’)]*(?:\[\d+\])*(?=\s+(\S))|[。！？]+[”」]?""")
-_ABBREVIATION = re.compile(
-    r"(?:^|[\s(.])(?:[A-Z]|[Ee]\.g|[Ii]\.e|Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|Inc|Ltd|Co|Corp|Bros|Gen|Lt|Col|Sgt|Rev|Gov|Sen"
-    r"|vs?|cf|ca?|al|approx|Fig|No|Vol|pp?|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)$"
-)
 
 
 class Unit(NamedTuple):
@@ -31,18 +28,12 @@ class Unit(NamedTuple):
 
 
 def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
-    """Where each sentence of one paragraph starts and ends."""
-    start = 0
-    for stop in _STOP.finditer(text):
-        if stop[1] and stop[0][0] == ".":
-            before = text[max(start, stop.start() - 12) : stop.start()]
-            starts_with_a_name = re.match(r"\s+\w+_", text[stop.end() : stop.end() + 40])
-            if (stop[1].islower() and not starts_with_a_name) or before.isdigit() or _ABBREVIATION.search(before):
-                continue
-        yield start, stop.end()
-        start = stop.start(1) if stop[1] else stop.end()
-    if text[start:].strip():
-        yield start, len(text.rstrip())
+    """Where each sentence of one paragraph starts and ends. A list item's number is part of its first."""
+    skipped = number.end() if (number := re.match(r"\s*\d{1,3}[.)]\s+(?=\S)", text)) else 0
+    for found in get_sentence_boundaries("en", encodable(text[skipped:])):
+        start, end = found["start_index"] and skipped + found["start_index"], skipped + found["end_index"]
+        if sentence := text[start:end].lstrip():
+            yield end - len(sentence), end - len(sentence) + len(sentence.rstrip())
 
 
 @lru_cache(maxsize=256)

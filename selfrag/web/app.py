@@ -10,7 +10,8 @@ from typing import Annotated, Any, Literal
 
 from fastapi import FastAPI, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, StreamingResponse
+from fastapi.responses import FileResponse
+from fastapi.sse import EventSourceResponse, format_sse_event
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 from prometheus_client import CONTENT_TYPE_LATEST
@@ -76,7 +77,7 @@ def create_app(
         events = workers.events(request, job)
         first = await anext(events)  # until now, a failure can still have its own status
         headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
-        return StreamingResponse(_server_sent(first, events, metrics), media_type="text/event-stream", headers=headers)
+        return EventSourceResponse(_server_sent(first, events, metrics), headers=headers)
 
     @app.post("/check", response_model=Checked)
     async def check(body: CheckRequest, request: Request) -> Response:
@@ -137,9 +138,9 @@ def _status_of(error: Exception, metrics: Metrics) -> tuple[int, str]:
     return status, message
 
 
-async def _server_sent(first: Event, rest: AsyncGenerator[Event], metrics: Metrics) -> AsyncIterator[str]:
-    def line(name: str, value: object) -> str:
-        return f"event: {name}\ndata: {json.dumps(value)}\n\n"
+async def _server_sent(first: Event, rest: AsyncGenerator[Event], metrics: Metrics) -> AsyncIterator[bytes]:
+    def line(name: str, value: object) -> bytes:
+        return format_sse_event(event=name, data_str=json.dumps(value))
 
     async with aclosing(rest):
         yield line(*first)

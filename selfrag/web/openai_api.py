@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
+from fastapi.sse import EventSourceResponse, format_sse_event
 from pydantic import BaseModel, Field
 
 from selfrag.errors import InputError
@@ -73,6 +74,6 @@ def openai_routes(workers: Workers, asking: Callable[[dict[str, Any]], Job]) -> 
         if body.stream_options and body.stream_options.include_usage:
             chunks.append({"choices": [], "usage": usage})
         lines = [json.dumps(head | {"object": "chat.completion.chunk"} | chunk) for chunk in chunks]
-        return Response("".join(f"data: {line}\n\n" for line in [*lines, "[DONE]"]), media_type="text/event-stream")
+        return EventSourceResponse(format_sse_event(data_str=line) for line in [*lines, "[DONE]"])
 
     return routes

@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 
 from selfrag.models.embedders import LocalEmbedder
-from selfrag.models.local.specialists import DEFAULTS
 from selfrag.models.onnx.network import load
-from selfrag.settings import DEFAULT_EMBEDDER
+from selfrag.settings import DEFAULT_EMBEDDER, settings
 from tests.conftest import HANDBOOK
 
 pytestmark = pytest.mark.parity
@@ -47,11 +46,11 @@ def test_embedder(name):
 
 def test_reranker():
     pairs = [(question, text) for question, _ in PAIRS for _, text in PAIRS]
-    for ours, theirs in outputs(DEFAULTS["reranker"], "classes", "AutoModelForSequenceClassification", pairs):
+    for ours, theirs in outputs(settings().reranker, "classes", "AutoModelForSequenceClassification", pairs):
         assert ours == pytest.approx(theirs.logits.numpy(), abs=0.4)
 
 
-@pytest.mark.parametrize("name", [DEFAULTS["reader"], "deepset/roberta-base-squad2"])
+@pytest.mark.parametrize("name", [settings().reader, "deepset/roberta-base-squad2"])
 def test_reader(name):
     for ours, theirs in outputs(name, "spans", "AutoModelForQuestionAnswering", PAIRS):
         for mine, logits in zip(ours.T, (theirs.start_logits[0].numpy(), theirs.end_logits[0].numpy()), strict=True):
@@ -60,5 +59,5 @@ def test_reader(name):
 
 def test_nli():
     pairs = [(text, claim) for _, text in PAIRS for claim in ("Staff get 25 days off.", "The landlord pays nothing.")]
-    for ours, theirs in outputs(DEFAULTS["nli"], "classes", "AutoModelForSequenceClassification", pairs):
+    for ours, theirs in outputs(settings().nli, "classes", "AutoModelForSequenceClassification", pairs):
         assert ours == pytest.approx(theirs.logits.numpy(), abs=0.8)

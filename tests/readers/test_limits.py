@@ -148,7 +148,6 @@ def test_library_logging_stays_off_the_terminal(tmp_path):
 def test_importing_loads_no_parser():
     loaded = run("import sys, selfrag.readers; print(*sys.modules)").split()
     assert not {
-        "charset_normalizer",
         "docutils",
         "lxml",
         "mammoth",

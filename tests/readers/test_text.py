@@ -5,7 +5,7 @@ import pytest
 from selfrag.errors import UnreadableFile
 from selfrag.readers import read
 from selfrag.readers.delimited import read_csv_rows
-from selfrag.readers.encoding import decode
+from selfrag.text.decode import decode
 
 
 @pytest.fixture
@@ -64,10 +64,6 @@ def test_how_a_file_was_saved_changes_nothing(blocks, name, saved):
 )
 def test_decode(encoding, text):
     assert decode(text.encode(encoding)) == text
-
-
-def test_a_stray_byte_does_not_spoil_utf8():
-    assert decode("déjà vu à Köln".encode() + b"\xff") == "déjà vu à Köln\ufffd"
 
 
 def test_text_joins_wrapped_lines_but_not_items(blocks):

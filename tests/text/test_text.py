@@ -55,7 +55,7 @@ def test_numbers_are_compared_by_value(claim, evidence, arithmetic, unbacked):
 
 
 def test_a_quote_grows_to_its_sentence_and_the_place_most_like_the_claim_wins():
-    passage = "Staff get “paid leave” in May. Contractors get “paid leave” never."
+    passage = "Staff get “paid leave” in summer. Contractors get “paid leave” never."
     assert locate('"paid leave"', passage, "Contractors never get it") == "Contractors get “paid leave” never."
     assert locate("unpaid leave", passage, "") is None
 

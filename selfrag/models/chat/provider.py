@@ -9,9 +9,8 @@ from langchain_core import exceptions
 from langchain_core.language_models import BaseChatModel
 
 from selfrag.errors import InputError, OutageError, one_line
-from selfrag.settings import positive_setting, setting, variable
+from selfrag.settings import settings, variable
 
-DEFAULT_TIMEOUT_SECONDS = 120.0
 RETRIES = 2  # made by the provider's SDK, which honours Retry-After; nothing above it retries
 
 
@@ -40,12 +39,12 @@ def connect(spec: str, base_url: str | None, max_tokens: int | None) -> BaseChat
 
 
 def patience() -> dict[str, Any]:
-    return {"timeout": positive_setting("timeout", float) or DEFAULT_TIMEOUT_SECONDS, "max_retries": RETRIES}
+    return {"timeout": settings().timeout, "max_retries": RETRIES}
 
 
 def credentials(provider: str, base_url: str | None) -> dict[str, Any]:
     """A provider's own key goes only to that provider, never to a server at `base_url`."""
-    key = setting("api_key")
+    key = settings().api_key
     if base_url:
         if not re.match(r"https?://[^/\s]", base_url):
             raise InputError("The base URL must start with http:// or https://, as in http://localhost:11434/v1.")

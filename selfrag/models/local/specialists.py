@@ -9,13 +9,8 @@ from selfrag.errors import InputError
 from selfrag.models.embedders import LocalEmbedder
 from selfrag.models.local.question import as_sentence
 from selfrag.models.onnx.network import load
-from selfrag.settings import setting
+from selfrag.settings import settings
 
-DEFAULTS = {
-    "reranker": "cross-encoder/ms-marco-MiniLM-L6-v2",
-    "reader": "deepset/tinyroberta-squad2",
-    "nli": "cross-encoder/nli-deberta-v3-small",
-}
 MAX_SPAN_TOKENS = 40
 FIRM_MARGIN = 3.0
 ENGLISH_ONLY = "The local models read only English, and the {} seems to be in another language; use --model."
@@ -36,7 +31,7 @@ class Specialists:
     """Each model is loaded when it is first asked."""
 
     def __init__(self) -> None:
-        self.names = {role: setting(role) or default for role, default in DEFAULTS.items()}
+        self._names = settings()
         self.relevance = lru_cache(maxsize=1024)(self._relevance)
         self.read = lru_cache(maxsize=256)(self._read)
         self._embed = lru_cache(maxsize=256)(LocalEmbedder().embed_query)
@@ -46,11 +41,11 @@ class Specialists:
 
     def _relevance(self, question: str, text: str) -> float:
         """A logit: above 0, the text more likely answers than not."""
-        network = load(self.names["reranker"], "classes")
+        network = load(self._names.reranker, "classes")
         return float(network.run(network.encode(question, text))[0, -1])
 
     def _read(self, question: str, text: str) -> Span:
-        network = load(self.names["reader"], "spans")
+        network = load(self._names.reader, "spans")
         encoding = network.encode(as_sentence(question), text)
         starts, ends = network.run(encoding).T
         offsets = encoding.offsets
@@ -61,9 +56,9 @@ class Specialists:
         return Span(offsets[first][0], offsets[last][1], float(scores[first, last] - starts[0] - ends[0]))
 
     def infer(self, premise: str, claim: str) -> Inference:
-        network = load(self.names["nli"], "classes")
+        network = load(self._names.nli, "classes")
         labels = {label.lower(): int(position) for position, label in network.config["id2label"].items()}
         if not {"entailment", "contradiction"} <= labels.keys():
-            raise InputError(f"{self.names['nli']} has no entailment label; set SELFRAG_NLI to an NLI model.")
+            raise InputError(f"{self._names.nli} has no entailment label; set SELFRAG_NLI to an NLI model.")
         odds = np.exp(network.run(network.encode(premise, claim))[0])
         return Inference(*(float(odds[labels[name]] / odds.sum()) for name in ("entailment", "contradiction")))

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from filelock import FileLock
 
 from selfrag.errors import InputError, SelfRagError, StorageError, one_line
-from selfrag.settings import cache_folder
+from selfrag.settings import settings
 
 if TYPE_CHECKING:
     from selfrag.models.onnx.encoder import Head
@@ -21,7 +21,7 @@ log = logging.getLogger("selfrag")
 
 
 def built_folder(name: str, head: "Head") -> Path:
-    folder = cache_folder() / _key(name, head)
+    folder = settings().cache.expanduser() / _key(name, head)
     try:
         if not _is_whole(folder):
             folder.parent.mkdir(parents=True, exist_ok=True)
