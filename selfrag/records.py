@@ -1,6 +1,6 @@
 """The plain JSON records that leave the library."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal, NamedTuple, NotRequired
 
 from typing_extensions import TypedDict  # pydantic builds schemas only from this one before Python 3.12
@@ -73,6 +73,7 @@ class TraceStep(TypedDict):
     ms: float
     scores: NotRequired[list[float]]
     usage: NotRequired[Usage]
+    repairs: NotRequired[int]
     notes: NotRequired[list[str]]
     detail: NotRequired[dict[str, Any]]
 
@@ -114,6 +115,15 @@ def checked_question(asked: object) -> str:
     if not (question := normalise(asked or "").strip()):
         raise InputError("The question is empty; give a question, or messages that end with the user's.")
     return question
+
+
+def total_usage(steps: Iterable[TraceStep] = ()) -> Usage:
+    used = [step["usage"] for step in steps if "usage" in step]
+    return {
+        "model_calls": sum(each["model_calls"] for each in used),
+        "input_tokens": sum(each["input_tokens"] for each in used),
+        "output_tokens": sum(each["output_tokens"] for each in used),
+    }
 
 
 def place(record: Place) -> Place:

@@ -8,7 +8,7 @@ from typing import Literal, NotRequired, Protocol, runtime_checkable
 from typing_extensions import TypedDict
 
 from selfrag.options import Options
-from selfrag.records import Collection, Level, Passage, Usage, Utterance
+from selfrag.records import Collection, Level, Passage, Usage, Utterance, total_usage
 
 MAX_REPAIRS = 2
 
@@ -59,10 +59,10 @@ class Rejection(TypedDict):
 
 
 class Meter:
-    """Counts one question's chat calls. Candidates are drafted in threads, hence the lock."""
+    """Counts one step's chat calls, and the question's repairs. Drafts are written in threads, hence the lock."""
 
     def __init__(self, usage: Usage | None = None, repairs: int = 0) -> None:
-        self.usage: Usage = usage.copy() if usage else {"model_calls": 0, "input_tokens": 0, "output_tokens": 0}
+        self.usage: Usage = usage.copy() if usage else total_usage()
         self.repairs = repairs
         self._lock = threading.Lock()
 

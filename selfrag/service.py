@@ -14,8 +14,7 @@ from selfrag.errors import StorageError
 from selfrag.graph import wire
 from selfrag.graph.runner import Runner
 from selfrag.options import Options
-from selfrag.records import Result, TraceStep
-from selfrag.roles import Meter
+from selfrag.records import Result, TraceStep, total_usage
 
 
 class Answerer:
@@ -38,7 +37,7 @@ class Answerer:
         with self._lock:
             result = self._cache.get(key)
         if result:
-            result = {**result, "usage": Meter().usage, "ms": 0.0, "cached": True}
+            result = {**result, "usage": total_usage(), "ms": 0.0, "cached": True}
         else:
             result = self.run(turn, options, on_step)["result"]
             is_chance = result["refusal"] and result["refusal"]["reason"] == "unverifiable"

@@ -11,7 +11,8 @@ from selfrag.graph.runner import Runner
 from selfrag.nodes.retrieve import passages_of
 from selfrag.records import Passage
 from selfrag.roles import Inquiry
-from selfrag.state import Candidate, State, best_candidate, supported, usefulness_of
+from selfrag.state import Candidate, State
+from selfrag.state.progress import best_candidate, evidence, refusal_reason, supported, usefulness_of
 from selfrag.verify import check_sentences
 
 Verdict = Literal["right", "wrong", "refused"]
@@ -48,7 +49,6 @@ def ask_the_loop(graph: Graph, case: Case) -> LoopAttempt:
     question = {"question": case.question, "history": case.history}
     state = cast(State, graph.invoke(question, output_keys=list(State.__annotations__)))  # type: ignore[call-overload]
     result, best = state["result"], best_candidate(state)
-    assert result
     if result["outcome"] == "refused":
         verdict: Verdict = "refused"
     elif result["outcome"] == "direct":
@@ -113,14 +113,14 @@ def ask_plain_rag(runner: Runner, case: Case) -> Attempt:
 
 def _lost_in(case: Case, state: State) -> Stage:
     """The first step after which the right outcome was out of reach."""
-    drafts = state["earlier_drafts"] + state["drafts"]
+    drafts = state["drafts"]
     if case.kind == "small_talk" or not state["queries"]:
         return "routing"
     if case.kind != "answerable":
         return "usefulness check"  # the last step that could have stopped it
-    if not any(_is_evidence(case, passage) for passage in state["seen"]):
+    if not any(_is_evidence(case, passage) for passage in state["passages"]):
         return "retrieval"
-    if state["failure"] == "ambiguous" or not any(_is_evidence(case, passage) for passage in state["evidence"]):
+    if refusal_reason(state) == "ambiguous" or not any(_is_evidence(case, passage) for passage in evidence(state)):
         return "grading"
     if not any(_is_right(case, draft, checked=False) for draft in drafts):
         return "writing"

@@ -37,7 +37,11 @@ def wire(runner: Runner, checkpointer: Checkpointer = None) -> Graph:
     )
     graph.add_edge("retrieve", "grade_passages")
     graph.add_conditional_edges("grade_passages", edges.after_grading, retry | {"relevant": "generate"})
-    graph.add_conditional_edges("generate", edges.after_generating, retry | {"drafted": "check_groundedness"})
+    graph.add_conditional_edges(
+        "generate",
+        edges.after_generating,
+        retry | {"drafted": "check_groundedness", "keep the first": "check_usefulness"},
+    )
     graph.add_conditional_edges(
         "check_groundedness",
         edges.after_groundedness,

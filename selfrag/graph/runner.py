@@ -9,6 +9,7 @@ from langchain_core.retrievers import RetrieverLike
 from langchain_core.runnables import RunnableLambda
 from langgraph.runtime import get_runtime
 
+from selfrag.errors import InputError
 from selfrag.nodes.retrieve import aretrieve, retrieve
 from selfrag.options import Options
 from selfrag.records import Collection, TraceStep
@@ -47,7 +48,7 @@ class Runner:
     def first_node(self, node: Node) -> GraphNode:
         def run(state: State) -> Update:
             turn = begin_turn(state, self._collection(), self._options())
-            return {**turn, "result": None, **self.node(node)(cast(State, {**state, **turn}))}
+            return {**turn, **self.node(node)(cast(State, {**state, **turn}))}
 
         return run
 
@@ -75,16 +76,18 @@ class Runner:
         return {**collection, "subject": self.subject or collection["subject"]}
 
     def _inquiry(self, state: State) -> Inquiry:
+        if "turn" not in state:
+            raise InputError("Another version of selfrag stopped halfway through this question; ask it again.")
         return Inquiry(
-            question=state["standalone"],
-            asked=state["asked"],
-            history=state["recent_history"],
-            subject=state["collection"]["subject"],
-            continuing=state["routing"] is not None and state["routing"]["retrieve"] == "continue",
+            question=state["routing"]["question"],
+            asked=state["turn"]["asked"],
+            history=state["turn"]["history"],
+            subject=state["turn"]["collection"]["subject"],
+            continuing=state["routing"]["continuing"],
             round=state["round"],
             conflicting=state["relevance"] is not None and state["relevance"]["verdict"] == "conflicting",
             options=self._options(),
-            meter=Meter(state["usage"], state["repairs"]),
+            meter=Meter(repairs=_repairs(state)),
         )
 
 
@@ -98,13 +101,10 @@ def _record(name: str, state: State, inquiry: Inquiry, step: Step, started: floa
     }
     if step.scores:
         entry["scores"] = [round(float(score), 3) for score in step.scores]
-    before, after = state["usage"], inquiry.meter.usage
-    if after != before:
-        entry["usage"] = {
-            "model_calls": after["model_calls"] - before["model_calls"],
-            "input_tokens": after["input_tokens"] - before["input_tokens"],
-            "output_tokens": after["output_tokens"] - before["output_tokens"],
-        }
+    if inquiry.meter.usage["model_calls"]:
+        entry["usage"] = inquiry.meter.usage
+    if repairs := inquiry.meter.repairs - _repairs(state):
+        entry["repairs"] = repairs
     if inquiry.notes:
         entry["notes"] = list(dict.fromkeys(inquiry.notes))
     get_runtime().stream_writer(dict(entry))
@@ -113,5 +113,9 @@ def _record(name: str, state: State, inquiry: Inquiry, step: Step, started: floa
     trace = [*state["trace"], entry]
     if result := step.update.get("result"):
         notes = list(dict.fromkeys(note for each in trace for note in each.get("notes", [])))
-        result.update(trace=trace, notes=notes, ms=round((time.time() - state["started"]) * 1000, 1))
-    return {**step.update, "trace": trace, "usage": inquiry.meter.usage, "repairs": inquiry.meter.repairs}
+        result.update(trace=trace, notes=notes, ms=round((time.time() - state["turn"]["started"]) * 1000, 1))
+    return {**step.update, "trace": trace}
+
+
+def _repairs(state: State) -> int:
+    return sum(step.get("repairs", 0) for step in state["trace"])

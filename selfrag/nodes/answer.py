@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from selfrag.records import Citation, Claim, Passage, place
 from selfrag.roles import Inquiry, Roles
-from selfrag.state import GOOD_ENOUGH, State, best_candidate, dropped, supported
+from selfrag.state import State
 from selfrag.state.ending import ending
+from selfrag.state.progress import GOOD_ENOUGH, best_candidate, dropped, supported
 from selfrag.state.step import Step
 from selfrag.text.clean import count
 from selfrag.verify import CheckedSentence

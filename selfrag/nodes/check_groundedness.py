@@ -2,8 +2,9 @@
 
 from selfrag.errors import UnreadableReply
 from selfrag.roles import Inquiry, Roles
-from selfrag.state import Candidate, State, supported
-from selfrag.state.step import Step, side_by_side
+from selfrag.state import Candidate, State
+from selfrag.state.progress import supported, written
+from selfrag.state.step import Step, replaced, side_by_side
 from selfrag.text.clean import count
 from selfrag.verify import check_sentences, failed
 
@@ -19,13 +20,13 @@ def check_groundedness(state: State, inquiry: Inquiry, roles: Roles) -> Step:
             checked = [failed(sentence, "it could not be checked") for sentence in candidate["draft"]]
         return {**candidate, "checked": checked}
 
-    drafts = side_by_side(check, state["drafts"])
+    unchecked = written(state, state["round"])
+    drafts = side_by_side(check, unchecked)
+    update = {"drafts": replaced(state["drafts"], unchecked, drafts)}
     detail = {"checked": [candidate["checked"] for candidate in drafts]}
     if len(unreadable) == len(drafts):
-        return Step("unreadable", unreadable[0], {"drafts": drafts, "failure": "unverifiable"}, detail=detail)
+        return Step("unreadable", unreadable[0], update, detail=detail)
     passed = sum(len(supported(candidate)) for candidate in drafts)
     total = sum(len(candidate["checked"]) for candidate in drafts)
-    reason = f"{passed} of {count(total, 'sentence')} supported"
-    if passed == total:
-        return Step("full", reason, {"drafts": drafts}, detail=detail)
-    return Step("partial" if passed else "none", reason, {"drafts": drafts, "failure": "unsupported"}, detail=detail)
+    decision = "full" if passed == total else "partial" if passed else "none"
+    return Step(decision, f"{passed} of {count(total, 'sentence')} supported", update, detail=detail)

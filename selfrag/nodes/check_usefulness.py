@@ -5,8 +5,9 @@ from statistics import fmean
 from selfrag.errors import UnreadableReply
 from selfrag.options import Options
 from selfrag.roles import Inquiry, Roles, Sentence
-from selfrag.state import Candidate, State, dropped, goal, supported, usefulness_of
-from selfrag.state.step import Step, side_by_side, untried
+from selfrag.state import Candidate, State
+from selfrag.state.progress import dropped, goal, held_back, relevance_scores, supported, usefulness_of, written
+from selfrag.state.step import Step, replaced, side_by_side
 
 
 def check_usefulness(state: State, inquiry: Inquiry, roles: Roles) -> Step:
@@ -14,8 +15,6 @@ def check_usefulness(state: State, inquiry: Inquiry, roles: Roles) -> Step:
 
     def rate(candidate: Candidate) -> Candidate:
         kept: list[Sentence] = [{"text": each["text"], "cites": each["cites"]} for each in supported(candidate)]
-        if not kept:
-            return candidate
         left_out = [sentence["text"] for sentence in dropped(candidate)]
         try:
             verdict = roles.usefulness.grade_usefulness(inquiry, kept, left_out, candidate["passages"])
@@ -24,17 +23,19 @@ def check_usefulness(state: State, inquiry: Inquiry, roles: Roles) -> Step:
         except UnreadableReply as error:
             unreadable.append(str(error))
             return candidate
-        critique = _critique(candidate, verdict["score"], state["relevance_scores"], inquiry.options)
+        critique = _critique(candidate, verdict["score"], relevance_scores(state), inquiry.options)
         return {**candidate, "usefulness": verdict, "critique": critique}
 
-    drafts = side_by_side(rate, state["drafts"])
-    verdict = max(drafts, key=usefulness_of)["usefulness"]
-    if verdict is None:
-        return Step("unreadable", unreadable[0], {"failure": "unverifiable"})
-    update = {"drafts": drafts, "next_query": untried(state, verdict.get("next_query"), state["next_query"])}
-    if verdict["score"] < goal(state):
-        update["failure"] = "not_useful"
-    return Step(f"{verdict['score']} of 5", verdict["reason"], update, [each["critique"] for each in drafts])
+    drafts = [candidate for candidate in written(state, state["round"]) if supported(candidate)]
+    rated = side_by_side(rate, drafts)
+    if max(map(usefulness_of, rated), default=0) < goal(state):
+        judged = [candidate["checked"] for candidate in rated if candidate["usefulness"]]
+        first = [candidate for candidate in held_back(state) if candidate["checked"] not in judged]
+        drafts, rated = drafts + first, rated + side_by_side(rate, first)
+    if not (verdict := max(rated, key=usefulness_of)["usefulness"]):
+        return Step("unreadable", unreadable[0], {})
+    update = {"drafts": replaced(state["drafts"], drafts, rated)}
+    return Step(f"{verdict['score']} of 5", verdict["reason"], update, [each["critique"] for each in rated])
 
 
 def _critique(candidate: Candidate, usefulness: int, relevance: dict[str, float], options: Options) -> float:

@@ -3,8 +3,9 @@
 from selfrag.errors import UnreadableReply
 from selfrag.records import Passage
 from selfrag.roles import Draft, Inquiry, Rejection, Roles
-from selfrag.state import Candidate, State, dropped
-from selfrag.state.step import Step, side_by_side, untried
+from selfrag.state import Candidate, State
+from selfrag.state.progress import dropped, evidence, has_new_evidence
+from selfrag.state.step import Step, side_by_side
 from selfrag.text.clean import count
 
 
@@ -21,28 +22,32 @@ def generate(state: State, inquiry: Inquiry, roles: Roles) -> Step:
         except UnreadableReply as error:
             return error
 
-    groups = _groups(state["evidence"], 1 if inquiry.conflicting else inquiry.options.candidates)
+    groups = _groups(evidence(state), 1 if inquiry.conflicting else inquiry.options.candidates)
     replies = side_by_side(write, groups)
-    drafts: list[Candidate] = [
-        {"passages": passages, "draft": sentences, "checked": [], "usefulness": None, "critique": 0.0}
-        for passages, reply in zip(groups, replies, strict=True)
-        if isinstance(reply, dict) and (sentences := [each for each in reply["sentences"] if each["text"].strip()])
-    ]
-    is_redraft = not state["evidence_is_new"]
-    update = {
-        "round": state["round"] + is_redraft,
-        "drafts": drafts,
-        "earlier_drafts": state["earlier_drafts"] + state["drafts"],
-        "evidence_is_new": False,
-    }
-    if drafts:
-        reason = ", ".join(count(len(candidate["draft"]), "sentence") for candidate in drafts)
-        detail = {"drafts": [candidate["draft"] for candidate in drafts]}
-        return Step("redrafted" if is_redraft else "drafted", reason, update, detail=detail)
+    is_redraft = not has_new_evidence(state)
+    round = state["round"] + is_redraft
+    drafts = [_candidate(round, passages, reply) for passages, reply in zip(groups, replies, strict=True)]
+    update = {"round": round, "drafts": state["drafts"] + drafts}
+    if texts := [candidate["draft"] for candidate in drafts if candidate["draft"]]:
+        reason = ", ".join(count(len(sentences), "sentence") for sentences in texts)
+        return Step("redrafted" if is_redraft else "drafted", reason, update, detail={"drafts": texts})
     if isinstance(replies[0], UnreadableReply):
-        return Step("unreadable", str(replies[0]), update | {"failure": "unverifiable"})
-    update["next_query"] = untried(state, replies[0].get("next_query"), state["next_query"])
+        return Step("unreadable", str(replies[0]), update)
     return Step("abstained", "the passages do not hold the answer", update)
+
+
+def _candidate(round: int, passages: list[Passage], reply: Draft | UnreadableReply) -> Candidate:
+    draft: Draft = {"sentences": []} if isinstance(reply, UnreadableReply) else reply
+    sentences = [sentence for sentence in draft["sentences"] if sentence["text"].strip()]
+    return {
+        "round": round,
+        "passages": passages,
+        "draft": sentences,
+        "next_query": "" if sentences else draft.get("next_query", ""),
+        "checked": [],
+        "usefulness": None,
+        "critique": 0.0,
+    }
 
 
 def _groups(evidence: list[Passage], candidates: int) -> list[list[Passage]]:

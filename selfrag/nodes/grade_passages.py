@@ -3,39 +3,31 @@
 from selfrag.errors import UnreadableReply
 from selfrag.roles import Inquiry, Relevance, Roles
 from selfrag.state import State
-from selfrag.state.step import Step, untried
+from selfrag.state.step import Step
 
 
 def grade_passages(state: State, inquiry: Inquiry, roles: Roles) -> Step:
-    kept = state["evidence"]
-    if not state["ungraded"]:
+    before = state["relevance"]
+    kept, graded = (before["relevant"], before["scores"]) if before else ([], [])
+    fresh = range(len(graded) + 1, len(state["passages"]) + 1)
+    if not fresh:
         return Step("insufficient", "the search found nothing new", {})
-    passages = kept + state["ungraded"]
+    numbers = [*kept, *fresh]
+    grading = {"relevant": kept, "scores": graded, "missing": "", "next_query": ""}
     try:
-        verdict = _in_range(roles.relevance.grade_passages(inquiry, passages), len(passages))
+        shown = [state["passages"][number - 1] for number in numbers]
+        verdict = _in_range(roles.relevance.grade_passages(inquiry, shown), len(shown))
     except UnreadableReply as error:
-        return Step("unreadable", str(error), {"ungraded": [], "relevance": None, "failure": "unverifiable"})
+        return Step("unreadable", str(error), {"relevance": grading | {"verdict": "unreadable", "reason": str(error)}})
 
-    evidence = [passages[number - 1] for number in verdict["relevant"]]
-    evidence += [passage for passage in kept if passage not in evidence]
-    if not evidence and verdict["verdict"] != "ambiguous":
-        verdict = {**verdict, "verdict": "insufficient"}
-    scores = verdict.get("scores") or [float(passage in evidence) for passage in passages]
-    update = {
-        "ungraded": [],
-        "relevance": verdict,
-        "relevance_scores": state["relevance_scores"]
-        | {passage["id"]: float(score) for passage, score in zip(passages, scores, strict=False)},
-        "evidence": evidence,
-        "evidence_is_new": state["evidence_is_new"] or len(evidence) > len(kept),
-        # Evidence reused from the last turn came without a search, so the question itself is untried.
-        "next_query": untried(state, verdict.get("next_query"), inquiry.question),
-    }
-    if verdict["verdict"] == "ambiguous":
-        update["failure"] = "ambiguous"
-    reason = f"{len(evidence)} of {len(passages)} relevant: {verdict['reason']}"
-    detail = {"relevant": [passage["id"] for passage in evidence]}
-    return Step(verdict["verdict"], reason, update, verdict.get("scores", []), detail)
+    relevant = list(dict.fromkeys([*(numbers[n - 1] for n in verdict["relevant"]), *kept]))
+    decision = verdict["verdict"] if relevant or verdict["verdict"] == "ambiguous" else "insufficient"
+    scores = dict(enumerate(graded, 1)) | {number: float(number in relevant) for number in numbers}
+    scores |= zip(numbers, map(float, verdict.get("scores") or []), strict=False)
+    grading |= {**verdict, "verdict": decision, "relevant": relevant, "scores": list(scores.values())}
+    reason = f"{len(relevant)} of {len(shown)} relevant: {verdict['reason']}"
+    detail = {"relevant": [state["passages"][number - 1]["id"] for number in relevant]}
+    return Step(decision, reason, {"relevance": grading}, verdict.get("scores", []), detail)
 
 
 def _in_range(verdict: Relevance, total: int) -> Relevance:

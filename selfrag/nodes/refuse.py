@@ -4,8 +4,17 @@ from collections.abc import Iterator
 
 from selfrag.records import Finding, Passage, Reason, place
 from selfrag.roles import Inquiry, Roles
-from selfrag.state import State, best_candidate, dropped, supported
+from selfrag.state import State
 from selfrag.state.ending import ending
+from selfrag.state.progress import (
+    best_candidate,
+    dropped,
+    evidence,
+    refusal_reason,
+    relevance_scores,
+    supported,
+    written,
+)
 from selfrag.state.step import Step
 from selfrag.text.clean import count
 from selfrag.text.units import units
@@ -22,13 +31,13 @@ _EXPLANATIONS: dict[Reason, str] = {
 
 
 def refuse(state: State, inquiry: Inquiry, roles: Roles) -> Step:
-    reason, best = state["failure"], best_candidate(state)
+    reason, best = refusal_reason(state), best_candidate(state)
     verdict = best["usefulness"] if best and reason == "not_useful" else state["relevance"]
     missing = (verdict.get("missing") if verdict else None) or None
     explanation = [_EXPLANATIONS[reason]]
     if reason == "ambiguous":
         explanation, missing = [missing] if missing else explanation, None
-    elif unread := state["collection"]["unread_files"]:
+    elif unread := state["turn"]["collection"]["unread_files"]:
         explanation.append(f"{count(unread, 'file')} could not be read in full; `selfrag status` lists why.")
     findings: dict[str, Finding] = {}
     for passage, quote, why in _findings(state):
@@ -39,7 +48,7 @@ def refuse(state: State, inquiry: Inquiry, roles: Roles) -> Step:
         " ".join(explanation),
         missing=missing,
         usefulness=best["usefulness"]["score"] if best and best["usefulness"] else None,
-        dropped=max((len(dropped(each)) for each in state["drafts"] or state["earlier_drafts"]), default=0),
+        dropped=max((len(dropped(each)) for each in written(state, 2) or written(state, 1)), default=0),
         refusal={"reason": reason, "queries": state["queries"], "findings": list(findings.values())[:MAX_FINDINGS]},
     )
     return Step("refused", reason, update)
@@ -47,18 +56,18 @@ def refuse(state: State, inquiry: Inquiry, roles: Roles) -> Step:
 
 def _findings(state: State) -> Iterator[tuple[Passage, str, str]]:
     """Verified quotes first, then relevant passages, then the nearest of the rest."""
-    for candidate in state["drafts"] + state["earlier_drafts"]:
+    for candidate in sorted(state["drafts"], key=lambda each: -each["round"]):
         for quote in (quote for sentence in supported(candidate) for quote in sentence["quotes"]):
             yield candidate["passages"][quote["passage"] - 1], quote["text"], "related, but not the answer"
-    nearest = sorted(state["seen"], key=lambda passage: -state["relevance_scores"].get(passage["id"], 0.0))
-    for passage in state["evidence"] + nearest:
+    nearest = sorted(state["passages"], key=lambda passage: -relevance_scores(state).get(passage["id"], 0.0))
+    for passage in evidence(state) + nearest:
         text = passage["text"]
         quotable = [unit for unit in units(text) if unit.kind != "header"]
-        if unit := max(quotable, key=lambda each: overlap(state["standalone"], each.reading), default=None):
+        if unit := max(quotable, key=lambda each: overlap(state["routing"]["question"], each.reading), default=None):
             yield passage, text[unit.start : unit.end], _why(state, passage)
 
 
 def _why(state: State, passage: Passage) -> str:
-    if passage in state["evidence"]:
-        return "one possible meaning" if state["failure"] == "ambiguous" else "on the topic, but not enough"
-    return "judged not relevant" if passage["id"] in state["relevance_scores"] else "could not be graded"
+    if passage in evidence(state):
+        return "one possible meaning" if refusal_reason(state) == "ambiguous" else "on the topic, but not enough"
+    return "judged not relevant" if passage["id"] in relevance_scores(state) else "could not be graded"

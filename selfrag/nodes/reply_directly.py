@@ -9,7 +9,6 @@ from selfrag.verify.quotes import split_marks
 
 def reply_directly(state: State, inquiry: Inquiry, roles: Roles) -> Step:
     routing = state["routing"]
-    assert routing, "only the router leads here"
     reply, _ = split_marks(routing["reply"])
     if routing.get("small_talk"):
         return Step("direct", "small talk", ending(state, "direct", reply))

@@ -12,6 +12,7 @@ from selfrag.errors import OutageError, SelfRagError, one_line
 from selfrag.records import Passage, document_place, short_source
 from selfrag.roles import DescribedRetriever
 from selfrag.state import State
+from selfrag.state.progress import next_query
 from selfrag.state.step import Step
 from selfrag.text.clean import count, encodable, squeeze
 from selfrag.text.pieces import split_to_fit
@@ -23,19 +24,23 @@ PIECES_OF_A_LONG_DOCUMENT = 2
 
 def retrieve(state: State, retriever: RetrieverLike, k: int) -> Step:
     with _outages():
-        documents = retriever.invoke(state["next_query"], **_arguments(state, retriever, k))
+        documents = retriever.invoke(_query(state), **_arguments(state, retriever, k))
     return _step(state, documents, k)
 
 
 async def aretrieve(state: State, retriever: RetrieverLike, k: int) -> Step:
     with _outages():
-        documents = await retriever.ainvoke(state["next_query"], **_arguments(state, retriever, k))
+        documents = await retriever.ainvoke(_query(state), **_arguments(state, retriever, k))
     return _step(state, documents, k)
+
+
+def _query(state: State) -> str:
+    return next_query(state) or state["routing"]["question"]
 
 
 def _arguments(state: State, retriever: RetrieverLike, k: int) -> dict[str, Any]:
     # Twice as many as needed, since duplicates and passages already seen are left out.
-    return {"k": 2 * k + len(state["seen"])} if isinstance(retriever, DescribedRetriever) else {}
+    return {"k": 2 * k + len(state["passages"])} if isinstance(retriever, DescribedRetriever) else {}
 
 
 @contextmanager
@@ -51,8 +56,8 @@ def _outages() -> Iterator[None]:
 
 
 def _step(state: State, documents: Sequence[Document], k: int) -> Step:
-    query, asked = state["next_query"], stems(state["standalone"])
-    seen = {_identity(passage, asked) for passage in state["seen"]}
+    query, asked = _query(state), stems(state["routing"]["question"])
+    seen = {_identity(passage, asked) for passage in state["passages"]}
     fresh: list[Passage] = []
     for passage in (passage for document in documents for passage in passages_of(document, query)):
         if _identity(passage, asked) not in seen:
@@ -60,13 +65,7 @@ def _step(state: State, documents: Sequence[Document], k: int) -> Step:
             fresh.append(passage)
         if len(fresh) == k:
             break
-    update = {
-        "round": state["round"] + 1,
-        "queries": [*state["queries"], query],
-        "next_query": "",
-        "ungraded": fresh,
-        "seen": state["seen"] + fresh,
-    }
+    update = {"round": state["round"] + 1, "queries": [*state["queries"], query], "passages": state["passages"] + fresh}
     return Step(count(len(fresh), "passage"), f"searched for: {query}", update, detail={"passages": fresh})
 
 

@@ -11,14 +11,13 @@ from selfrag.state.turn import last_evidence
 def route(state: State, inquiry: Inquiry, roles: Roles) -> Step:
     verdict = _verdict(inquiry, roles)
     question = verdict.get("question", "").strip()[:MAX_QUESTION_CHARACTERS] or inquiry.question
-    may_skip = inquiry.options.retrieve == "auto"
-    evidence = last_evidence(state) if may_skip and verdict["retrieve"] == "continue" else []
-    update = {"standalone": question, "routing": verdict}
-    if may_skip and verdict["retrieve"] == "no" and verdict.get("reply", "").strip():
-        return Step("no", verdict["reason"], update)
-    if evidence:
-        return Step("continue", verdict["reason"], update | {"round": 1, "ungraded": evidence, "seen": evidence})
-    return Step("yes", verdict["reason"], update | {"next_query": question})
+    routing = {**verdict, "question": question, "continuing": verdict["retrieve"] == "continue"}
+    if inquiry.options.retrieve == "auto":
+        if verdict["retrieve"] == "no" and verdict.get("reply", "").strip():
+            return Step("no", verdict["reason"], {"routing": routing})
+        if verdict["retrieve"] == "continue" and (passages := last_evidence(state)):
+            return Step("continue", verdict["reason"], {"routing": routing, "round": 1, "passages": passages})
+    return Step("yes", verdict["reason"], {"routing": routing | {"retrieve": "yes"}})
 
 
 def _verdict(inquiry: Inquiry, roles: Roles) -> Route:

@@ -1,90 +1,80 @@
-"""The graph's state. It is plain JSON apart from the messages, so that any checkpointer can keep it."""
+"""The graph's state: the verdicts so far. It is plain JSON apart from the messages, so any checkpointer can keep it."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from langchain_core.messages import AnyMessage
 from langgraph.channels import EphemeralValue
 from langgraph.graph.message import add_messages
+from pydantic import Field
 from typing_extensions import TypedDict
 
-from selfrag.records import Collection, Passage, Reason, Result, TraceStep, Usage, Utterance
-from selfrag.roles import Relevance, Route, Sentence, Usefulness
+from selfrag.records import Collection, Passage, Result, TraceStep, Utterance
+from selfrag.roles import Route, Sentence, Usefulness
 from selfrag.verify import CheckedSentence
 
-MAX_ROUNDS = 2
-GOOD_ENOUGH = 4  # a usefulness that ends the loop
+
+class Turn(TypedDict):
+    asked: str
+    history: list[Utterance]
+    collection: Collection
+    least_usefulness: int
+    started: float
+
+
+class Routing(Route):
+    """The router's verdict as it is carried out: `continue` with no evidence to reuse is `yes`."""
+
+    continuing: bool  # the user wants more of the last answer
+
+
+class Grading(TypedDict):
+    verdict: Literal["sufficient", "insufficient", "conflicting", "ambiguous", "unreadable"]
+    relevant: list[int]  # of the state's passages, from 1, best first
+    scores: list[float]  # one for each passage graded so far
+    reason: str
+    missing: str
+    next_query: str
 
 
 class Candidate(TypedDict):
     """One draft on its way through the checks. Its sentences cite its own passages."""
 
+    round: int
     passages: list[Passage]
-    draft: list[Sentence]
+    draft: list[Sentence]  # none if the writer abstained
+    next_query: str
     checked: list[CheckedSentence]
     usefulness: Usefulness | None
     critique: float
 
 
+Messages = Annotated[list[AnyMessage], Field(description="The conversation. A turn adds one reply."), add_messages]
+Question = Annotated[str, Field(description="What to ask, in place of a last message.")]
+History = Annotated[list[Utterance], Field(description="Earlier turns, in place of messages.")]
+Ending = Annotated[Result, Field(description="The answer with its citations, or the refusal with its findings.")]
+
+
 class Input(TypedDict, total=False):
     # Ephemeral, so that one turn's question is never taken for the next one's.
-    question: Annotated[str, EphemeralValue]
-    history: Annotated[list[Utterance], EphemeralValue]
-    messages: Annotated[list[AnyMessage], add_messages]
+    question: Annotated[Question, EphemeralValue(Question)]
+    history: Annotated[History, EphemeralValue(History)]
+    messages: Messages
 
 
 class Output(TypedDict):
-    messages: Annotated[list[AnyMessage], add_messages]
-    result: Result
+    messages: Messages
+    result: Ending
 
 
-class Turn(TypedDict):
-    """Everything that starts afresh with each question."""
+class State(Input):
+    """All but the messages starts afresh with each question."""
 
-    asked: str
-    standalone: str
-    recent_history: list[Utterance]
-    collection: Collection
-    least_usefulness: int
-    started: float
-    routing: Route | None
-    round: int
-    queries: list[str]
-    next_query: str  # empty when there is nothing new to try
-    seen: list[Passage]
-    ungraded: list[Passage]
-    relevance: Relevance | None
-    relevance_scores: dict[str, float]
-    evidence: list[Passage]
-    evidence_is_new: bool  # no draft has used all of it
-    drafts: list[Candidate]
-    earlier_drafts: list[Candidate]
-    failure: Reason  # of the last check that failed
-    trace: list[TraceStep]
-    usage: Usage
-    repairs: int
-
-
-class State(Input, Turn):
-    result: Result | None
-
-
-def supported(candidate: Candidate) -> list[CheckedSentence]:
-    return [sentence for sentence in candidate["checked"] if sentence["support"] == "full"]
-
-
-def dropped(candidate: Candidate) -> list[CheckedSentence]:
-    return [sentence for sentence in candidate["checked"] if sentence["support"] != "full"]
-
-
-def usefulness_of(candidate: Candidate | None) -> int:
-    return candidate["usefulness"]["score"] if candidate and candidate["usefulness"] else 0
-
-
-def goal(state: State) -> int:
-    return max(GOOD_ENOUGH, state["least_usefulness"])
-
-
-def best_candidate(state: State) -> Candidate | None:
-    """The best fully checked draft of either round: the most useful up to the goal, then by critique score."""
-    rated = [candidate for candidate in state["earlier_drafts"] + state["drafts"] if candidate["usefulness"]]
-    return max(rated, key=lambda each: (min(usefulness_of(each), goal(state)), each["critique"]), default=None)
+    turn: Annotated[Turn, Field(description="What was fixed as the turn began: the question, history and collection.")]
+    routing: Annotated[Routing, Field(description="Retrieve: yes, no or continue; and the question, standing alone.")]
+    round: Annotated[int, Field(description="0 to 2. A search or a redraft begins a round.")]
+    queries: Annotated[list[str], Field(description="What has been searched for.")]
+    passages: Annotated[list[Passage], Field(description="Every passage found, in order.")]
+    relevance: Annotated[Grading | None, Field(description="IsRel: which passages help, and whether they suffice.")]
+    drafts: Annotated[list[Candidate], Field(description="Each draft of either round, with its IsSup and IsUse.")]
+    trace: Annotated[list[TraceStep], Field(description="Each step so far, with its decision, time and tokens.")]
+    result: Ending

@@ -5,15 +5,16 @@ from uuid import uuid4
 
 from langchain_core.messages import AIMessage
 
-from selfrag.records import Outcome, Result, describe_place
+from selfrag.records import Outcome, Result, describe_place, total_usage
 from selfrag.state import State
+from selfrag.state.progress import evidence
 from selfrag.state.turn import MEMORY_KEY
 from selfrag.text.clean import shorten
 
 
 def ending(state: State, outcome: Outcome, answer: str, **fields: Any) -> dict[str, Any]:
     result: Result = {
-        "question": state["asked"],
+        "question": state["turn"]["asked"],
         "outcome": outcome,
         "answer": answer,
         "citations": [],
@@ -24,17 +25,17 @@ def ending(state: State, outcome: Outcome, answer: str, **fields: Any) -> dict[s
         "refusal": None,
         "rounds": state["round"],
         "trace": [],  # the graph fills these in once the last step is timed
-        "usage": state["usage"],
+        "usage": total_usage(state["trace"]),
         "ms": 0.0,
         "notes": [],
         **fields,  # type: ignore[typeddict-item]
     }
     memory = {
-        "asked": state["asked"],
-        "question": state["standalone"],
+        "asked": state["turn"]["asked"],
+        "question": state["routing"]["question"],
         "searched": outcome != "direct",
-        "evidence": state["evidence"],
-        "version": state["collection"]["version"],
+        "evidence": evidence(state),
+        "version": state["turn"]["collection"]["version"],
     }
     message = AIMessage(as_text(result), id=str(uuid4()), response_metadata={MEMORY_KEY: memory})
     return {"result": result, "messages": [message]}

@@ -8,7 +8,6 @@ from langchain_core.runnables.config import ContextThreadPoolExecutor
 
 from selfrag.roles import Inquiry, Roles
 from selfrag.state import State
-from selfrag.text.words import words
 
 Item = TypeVar("Item")
 Done = TypeVar("Done")
@@ -26,10 +25,8 @@ class Step:
 Node = Callable[[State, Inquiry, Roles], Step]
 
 
-def untried(state: State, *queries: str | None) -> str:
-    """The first query that this turn has not searched for, or an empty string."""
-    tried = [[], *(words(query) for query in state["queries"])]
-    return next((query.strip() for query in queries if query and words(query) not in tried), "")
+def replaced(items: Sequence[Item], old: Sequence[Item], new: Sequence[Item]) -> list[Item]:
+    return [new[old.index(item)] if item in old else item for item in items]
 
 
 def side_by_side(work: Callable[[Item], Done], items: Sequence[Item]) -> list[Done]:

@@ -9,7 +9,6 @@ from langchain_core.messages import AIMessage, AnyMessage, HumanMessage
 from selfrag.errors import InputError
 from selfrag.options import Options
 from selfrag.records import Collection, Passage, Utterance, checked_question
-from selfrag.roles import Meter
 from selfrag.state import State, Turn
 from selfrag.text.clean import normalise
 
@@ -20,7 +19,7 @@ MAX_UTTERANCE_CHARACTERS = 1500
 _ROLES = {"user": "user", "human": "user", "assistant": "assistant", "ai": "assistant", "agent": "assistant"}
 
 
-def begin_turn(state: State, collection: Collection, options: Options) -> Turn:
+def begin_turn(state: State, collection: Collection, options: Options) -> dict[str, Any]:
     messages = list(state.get("messages", []))
     asked: object = state.get("question")
     # A host's own `question` outlives its turn, so one that has been answered yields to a new message.
@@ -29,33 +28,19 @@ def begin_turn(state: State, collection: Collection, options: Options) -> Turn:
         asked = str(messages.pop().text)
     question = checked_question(asked)
     history = checked_history(state.get("history")) or _utterances(messages)
-    return {
+    turn: Turn = {
         "asked": str(asked),
-        "standalone": question,
-        "recent_history": [
+        "history": [
             {"role": each["role"], "content": normalise(each["content"][:MAX_UTTERANCE_CHARACTERS])}
             for each in history[-MAX_UTTERANCES:]
         ],
         "collection": collection,
         "least_usefulness": options.least_usefulness,
         "started": time.time(),
-        "routing": None,
-        "round": 0,
-        "queries": [],
-        "next_query": "",
-        "seen": [],
-        "ungraded": [],
-        "relevance": None,
-        "relevance_scores": {},
-        "evidence": [],
-        "evidence_is_new": False,
-        "drafts": [],
-        "earlier_drafts": [],
-        "failure": "no_evidence",
-        "trace": [],
-        "usage": Meter().usage,
-        "repairs": 0,
     }
+    routing = {"retrieve": "yes", "reason": "", "question": question, "continuing": False}
+    nothing: dict[str, Any] = {"queries": [], "passages": [], "relevance": None, "drafts": [], "trace": []}
+    return {"turn": turn, "routing": routing, "round": 0, "result": None, **nothing}
 
 
 def last_evidence(state: State) -> list[Passage]:
@@ -63,7 +48,7 @@ def last_evidence(state: State) -> list[Passage]:
     for message in reversed(state.get("messages", [])):
         memory = _memory(message)
         if memory.get("searched"):
-            return list(memory["evidence"]) if memory["version"] == state["collection"]["version"] else []
+            return list(memory["evidence"]) if memory["version"] == state["turn"]["collection"]["version"] else []
     return []
 
 

@@ -10,12 +10,12 @@ import pytest
 from selfrag import OutageError, build_graph
 from tests.fakes import FACT, Scripted, endless_retriever
 
-TRUE, INVENTED = FACT, "Leave is also unlimited."
+TRUE, REWORDED, INVENTED = FACT, "The leave is 25 days.", "Leave is also unlimited."
 VERDICTS = {
-    "route": ["search", "chat", "garbage"],
-    "grade_passages": ["sufficient", "some", "some, no query", "nothing", "ambiguous", "garbage"],
+    "route": ["search", "continue", "chat"],
+    "grade_passages": ["sufficient", "conflicting", "some", "some, no query", "nothing", "ambiguous", "garbage"],
     "generate": ["drafts", "abstains", "garbage"],
-    "check_groundedness": ["both", "first", "neither", "false quote", "garbage"],
+    "check_groundedness": ["both", "first", "neither", "garbage"],
     "check_usefulness": [5, 3, 2, "garbage"],
 }
 
@@ -24,7 +24,7 @@ class Walk:
     """Follows `prefix`, then takes each first verdict. `advance` moves to the next untried sequence."""
 
     def __init__(self):
-        self.prefix, self.taken, self.outage_at, self.calls = [], [], None, 0
+        self.prefix, self.taken, self.rated, self.outage_at, self.calls = [], [], [], None, 0
 
     def reply(self, name, prompt):
         self.calls += 1
@@ -35,41 +35,39 @@ class Walk:
         position = len(self.taken)
         choice = self.prefix[position] if position < len(self.prefix) else 0
         self.taken.append((name, choice))
-        return reply_for(name, VERDICTS[name][choice], f"query {position}", prompt.count("<passage id="))
+        verdict = VERDICTS[name][choice]
+        if name == "check_usefulness":
+            self.rated.append((verdict, prompt.split("<answer>\n")[1].split("\n</answer>")[0].split("\n")))
+        return reply_for(name, verdict, f"query {position}", prompt)
 
     def advance(self):
         while self.taken:
             name, choice = self.taken.pop()
             if choice + 1 < len(VERDICTS[name]):
                 self.prefix = [each for _, each in self.taken] + [choice + 1]
-                self.taken, self.calls = [], 0
+                self.taken, self.rated, self.calls = [], [], 0
                 return True
         return False
 
 
-def reply_for(name, verdict, query, newest_passage):
+def reply_for(name, verdict, query, prompt):
     if verdict == "garbage":
         return "I think so."
     if name == "route":
         return {"action": verdict, "text": "Hello."}
     if name == "grade_passages":
         return {
-            "relevant": [] if verdict == "nothing" else [newest_passage],
-            "verdict": verdict if verdict in ("sufficient", "ambiguous") else "insufficient",
+            "relevant": [] if verdict == "nothing" else [prompt.count("<passage id=")],
+            "verdict": verdict if verdict in ("sufficient", "conflicting", "ambiguous") else "insufficient",
             "next_query": "" if verdict == "some, no query" else query,
         }
     if name == "generate":
-        sentences = [{"text": text, "cites": [1]} for text in (TRUE, INVENTED)]
+        sentences = [{"text": text, "cites": [1]} for text in (REWORDED if "<rejected" in prompt else TRUE, INVENTED)]
         return {"sentences": sentences if verdict == "drafts" else [], "next_query": query}
     if name == "check_groundedness":
         first = {"id": 1, "quotes": ["25 days"], "support": "none" if verdict == "neither" else "full"}
-        quote = "leave without end" if verdict == "false quote" else "25 days"
-        return {
-            "sentences": [
-                first,
-                {"id": 2, "quotes": [quote], "support": "full" if verdict in ("both", "false quote") else "partial"},
-            ]
-        }
+        second = {"id": 2, "quotes": ["25 days"], "support": "full" if verdict == "both" else "partial"}
+        return {"sentences": [first, second]}
     return {"score": verdict, "missing": "the rest" if verdict < 4 else "", "next_query": query}
 
 
@@ -81,10 +79,11 @@ def walking_graph():
 
 def test_the_promises_hold_on_every_sequence_of_verdicts():
     walk, model, graph = walking_graph()
+    earlier = build_graph(endless_retriever(), Scripted()).invoke({"question": "Is there leave?"})["messages"]
     endings, most_calls = Counter(), 0
     while True:
         model.calls.clear()
-        state = graph.invoke({"question": "How much leave?"})
+        state = graph.invoke({"question": "How much leave?", "messages": earlier})
         result, verdicts = state["result"], [(name, VERDICTS[name][choice]) for name, choice in walk.taken]
         repairs = len(model.calls) - len(verdicts)
         assert result["rounds"] <= 2 and max(step["round"] for step in result["trace"]) == result["rounds"], verdicts
@@ -92,23 +91,22 @@ def test_the_promises_hold_on_every_sequence_of_verdicts():
         assert result["usage"]["model_calls"] == len(model.calls), verdicts
         gradings = Counter(step["round"] for step in result["trace"] if step["node"] == "grade_passages")
         assert set(gradings.values()) <= {1} and sum(name == "grade_passages" for name, _ in verdicts) <= 2, verdicts
+        assert (result["trace"][0]["decision"] == "continue") == (verdicts[0][1] == "continue"), verdicts
 
-        # Each usefulness verdict rates what the check just before it let through.
-        rated = [
-            (score, verdicts[n - 1][1])
-            for n, (name, score) in enumerate(verdicts)
-            if name == "check_usefulness" and score != "garbage"
-        ]
+        rated = [(score, texts) for score, texts in walk.rated if score != "garbage"]
         best = max((score for score, _ in rated), default=0)
         assert (result["outcome"] == "answered") == (best >= 3), verdicts
         if best >= 3:
             assert result["usefulness"] == best and bool(result["missing"]) == (best == 3), verdicts
-            allowed = [[TRUE, INVENTED] if support == "both" else [TRUE] for score, support in rated if score == best]
-            assert [claim["text"] for claim in result["claims"]] in allowed, verdicts
+            assert (best, [claim["text"] for claim in result["claims"]]) in rated, verdicts
             assert re.sub(r" \[\d\]", "", result["answer"]) == " ".join(claim["text"] for claim in result["claims"])
-        if not any(support == "both" for score, support in rated if score == best >= 3):
+        checks = [verdict for name, verdict in verdicts if name == "check_groundedness"]
+        if "both" not in checks:
             assert INVENTED not in json.dumps(result) + state["messages"][-1].text, verdicts
-        if result["refusal"] and verdicts[-1][1] == "garbage":
+        # A second round never leaves less: what the first verified is rated too, unless the second met the goal.
+        if checks[:1] in (["both"], ["first"]) and best < 5:
+            assert any(texts[0] == TRUE for _, texts in walk.rated), verdicts
+        if result["refusal"] and verdicts[-1][1] == "garbage" and not rated:
             assert result["refusal"]["reason"] == "unverifiable", verdicts
 
         endings[result["refusal"]["reason"] if result["refusal"] else result["outcome"]] += 1

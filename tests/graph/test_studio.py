@@ -47,7 +47,8 @@ def test_the_schemas_offer_chat_mode_and_only_plain_knobs(studio, assistant):
     schemas = studio.assistants.get_schemas(assistant)
     assert set(schemas["input_schema"]["properties"]) == {"question", "history", "messages"}
     assert set(schemas["output_schema"]["properties"]) == {"messages", "result"}
-    assert "messages" in schemas["state_schema"]["properties"]
+    fields = schemas["state_schema"]["properties"]
+    assert "messages" in fields and [name for name, field in fields.items() if not field.get("description")] == []
     knobs = schemas["context_schema"]["properties"]
     assert set(knobs) == set(Options.model_fields) and all(knob["description"] for knob in knobs.values())
     assert '"maximum": 50' in json.dumps(knobs["k"])
