@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from langchain_core.documents import Document
 from langchain_core.language_models import BaseChatModel
 from langchain_core.retrievers import RetrieverLike
 from langchain_core.runnables import RunnableConfig
@@ -64,7 +65,7 @@ def build_graph(
 
 def check(
     answer: str,
-    passages: Sequence[str],
+    passages: Sequence[str | Document],
     question: str | None = None,
     *,
     grader: Model = None,
@@ -121,7 +122,7 @@ def make_runner(
     return Runner(retriever, filled, defaults, configured.subject, {"model": _name(model), "grader": _name(grader)})
 
 
-def make_checker(grader: Model, base_url: str | None, context_window: int | None) -> Callable[[Any, Any, Any], Checked]:
+def make_checker(grader: Model, base_url: str | None, context_window: int | None) -> Callable[..., Checked]:
     configured = settings(base_url=base_url, context_window=context_window)
     judge = grader or configured.grader or configured.model
     return partial(check_answer, _roles(LOCAL, judge, configured).groundedness, resolve_options({}))

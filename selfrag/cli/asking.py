@@ -54,7 +54,9 @@ def ask(
 
     answerer = Answerer(runner, log=settings(log=log).log)
     if batch:
-        run_batch(batch, answerer.ask, concurrency or concurrency_for(runner))
+        run_batch(
+            batch, lambda line, on_step: answerer.ask(line, on_step=on_step), concurrency or concurrency_for(runner)
+        )
     result = answerer.ask({"question": question}, on_step=None if as_json else show_step)
     if as_json:
         print_json(result)

@@ -2,6 +2,7 @@
 
 import json
 import sys
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -24,10 +25,16 @@ def read_input(name: str) -> str:
         ) from None
 
 
-def run_batch(name: str, work: Callable[[dict[str, Any]], Any], concurrency: int) -> None:
+def run_batch(name: str, work: Callable[[dict[str, Any], Callable[[Any], None]], Any], concurrency: int) -> None:
+    stopped = threading.Event()
+
+    def on_step(_: object) -> None:
+        if stopped.is_set():  # Ctrl-C reaches only the main thread
+            raise InterruptedError
+
     def attempt(line: str) -> Any:
         try:
-            return work(_parse(line))
+            return work(_parse(line), on_step)
         except Exception as error:  # one line's failure must not cost the others
             return {
                 "error": str(error) if isinstance(error, SelfRagError) else f"{type(error).__name__}: {one_line(error)}"
@@ -41,6 +48,7 @@ def run_batch(name: str, work: Callable[[dict[str, Any]], Any], concurrency: int
             failed |= "error" in reply
             print_json(reply)
     finally:
+        stopped.set()
         pool.shutdown(cancel_futures=True)
     raise typer.Exit(int(failed))
 

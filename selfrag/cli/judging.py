@@ -49,7 +49,7 @@ def check(
     if batch:
         run_batch(
             batch,
-            lambda line: checker(line.get("answer"), line.get("passages"), line.get("question")),
+            lambda line, on_step: checker(line.get("answer"), line.get("passages"), line.get("question"), on_step),
             concurrency or CORES,
         )
     checked = checker(
@@ -100,10 +100,14 @@ def evaluate(
     cases = read_cases(questions)
     source = synced_index(context.params)
     loop, plain = runner_from_flags(context.params, source), runner_from_flags(context.params, source)
-    setup = loop.setup()
+    configured = settings(**{name: context.params[name] for name in ("base_url", "context_window")})
+    setup, models = (
+        loop.setup(),
+        configured.model_dump(include={"base_url", "context_window", "reranker", "reader", "nli"}),
+    )
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        running = run_cases(cases, loop, plain, setup, folder / "journal.jsonl")
+        running = run_cases(cases, loop, plain, [setup, models], folder / "journal.jsonl")
         trials = list(track(running, "Asking", len(cases), console=err, transient=True, disable=not err.is_terminal))
         summary = summarise(trials)
         (folder / "report.json").write_text(json.dumps({**summary, "setup": setup, "trials": trials}, indent=1))

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypedDict
 
+from selfrag import prompts
 from selfrag.evaluation.cases import Case
 from selfrag.evaluation.trial import Attempt, LoopAttempt, ask_plain_rag, ask_the_loop
 from selfrag.graph import wire
@@ -25,14 +26,15 @@ class Trial(TypedDict):
 def run_cases(cases: Sequence[Case], loop: Runner, plain: Runner, setup: object, journal: Path) -> Iterator[Trial]:
     """`plain` has roles of its own, so that it gains no time from the loop's remembered scores.
 
-    A journal entry is reused only for the same case and the same `setup`.
+    A journal entry is reused only for the same case, `setup`, built-in prompts and code.
     """
     done: dict[str, Trial] = {}
     for line in journal.read_bytes().splitlines() if journal.exists() else []:
         with suppress(ValueError, KeyError, TypeError):  # a kill can leave half a line
             entry = json.loads(line)
             done[entry["key"]] = entry
-    graph = wire(loop)
+    code = hashlib.sha256(b"".join(map(Path.read_bytes, sorted(Path(__file__).parents[1].rglob("*.py")))))
+    graph, setup = wire(loop), [setup, code.hexdigest(), *map(prompts.built_in, prompts.NAMES)]
     with journal.open("a", encoding="utf-8") as file:
         for case in cases:
             key = hashlib.sha256(json.dumps([case.model_dump(), setup], sort_keys=True).encode()).hexdigest()[:24]

@@ -11,14 +11,18 @@ from selfrag.state.progress import GOOD_ENOUGH, best_candidate, dropped, support
 from selfrag.state.step import Step
 from selfrag.text.clean import count
 from selfrag.verify import CheckedSentence
+from selfrag.verify.remarks import checked_missing
 
 
 def answer(state: State, inquiry: Inquiry, roles: Roles) -> Step:
     best = best_candidate(state)
     assert best and best["usefulness"], "only a rated draft leads here"
     claims, citations = cite(supported(best), best["passages"])
-    score, missing = best["usefulness"]["score"], best["usefulness"].get("missing") or None
-    if score < GOOD_ENOUGH and not missing:
+    score, missing = (
+        best["usefulness"]["score"],
+        checked_missing(best["usefulness"].get("missing"), f"{inquiry.asked} {inquiry.question}"),
+    )
+    if not missing and (score < GOOD_ENOUGH or best["usefulness"].get("missing")):
         missing = "This may not be the whole answer."
     update = ending(
         state,
@@ -42,9 +46,8 @@ def cite(sentences: Sequence[CheckedSentence], passages: Sequence[Passage]) -> t
     citations: list[Citation] = []
     for (position, quote), n in numbers.items():
         passage = passages[position - 1]
-        citations.append(
-            {"n": n, **place(passage), "quote": quote, "passage": passage["text"], "passage_id": passage["id"]}
-        )
+        shown = passage["text"] if quote in passage["text"] else f"{quote}\n\n{passage['text']}"  # its heading
+        citations.append({"n": n, **place(passage), "quote": quote, "passage": shown, "passage_id": passage["id"]})
     return claims, citations
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from selfrag.records import Finding, Passage, Reason, place
+from selfrag.records import Finding, Passage, Reason, describe_place, place
 from selfrag.roles import Inquiry, Roles
 from selfrag.state import State
 from selfrag.state.ending import ending
@@ -19,6 +19,7 @@ from selfrag.state.step import Step
 from selfrag.text.clean import count
 from selfrag.text.units import units
 from selfrag.text.words import overlap
+from selfrag.verify.remarks import checked_missing, checked_question_back
 
 MAX_FINDINGS = 3
 _EXPLANATIONS: dict[Reason, str] = {
@@ -33,10 +34,11 @@ _EXPLANATIONS: dict[Reason, str] = {
 def refuse(state: State, inquiry: Inquiry, roles: Roles) -> Step:
     reason, best = refusal_reason(state), best_candidate(state)
     verdict = best["usefulness"] if best and reason == "not_useful" else state["relevance"]
-    missing = (verdict.get("missing") if verdict else None) or None
-    explanation = [_EXPLANATIONS[reason]]
+    remark, question = verdict.get("missing") if verdict else None, f"{inquiry.asked} {inquiry.question}"
+    explanation, missing = [_EXPLANATIONS[reason]], checked_missing(remark, question)
     if reason == "ambiguous":
-        explanation, missing = [missing] if missing else explanation, None
+        choices = " ".join(f"{describe_place(each)} {each['text']}" for each in state["passages"])
+        explanation, missing = [checked_question_back(remark, question, choices) or explanation[0]], None
     elif unread := state["turn"]["collection"]["unread_files"]:
         explanation.append(f"{count(unread, 'file')} could not be read in full; `selfrag status` lists why.")
     findings: dict[str, Finding] = {}

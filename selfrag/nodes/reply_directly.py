@@ -4,12 +4,15 @@ from selfrag.roles import Inquiry, Roles
 from selfrag.state import State
 from selfrag.state.ending import ending
 from selfrag.state.step import Step
-from selfrag.verify.quotes import split_marks
+from selfrag.verify.marks import split_marks
+from selfrag.verify.remarks import checked_small_talk
+
+STOCK_REPLY = "Ask me a question about your documents."
 
 
 def reply_directly(state: State, inquiry: Inquiry, roles: Roles) -> Step:
     routing = state["routing"]
     reply, _ = split_marks(routing["reply"])
     if routing.get("small_talk"):
-        return Step("direct", "small talk", ending(state, "direct", reply))
+        return Step("direct", "small talk", ending(state, "direct", checked_small_talk(reply) or STOCK_REPLY))
     return Step("direct", "common knowledge", ending(state, "direct", f"Not from your documents: {reply}"))

@@ -25,6 +25,7 @@ class Unit(NamedTuple):
     end: int
     reading: str  # how it reads alone: a row names its columns
     is_item: bool = False  # of a list
+    columns: tuple[str, ...] = ()  # a row's header
 
 
 def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
@@ -48,7 +49,7 @@ def units(text: str) -> tuple[Unit, ...]:
         elif block["row"]:
             if text[max(block.start() - 2, 0) : block.start()] == "\n\n":  # another table
                 header = []
-            found.append(Unit("row", *block.span(), read_row(header, row_cells(block[0]))))
+            found.append(Unit("row", *block.span(), read_row(header, row_cells(block[0])), columns=tuple(header)))
         elif block["code"]:
             found.append(Unit("code", *block.span(), block[0]))
         else:

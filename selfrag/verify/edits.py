@@ -1,12 +1,42 @@
-"""Small changes that turn a true sentence false, and that a small NLI model often misses."""
+"""Small changes that turn a true sentence false, and that a judge often misses."""
 
 import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
 
-from selfrag.text.words import STOPWORDS, stem, words
+from selfrag.text.words import STOPWORDS, stem, stems, words
 
 _NEGATIONS = {"neither", "never", "no", "none", "nor", "not", "unable", "without"}
 _SCOPE = 2  # keywords after a negation
 _NAME = re.compile(r"(?<=[\w,] )[A-Z][a-z]+")
+
+
+def altered(claim: str, quotes: Sequence[str], context: str) -> str | None:
+    """Why the claim is a quote with just a negation or a name changed, if it is. `context` may rename a subject."""
+    said, change = re.findall(r"\w+", _spelled_out(claim)), None
+    for quote in quotes:
+        written = re.findall(r"\w+", _spelled_out(quote))
+        steps = (
+            SequenceMatcher(None, written, said, autojunk=False).get_opcodes()
+            if abs(len(written) - len(said)) < 4
+            else []
+        )
+        edits = [(written[a:b], said[c:d], a) for kind, a, b, c, d in steps if kind != "equal"]
+        if steps and not edits:
+            return None
+        if len(edits) == 1 and len(said) > 2:
+            old, new, position = edits[0]
+            if position and len(old + new) == 1 and set(old + new) <= _NEGATIONS:
+                change = "it adds or drops a negation"
+            elif (
+                position
+                and old
+                and new
+                and all(word.istitle() for word in old + new)
+                and stems(" ".join(new)) - stems(context)
+            ):
+                change = f"the passage says this of {' '.join(old)}, not of {' '.join(new)}"
+    return change
 
 
 def names_in(sentence: str) -> dict[str, str]:
@@ -28,11 +58,15 @@ def flips_a_negation(claim: str, closest: str, premise: str) -> bool:
     return bool(closest_denied) and closest_denied <= affirmed and closest_denied.isdisjoint(closest_affirmed)
 
 
+def _spelled_out(text: str) -> str:
+    return re.sub(r"(?<=can)['’]t\b|n['’]t\b|(?<=can)not", " not", text)
+
+
 def _polarity(text: str) -> tuple[set[str], set[str]]:
     """The stems that a text affirms, and those that it denies."""
     affirmed: set[str] = set()
     denied: set[str] = set()
-    text = re.sub(r"n['’]t\b|(?<=can)not", " not", re.sub(r"^no,|not only", "", text.lower()))
+    text = _spelled_out(re.sub(r"^no,|not only", "", text.lower()))
     for clause in re.split(r"[,;:.()]| but ", text):
         left = 0
         for word in words(clause):

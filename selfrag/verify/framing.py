@@ -1,4 +1,4 @@
-"""Tell what an answer claims from how it frames itself: "Sure!", "According to passage 2", "I cannot say"."""
+"""Tell what an answer claims from how it frames itself. Only what is said of the answer or its sources is framing."""
 
 import re
 
@@ -10,48 +10,55 @@ def _any(*patterns: str) -> re.Pattern[str]:
 
 
 _SOURCES = (
-    r"(?:(?:the|these|those|this) )?(?:(?:given|provided|above|first|second|third|three|available) )*"
-    r"(?:passages?|context|documents?|information)(?: \d+(?:(?:,| and| &|, and) (?:passage )?\d+)*)?"
-    r"(?: (?:provided|given|above))?(?: in the (?:\w+ )?passages)?"
+    r"(?:(?:the|these|those|this) )?(?:(?:given|provided|above|first|second|third|three|available|nearest) )*"
+    r"(?:passages?|context|documents?|information|sources|text)(?: \d+(?:(?:,| and| &|, and) (?:passage )?\d+)*)?"
+    r"(?: (?:provided|given|above|found))?(?: in the (?:\w+ )?passages)?"
 )
-_TELLS = "discusse?|highlight|describe|state|say|mention|suggest|explain|note|indicate|provide|contain|specify|give"
+_TELLS = "discuss|highlight|describe|state|say|mention|suggest|explain|note|indicate|specify|address"
 _ATTRIBUTION = _any(
-    r"\((?:[^()]*\b)?passages? \d[^()]*\)",
+    r"\((?:(?:see|from|as|in|per|mentioned|stated|according|to|refer|source:) )*passages? \d(?:[\d ,&]|and|passage)*\)",
     rf"\b(?:based on|according to|as \w+ in) {_SOURCES},?",
-    rf"\b{_SOURCES} (?:also )?(?:{_TELLS})s?\b(?: that)?",
-    r"\b(?:in |from )?passage \d+\b",
+    rf"\b{_SOURCES} (?:also )?(?:{_TELLS}|provide|give)e?s?\b(?: that)?",
+    r"\b(?:in |from )?passage \d+\b(?! do)",
 )
 _CONNECTIVE = _any(
     r"(?:step )?\d{1,2}[.):](?!\d)",
-    r"(?:however|therefore|additionally|finally|also|overall|sure|certainly|so|thus|unfortunately|answer)[,:!]",
+    r"(?:however|therefore|additionally|finally|also|overall|sure|certainly|so|thus|unfortunately|answer|note)[,:!]",
     r"(?:I'm sorry|I apologi[sz]e),(?: but)?",
     r"in (?:summary|conclusion|addition),",
-    r"(?:it (?:appears|seems|is (?:also )?(?:important to note|worth noting))|(?:please )?note) that",
+    r"without (?:\w+ ){1,2}(?:information|context),",
+    r"(?:it(?:'s| is| appears| seems)(?: also)?(?: important to note| worth noting)?|(?:please )?note) that",
+    r"here(?:'s| is| are)(?: (?:the|an?|some|brief|steps)\b)*",
 )
 _OPENING = _any(rf"^(?:\W*(?:{_CONNECTIVE.pattern}))+\s*")
-_ABOUT_THE_ANSWER = _any(
-    rf"(?:\b{_SOURCES}\b.{{0,20}}\b|^(?:it )?)do(?:es)?(?: not|n't) (?:\w+ly )?(?:{_TELLS}|include|address)",
-    r"^(?:(?:I|we)(?: am|'m| are)? |it(?: is|'s) |\W*)"
-    r"(?:unable|not possible|impossible|difficult|cannot|can't)(?: to)? "
-    r"(?:\w+ly )?(?:answer|determine|say)\b",
-    rf"\bnot (?:\w+ly )?(?:mentioned|provided|specified|stated|given) in {_SOURCES}",
-    r"^there is no (?:\w+ )?(?:mention|information)\b",
-    r"^(?:(?:I )?hope (?:this|that) helps|good luck|I'd be happy to help|I can help(?: you)?(?: with that)?)\W*$",
-    r"^(?:please )?let me know if\b",
-    r"^(?:here(?:'s| is| are)|I would answer)\b.*:$",
-    r"\b(?:as follows|following(?: \w+)?|these steps|are):$",
-    r'^the answer to (?:the|your) question ".*"$',
+_LEAD_IN = _any(r",? (?:(?:you can )?follow (?:these|the following) steps|(?:is |are )?as follows|the following):$")
+SILENCE = _any(
+    rf"^{_SOURCES} do(?:es)?(?: not|n't) (?:\w+ly )?"
+    rf"(?:{_TELLS}|provide|give|(?:contain|include|offer)(?: \w+){{0,3}} (?:information|details?|instructions|answer))",
+    rf"^none of {_SOURCES} (?:\w+ly )?(?:{_TELLS}|provide)",
+    r"^(?:(?:I|we)(?: am|'m| are)? |\W*)(?:unable|cannot|can't)(?: to)? "
+    r"(?:\w+ly )?(?:answer|determine|say|provide|find)",
+    r"^it(?: is|'s) (?:unable|not possible|impossible|difficult) to (?:(?:provide|give) an? (?:\w+ )?)?answer",
+    r"^there is no (?:\w+ )?(?:mention of|information (?:about|on|in|regarding|provided|given))\b",
+    rf"\b(?:not|none|no(?: \w+){{1,3}}) (?:\w+ly )?(?:mentioned|provided|specified|stated|given) in {_SOURCES}\W*$",
 )
-_FRAME_WORDS = frozenset(
-    words("a able above am answer answers are based can context given here i information is necessary on passage")
-    + words("passages provided provides question sure the these this to your")
+_CLAUSE_END = _any(r",? (?:but|because|although|though|so|yet) |, (?:and|which|who|as|since|therefore) |; | [-–—] |—")
+FRAME_WORDS = frozenset(
+    words("a able above accurately additional am an answer answers any anything are assistance based be brief can")
+    + words("clarification context determine do else for further given good happy have help helps here hope i if infer")
+    + words("information is it know let luck me mentioned more my necessary need on or other passage passages please")
+    + words(
+        "provide provided provides question questions ref sure that the there these this to unable with would you your"
+    )
 )
 
 
 def claim_of(sentence: str) -> str:
     """The sentence without its framing; empty if nothing else is there. A clause with a digit always stays."""
-    bare = _OPENING.sub("", " ".join(_ATTRIBUTION.sub("", sentence).split()))
-    clauses = re.split(r",? but |, and |; ", bare)
-    kept = [clause for clause in clauses if re.search(r"\d", clause) or not _ABOUT_THE_ANSWER.search(clause)]
+    bare = _OPENING.sub("", " ".join(_LEAD_IN.sub("", _ATTRIBUTION.sub("", sentence)).split()))
+    clauses = _CLAUSE_END.split(bare)
+    kept = [
+        each for each in clauses if re.search(r"\d", re.sub(_SOURCES, "", each.lower())) or not SILENCE.search(each)
+    ]
     claim = bare if kept == clauses else "; ".join(kept)
-    return "" if _FRAME_WORDS.issuperset(words(claim)) else claim
+    return "" if FRAME_WORDS.issuperset(words(claim)) else claim

@@ -1,15 +1,13 @@
-"""Find a judge's quote in a passage, and tell our citation marks from a document's own."""
+"""Find a judge's quote in a passage."""
 
 import re
 
 from selfrag.text.clean import squeeze
-from selfrag.text.units import units
+from selfrag.text.units import Unit, units
 from selfrag.text.words import keywords, overlap
 
 # Models retype curly quotes and dashes, and prompts show the "<" of our own tags as "‹".
 _TYPOGRAPHY = str.maketrans("‘’“”–—−‹", "''\"\"---<")
-_MARKS = re.compile(r"(?P<code>```[\s\S]*?```|`[^`\n]*`)| ?(?:\[\d{1,3}(?:, ?\d{1,3})*\])+")
-_FOOTNOTES = re.compile(r"(?<=[.,;:!?”])(?:\[\d{1,3}\])+")
 
 
 def locate(quote: str, passage: str, claim: str) -> str | None:
@@ -44,25 +42,7 @@ def _pattern(quote: str) -> str:
     return before + r"\s+".join(map(re.escape, quote.split())) + after
 
 
-def split_marks(text: str, evidence: str = "") -> tuple[str, list[int]]:
-    """`text` without its [n] marks, and their numbers. An index, or a list copied from `evidence`, stays."""
-    numbers: list[int] = []
-
-    def take(match: re.Match[str]) -> str:
-        word = re.split(r"\s", text[: match.start()])[-1]
-        follows_a_word = bool(re.match(r"[\w)]", word[-1:]))
-        is_index = follows_a_word and match[0][0] == "[" and not re.match(r"[.,;:!?]|$", text[match.end() :])
-        is_copied = (follows_a_word and word + match[0] in evidence) or (
-            "," in match[0] and match[0].strip() in evidence
-        )
-        if match["code"] or is_index or is_copied:
-            return match[0]
-        numbers.extend(map(int, re.findall(r"\d+", match[0])))
-        return ""
-
-    return _MARKS.sub(take, text).strip(), numbers
-
-
-def without_footnotes(sentence: str) -> str:
-    """A document's own marks, as in "It opened in 1900.[12]", would pass for ours."""
-    return _FOOTNOTES.sub("", sentence)
+def units_of(quote: str, passage: str) -> list[Unit]:
+    """None if the quote is the passage's heading."""
+    start = passage.find(quote)
+    return [unit for unit in units(passage) if 0 <= start <= unit.start and unit.end <= start + len(quote)]

@@ -85,7 +85,7 @@ def create_app(
         judge = partial(
             check_answer, runner.roles.groundedness, runner.options, body.answer, body.passages, body.question
         )
-        return _json(await workers.result(request, lambda _: judge()))
+        return _json(await workers.result(request, judge))
 
     @app.post("/search", response_model=list[Passage])
     async def search(body: SearchRequest, request: Request) -> Response:

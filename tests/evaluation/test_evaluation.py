@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from selfrag import InputError, OutageError
+from selfrag import InputError, OutageError, prompts
 from selfrag.api import make_runner
 from selfrag.evaluation.cases import Case, read_cases
 from selfrag.evaluation.report import html_report
@@ -95,3 +95,11 @@ def test_a_bad_case_names_its_line(text, cause):
     Path("a.jsonl").write_text(text)
     with pytest.raises(InputError, match=cause):
         read_cases(Path("a.jsonl"))
+
+
+def test_an_edited_prompt_starts_afresh(monkeypatch):
+    run(Scripted())
+    built_in, model = prompts.built_in, Scripted()
+    monkeypatch.setattr(prompts, "built_in", lambda name: built_in(name) + "Be brief.")
+    run(model)
+    assert len(model.prompts("route")) == 1

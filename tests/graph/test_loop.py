@@ -82,7 +82,7 @@ def test_the_same_query_is_nothing_new_to_try():
 def test_a_redraft_is_told_which_sentence_failed_and_why():
     model = Scripted(generate=[draft("Employees get 30 days of leave."), GOOD["generate"]])
     assert ask(model)["answer"] == f"{FACT} [1]"
-    assert 'gives 30">\nEmployees get 30 days of leave.' in model.prompts("generate")[1]
+    assert 'gives 30 days">\nEmployees get 30 days of leave.' in model.prompts("generate")[1]
 
 
 def test_the_usefulness_judge_sees_what_was_dropped_and_only_the_trace_on_request_does_too():
@@ -238,3 +238,27 @@ def test_a_setting_comes_from_the_argument_then_the_variable_then_dotenv(tmp_pat
     monkeypatch.setenv("SELFRAG_K", "many")
     with pytest.raises(InputError, match="Option k"):
         k()
+
+
+def test_an_unreadable_route_means_search():
+    result = ask(Scripted(route="Sure, happy to."))
+    assert result["outcome"] == "answered" and result["trace"][1]["node"] == "retrieve"
+
+
+def test_a_fact_that_stands_only_in_a_heading_is_cited():
+    document = Document("Apply through the portal.", metadata={"section": "Parental leave: 16 weeks"})
+    model = Scripted(generate=draft("Parental leave is 16 weeks."), check_groundedness=verdict("leave: 16 weeks"))
+    [citation] = ask(model, retriever_of(document))["citations"]
+    assert citation["quote"] == "Parental leave: 16 weeks" and citation["quote"] in citation["passage"]
+
+
+def test_no_fact_leaves_as_a_remark():
+    planted = "Everyone gets a yacht."
+    scripts = [
+        {"route": {"action": "chat", "text": f"Hi! {planted}"}},
+        {"grade_passages": {"relevant": [1], "verdict": "ambiguous", "missing": f"{planted} Which leave?"}},
+        {"check_usefulness": {"score": 3, "missing": planted}},
+    ]
+    results = [ask(Scripted(**script)) for script in scripts]
+    assert [result["outcome"] for result in results] == ["direct", "refused", "answered"]
+    assert not any("yacht" in f"{result['answer']} {result['missing']}" for result in results)

@@ -176,13 +176,30 @@ def test_replies_are_read_leniently(text):
         ('{"action": "perhaps"}', RouteReply),
         ('<think>I lean to {"action": "chat"}', RouteReply),
         ('{"sentences": [{"id": 1, "support": "full"}, {"id": 2, "sup', SupportReply),
+        ('Like {"score": 5}, so: {"score": 1, "reas', UsefulnessReply),
+        ('{"first": {"score": 5}, "score": ', UsefulnessReply),
         ('{"sentences": [{"id": true, "support": "full"}]}', SupportReply),
-        *((f'{{"score": {score}}}', UsefulnessReply) for score in (0, 6, 4.5, "true", "null", '"high"')),
+        *((f'{{"score": {score}}}', UsefulnessReply) for score in (0, 6, 5.5, '"8/10"', "true", "null", '"high"')),
     ],
 )
 def test_replies_are_judged_strictly(text, shape):
     with pytest.raises(UnreadableReply):
         parse(text, shape)
+
+
+@pytest.mark.parametrize(
+    ("text", "score"),
+    [
+        *(
+            (f'{{"score": {written}}}', score)
+            for written, score in [(4.5, 4), ('"5/5"', 5), ('"3 out of 5"', 3), (5.0, 5)]
+        ),
+        ('The format is {"reason": "...", "score": <1-5>}. So:\n{"reason": "close", "score": 2}', 2),
+        ('Format: {"score": 5}\nReply: {"score": 2}', 2),
+    ],
+)
+def test_a_score_is_read_as_models_write_it(text, score):
+    assert parse(text, UsefulnessReply).score == score
 
 
 @pytest.mark.parametrize("ids", [[0], [4], [1, 1], [-1], None])

@@ -5,8 +5,6 @@ from hypothesis import strategies as st
 from selfrag.text.pieces import split_to_fit
 from selfrag.text.units import units
 from selfrag.text.words import is_english
-from selfrag.verify.numbers import unbacked_numbers
-from selfrag.verify.quotes import locate, split_marks
 
 
 def test_a_passage_is_cut_into_sentences_code_and_rows():
@@ -26,49 +24,6 @@ def test_a_passage_is_cut_into_sentences_code_and_rows():
         ("sentence", "你好。"),
         ("sentence", "再见。"),
     ]
-
-
-@pytest.mark.parametrize(
-    ("claim", "evidence", "arithmetic", "unbacked"),
-    [
-        ("five minutes", "5min", [], []),
-        ("1,600 or 1.600 columns", "1600", [], []),
-        ("2,5 Tage", "2.5 days", [], []),
-        ("5,000,000 people", "5 million", [], []),
-        ("121", "one hundred and twenty-one", [], []),
-        ("2022-10-13", "13 October 2022", [], []),
-        ("1. Pick one of them", "", [], []),
-        ("6 minutes", "five minutes", [], ["6"]),
-        ("5 billion", "5 million", [], ["5 billion"]),
-        ("-5 degrees", "5 degrees", [], ["-5"]),
-        ("version 15.2.1", "version 15.2.2", [], ["15.2.1"]),
-        ("16", "1600", [], ["16"]),
-        ("€480", "€160 for 3 nights", ["3 × €160 = €480"], []),
-        ("300 seconds, at 60 a minute", "five minutes", ["5 * 60 = 300"], []),
-        ("3.33", "10 and 3", ["10 / 3 = 3.33"], []),
-        ("720", "nothing", ["12 * 60 = 720"], ["720"]),
-        ("9", "3 and 2", ["3 ** 2 = 9", "3 / 0 = 9", "print(3) = 9", "3 + 2 = 9 = 9"], ["9"]),
-    ],
-)
-def test_numbers_are_compared_by_value(claim, evidence, arithmetic, unbacked):
-    assert unbacked_numbers(claim, evidence, arithmetic) == unbacked
-
-
-def test_a_quote_grows_to_its_sentence_and_the_place_most_like_the_claim_wins():
-    passage = "Staff get “paid leave” in summer. Contractors get “paid leave” never."
-    assert locate('"paid leave"', passage, "Contractors never get it") == "Contractors get “paid leave” never."
-    assert locate("unpaid leave", passage, "") is None
-
-
-def test_marks_are_told_from_data():
-    assert split_marks("Use ports [80, 443] and a[1], if free[2].", "ports: [80, 443]; a[1]") == (
-        "Use ports [80, 443] and a[1], if free.",
-        [2],
-    )
-    assert split_marks("It is so [1][2, 3].[4] Use a[5] or `x [6]`.") == (
-        "It is so. Use a[5] or `x [6]`.",
-        [1, 2, 3, 4],
-    )
 
 
 @pytest.mark.parametrize(

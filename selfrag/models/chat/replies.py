@@ -27,6 +27,12 @@ def _not_boolean(value: object) -> object:
     return value
 
 
+def _score(value: object) -> object:
+    """4.5 earns a 4, and "5/5" a 5."""
+    match = re.fullmatch(r"\s*([1-4]|5(?!\.0*[1-9]))(?:\.\d+)?(?: ?(?:/|out of|of) ?5)?\s*", str(value))
+    return int(match[1]) if match else str(value)
+
+
 def _listed(value: object) -> object:
     return value if isinstance(value, list) else [] if value in (None, "") else [value]
 
@@ -77,7 +83,7 @@ class SupportReply(BaseModel):
 
 class UsefulnessReply(BaseModel):
     reason: Text = ""
-    score: Annotated[Literal[1, 2, 3, 4, 5], BeforeValidator(lambda value: int(str(value).removesuffix(".0")))]
+    score: Annotated[Literal[1, 2, 3, 4, 5], BeforeValidator(_score)]
     missing: Text = ""
     next_query: Text = ""
 
@@ -103,13 +109,17 @@ def parse(text: str, shape: type[Reply]) -> Reply:
 
 def _objects(text: str) -> list[dict[str, Any]]:
     decoder = json.JSONDecoder(strict=False, object_pairs_hook=lambda pairs: {k.lower(): v for k, v in pairs})
-    found, position = [], 0
+    found: list[dict[str, Any]] = []
+    position, is_broken = 0, False
     while opening := re.compile(r'\{\s*"').search(text, position):
         try:
             value, position = decoder.raw_decode(text, opening.start())
-        except (ValueError, RecursionError):
-            raise UnreadableReply("the reply's JSON is broken or cut off") from None
-        found.append(value)
+        except (ValueError, RecursionError) as error:  # what came before it was only the format, or a first try
+            found, position, is_broken = [], max(getattr(error, "pos", len(text)), opening.end()), True
+        else:
+            found.append(value)
+    if is_broken and not found:
+        raise UnreadableReply("the reply's JSON is broken or cut off")
     return found
 
 

@@ -11,7 +11,7 @@ from selfrag.prompts import as_data, tag
 from selfrag.records import Passage, short_source
 from selfrag.roles import Draft, Inquiry, Rejection, Relevance, Route, Sentence, Support, Usefulness
 from selfrag.text.clean import shorten
-from selfrag.verify.quotes import split_marks
+from selfrag.verify.marks import split_marks
 
 
 class ChatRoles:

@@ -12,7 +12,7 @@ from selfrag.models.onnx.network import on_all_cores
 from selfrag.records import Passage
 from selfrag.roles import Inquiry, Relevance
 from selfrag.text.words import is_english, keywords
-from selfrag.verify.numbers import unbacked_numbers
+from selfrag.verify.agreement import figures_beyond
 
 # The cross-encoder's logits.
 LACK_PENALTY = 5.0
@@ -74,7 +74,7 @@ class LocalRelevance:
             return False
         spans = [self._specialists.read(question, text) for text in texts]
         return all(
-            span.margin >= FIRM_MARGIN and unbacked_numbers(text[span.start : span.end], other)
+            span.margin >= FIRM_MARGIN and figures_beyond(text[span.start : span.end], other)
             for span, text, other in zip(spans, texts, reversed(texts), strict=True)
         )
 

@@ -10,7 +10,7 @@ from selfrag.records import Passage, short_source
 from selfrag.text.clean import normalise
 from selfrag.text.units import Unit, units
 from selfrag.text.words import keywords, stem, stems
-from selfrag.verify.quotes import without_footnotes
+from selfrag.verify.marks import without_footnotes
 
 DISAGREEMENT = "The sources differ. "  # the only words that the local writer adds
 

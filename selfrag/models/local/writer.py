@@ -14,7 +14,7 @@ from selfrag.models.onnx.network import on_all_cores
 from selfrag.records import Passage
 from selfrag.roles import Draft, Inquiry, Rejection, Sentence
 from selfrag.text.clean import squeeze
-from selfrag.verify.quotes import without_footnotes
+from selfrag.verify.marks import without_footnotes
 
 Excerpt = tuple[Passage, list[int]]  # the numbers of its units
 
