@@ -13,10 +13,10 @@ from typing import Any
 from langchain_core.documents import Document
 from langchain_core.runnables import RunnableLambda
 
-from evals.groundedness_sets import minimal_edits, ragtruth
+from evals import groundedness
 from evals.prepare import prepare
 from evals.public_sets import SETS, is_held_out
-from selfrag import Index, check
+from selfrag import Index
 from selfrag.api import make_runner
 from selfrag.evaluation.cases import Case
 from selfrag.evaluation.run import run_cases
@@ -96,19 +96,6 @@ def answers(name: str, index: Index, cases: list[Case]) -> None:
     )
 
 
-def groundedness(data: Path, held_out: bool | None) -> None:
-    flagged: dict[str, list[bool]] = {}
-    for row in (*ragtruth(data), *minimal_edits(data)):
-        if held_out in (None, is_held_out(row["group"])):
-            flagged.setdefault(row["kind"], []).append(
-                not check(row["answer"], row["passages"], row["question"])["grounded"]
-            )
-    caught, alarms = sum(flagged["hallucinated"]), sum(flagged["faithful"])
-    print(f"\n## groundedness: RAGTruth QA F1 {2 * caught / (caught + alarms + len(flagged['hallucinated'])):.3f}")
-    flagged["any edit"] = [hit for kind in ("number", "date", "name", "negation") for hit in flagged[kind]]
-    print("flagged", {f"{kind} ({len(hits)})": spell(rate(hits)) for kind, hits in flagged.items()}, flush=True)
-
-
 def routing(data: Path, held_out: bool | None) -> None:
     router = make_runner().roles.router
     rows = [
@@ -139,8 +126,10 @@ def main() -> None:
         try:
             if name in SETS:
                 answers(*next(prepare(given.data, held_out, [name])))
+            elif name == "groundedness":
+                groundedness.report(given.data)
             else:
-                {"groundedness": groundedness, "routing": routing}[name](given.data, held_out)
+                routing(given.data, held_out)
         except FileNotFoundError as error:
             print(f"\n## {name}: skipped, since {error.filename} is missing")
 

@@ -17,6 +17,15 @@ def figures_beyond(text: str, other: str) -> list[Quantity]:
     return [each for each in stated if not any(has_the_size(known, each) for known in quantities(other))]
 
 
+def spelled_as_in(claim: str, evidence: str) -> str:
+    """`claim` with each quantity that `evidence` has too written as it is there."""
+    for stated in quantities(claim):
+        same = [known.text for known in quantities(evidence) if has_the_size(known, stated) and known.text in evidence]
+        if same and stated.text not in same:
+            claim = claim.replace(stated.text, same[0])
+    return claim
+
+
 def backs(known: Quantity, stated: Quantity, claim: str) -> bool:
     return has_the_size(known, stated) and _has_the_sign(known, stated, claim)
 

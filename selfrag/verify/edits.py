@@ -10,6 +10,12 @@ _NEGATIONS = {"neither", "never", "no", "none", "nor", "not", "unable", "without
 _SCOPE = 2  # keywords after a negation
 _NAME = re.compile(r"(?<=[\w,] )[A-Z][a-z]+")
 
+_BOUND = re.compile(
+    r"(?i)\b(?:(?P<upper>at most|up to|no more than|(?:less|fewer) than|under|below|before|maximum of)"
+    r"|(?P<lower>at least|no (?:less|fewer) than|more than|over|above|after|minimum of)) \W?\d"
+)
+_CONDITION = re.compile(r"(?i)(?<!even) (?:only (?:if|when|with|for|after|on)|if|unless|except|provided|as long as) ")
+
 
 def altered(claim: str, quotes: Sequence[str], context: str) -> str | None:
     """Why the claim is a quote with just a negation or a name changed, if it is. `context` may rename a subject."""
@@ -48,7 +54,24 @@ def denies(sentence: str) -> bool:
     return bool(_polarity(sentence)[1])
 
 
-def flips_a_negation(claim: str, closest: str, premise: str) -> bool:
+def twisted(claim: str, closest: str, premise: str) -> str | None:
+    """How a near copy of `premise`, and most of all of its sentence `closest`, says something else, if it does."""
+    if _flips_a_negation(claim, closest, premise):
+        return "it adds or drops a negation"
+    ours, theirs = _bounds(claim), _bounds(closest)
+    if len(ours) == len(theirs) == 1 and ours != theirs and denies(claim) == denies(closest):
+        return "it turns a limit round"
+    main, *conditions = _CONDITION.split(closest, maxsplit=1)
+    if conditions and stems(main) and stems(main) <= stems(claim) and stems(claim).isdisjoint(stems(conditions[0])):
+        return None if _CONDITION.search(claim) else "it drops a condition"
+    return None
+
+
+def _bounds(text: str) -> set[str | None]:
+    return {match.lastgroup for match in _BOUND.finditer(text)}
+
+
+def _flips_a_negation(claim: str, closest: str, premise: str) -> bool:
     """Whether the claim denies what the premise affirms, or affirms what its closest sentence denies."""
     affirmed, denied = _polarity(claim)
     closest_affirmed, closest_denied = _polarity(closest)

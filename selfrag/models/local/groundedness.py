@@ -1,26 +1,30 @@
-"""IsSup: an exact match for a quote; for anything else, word checks and an NLI model."""
+"""IsSup: an exact match for a quote; else entailment by an NLI model, or words that the passages hold."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from selfrag.models.local.specialists import ENGLISH_ONLY, Specialists
 from selfrag.models.local.view import DISAGREEMENT, plain, quoted, view, with_named_files
 from selfrag.models.local.vocabulary import rarity
-from selfrag.records import Passage
+from selfrag.records import Level, Passage
 from selfrag.roles import Inquiry, Sentence, Support
 from selfrag.text.words import is_english, keywords, overlap, stem, stems
-from selfrag.verify.edits import denies, flips_a_negation, names_in
+from selfrag.verify.agreement import spelled_as_in
+from selfrag.verify.edits import denies, names_in, twisted
+from selfrag.verify.framing import FRAME_WORDS
 
 MAX_QUOTES = 4
-NEAR_COPY = 0.75  # the share of a claim's keywords that its quotes hold
-MOSTLY_NEW = 0.6  # the share of a claim's keywords, weighted by rarity, that no passage holds
 LIKELY = 0.5
+NEAR_COPY = 0.75  # the share of one text's keywords that the other holds
+SHORT = 4  # keywords; the model is to be trusted on a claim of no more
+MOSTLY_NEW = 0.5  # the share of a claim's keywords, weighted by rarity, that no passage holds
 
 
 class _Source(NamedTuple):
     quote: str
     reading: str
-    heading: str
+    premise: str  # with its heading, and with the sentence that its pronoun points to
     stems: set[str]
 
 
@@ -43,57 +47,59 @@ class LocalGroundedness:
         return verdicts
 
     def _as_paraphrase(self, claim: str, passages: list[Passage], question: str) -> Support:
-        sources = [
-            _Source(passage["text"][unit.start : unit.end], plain(unit), view(passage).heading, stems(unit.reading))
-            for passage in passages
-            for unit in view(passage).units
-        ]
-        wanted, names = stems(claim), names_in(claim)
-        chosen = _cover(wanted, wanted, sources)
-        if not chosen:
+        sources = [source for passage in passages for source in _sources(passage)]
+        wanted = stems(claim)
+        if not (chosen := _cover(wanted, wanted, sources)):
             return _unsupported("no passage shares a word with it")
-        closest, premise = chosen[0].reading, " ".join(source.reading for source in sources if source in chosen)
+        closest, together = chosen[0], " ".join(source.reading for source in sources if source in chosen)
         # What a passage is about often stands only in its heading or first sentence.
-        topic = stems(
-            " ".join(
-                [question, *(f"{view(each).heading} {view(each).alone(0)}" for each in passages if view(each).units)]
-            )
-        )
-        known = topic.union(*(source.stems for source in sources))
-        is_near_copy = overlap(claim, f"{chosen[0].heading} {premise}") >= NEAR_COPY
+        topic = stems(" ".join([question, *(each.premise for passage in passages for each in _sources(passage)[:1])]))
+        known = topic.union(*(stems(source.premise) for source in sources))
+        is_near_copy = overlap(claim, f"{closest.premise} {together}") >= NEAR_COPY
 
         # In a near copy, a name must stand beside the rest of the claim, and not merely somewhere in the passage.
-        rest = wanted - names.keys()
-        nearest = _cover(rest, wanted, sources) or chosen
-        beside = topic.union(
-            *(source.stems for source in nearest), *(each.stems for each in chosen if len(each.stems & rest) > 1)
-        )
-        if strays := [name for key, name in names.items() if key not in (beside if is_near_copy else known)]:
+        rest = wanted - names_in(claim).keys()
+        nearest = _cover(rest, wanted, sources) + [each for each in chosen if len(each.stems & rest) > 1]
+        beside = topic.union(*(each.stems for each in nearest or chosen)) if is_near_copy else known
+        if strays := [name for key, name in names_in(claim).items() if key not in beside]:
             return _unsupported(f"the passages do not say this of {', '.join(strays)}")
-        if is_near_copy and flips_a_negation(claim, closest, premise):
-            return _unsupported("it adds or drops a negation")
+        if is_near_copy and (twist := twisted(claim, closest.reading, together)):
+            return _unsupported(twist)
 
-        new = [word for word in keywords(claim) if stem(word) not in known]
-        verdict: Support = {"support": "full", "quotes": [source.quote for source in chosen], "reason": "a paraphrase"}
-        # A long premise confuses the small model, so the closest sentence gets a hearing of its own.
-        for text in dict.fromkeys([closest, premise]):
-            inference = self._specialists.infer(f"{chosen[0].heading}: {text}".lstrip(": "), claim)
+        # Code judges the figures, so the model need not see that $4,100,000 is $4.1 million.
+        said, is_short = spelled_as_in(claim, together), len(wanted) <= SHORT
+        # The model would piece a short claim together from two sentences that do not make it.
+        premises = [each.premise for each in chosen] if is_short else [closest.premise, together]
+        contradiction = 1.0
+        for premise, backing in zip(premises, [[each] for each in chosen] if is_short else [chosen] * 2, strict=True):
+            inference = self._specialists.infer(premise, said)
             if inference.entailment >= LIKELY:
-                return verdict
+                return {"support": "full", "quotes": [each.quote for each in backing], "reason": "it is entailed"}
+            contradiction = inference.contradiction if premise == closest.premise else contradiction
+
+        # Neutral is no support. The model misses many true claims, though, so the words get a hearing.
+        held = stems(f"{question} {closest.premise}") if is_short else known
+        new = [word for word in keywords(said) if stem(word) not in held and word not in FRAME_WORDS]
+        is_recombined = not new and overlap(claim, closest.reading) >= NEAR_COPY
         # When both sentences are negative, the model sees a contradiction that is not there.
-        if (
-            inference.contradiction >= LIKELY
-            and (is_near_copy or len(new) <= 1)
-            and not (denies(claim) and denies(premise))
-        ):
+        if (is_short or is_recombined) and contradiction >= LIKELY and not (denies(claim) and denies(together)):
             return _unsupported("the passages contradict it")
-        adds_to_a_copy = len(new) > 1 and keywords(claim)[-len(new) :] == new and overlap(closest, claim) >= NEAR_COPY
-        is_mostly_new = 3 * len(new) >= 2 * len(wanted) or sum(map(rarity, new)) >= MOSTLY_NEW * sum(
-            map(rarity, keywords(claim))
-        )
-        if adds_to_a_copy or (new and is_mostly_new):
-            return {"support": "partial", "quotes": [], "reason": f"the passages do not mention: {', '.join(new[:8])}"}
-        return verdict
+        adds_to_a_copy = overlap(closest.reading, claim) >= NEAR_COPY and keywords(said)[-1:] == new[-1:]
+        is_mostly_new = sum(map(rarity, new)) >= MOSTLY_NEW * sum(map(rarity, keywords(said)))
+        if new and (is_short or adds_to_a_copy or is_mostly_new):
+            return _unsupported(f"no passage says this with: {', '.join(new[:8])}", "partial")
+        return {"support": "full", "quotes": [each.quote for each in chosen], "reason": "the passages hold its words"}
+
+
+def _sources(passage: Passage) -> list[_Source]:
+    seen, sources = view(passage), []
+    for number, unit in enumerate(seen.units):
+        points_back = number and re.match(r"(?:It|Its|They|Their|He|His|She|Her|This|These)\b", unit.reading)
+        premise = f"{seen.alone(number - 1)} {plain(unit)}" if points_back else seen.alone(number)
+        premise = re.sub(r"(?<=: )\(([$€£]?[\d,.]+)\)(?=;|$)", r"-\1", premise)  # an accountant's negative
+        sources.append(_Source(passage["text"][unit.start : unit.end], plain(unit), premise, stems(unit.reading)))
+    section = passage["section"]
+    return [*sources, *([_Source(section, seen.heading, seen.heading, stems(seen.heading))] if section else [])]
 
 
 def _as_quote(claim: str, passages: list[Passage]) -> Support | None:
@@ -118,5 +124,5 @@ def _cover(needed: set[str], wanted: set[str], sources: list[_Source]) -> list[_
     return chosen
 
 
-def _unsupported(reason: str) -> Support:
-    return {"support": "none", "quotes": [], "reason": reason}
+def _unsupported(reason: str, level: Level = "none") -> Support:
+    return {"support": level, "quotes": [], "reason": reason}
