@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from sentencex import get_sentence_boundaries
@@ -16,6 +17,8 @@ _BLOCK = re.compile(
        | (?P<prose>^\#+[ ].*|\S.*(?:\n(?![ \t]*(?:$|\||```|\#+[ ]|{_BULLET})).*)*)""",
     re.MULTILINE | re.VERBOSE,
 )
+_OPENING_MARK = re.compile(r"""(?<![\w.!?,])["'“‘`(\[]""")
+_LONG_SENTENCE = 300  # characters
 _RULE = re.compile(r"\|[-:| ]+\|")
 
 
@@ -31,10 +34,21 @@ class Unit(NamedTuple):
 def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
     """Where each sentence of one paragraph starts and ends. A list item's number is part of its first."""
     skipped = number.end() if (number := re.match(r"\s*\d{1,3}[.)]\s+(?=\S)", text)) else 0
-    for found in get_sentence_boundaries("en", encodable(text[skipped:])):
-        start, end = found["start_index"] and skipped + found["start_index"], skipped + found["end_index"]
+    starts = [skipped + start for start in _starts(text[skipped:])[1:]]
+    for start, end in pairwise([0, *starts, len(text)]):
         if sentence := text[start:end].lstrip():
             yield end - len(sentence), end - len(sentence) + len(sentence.rstrip())
+
+
+def _starts(text: str) -> list[int]:
+    """The library keeps a quotation or a bracket whole, so a long one is cut again with its opening mark hidden."""
+    starts = []
+    for found in get_sentence_boundaries("en", encodable(text)):
+        starts.append(start := found["start_index"])
+        if len(found["text"]) > _LONG_SENTENCE:
+            inner = get_sentence_boundaries("en", _OPENING_MARK.sub("*", found["text"]))[1:]
+            starts += [start + each["start_index"] for each in inner if each["text"][:1].isupper()]
+    return starts
 
 
 @lru_cache(maxsize=256)

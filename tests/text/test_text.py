@@ -51,3 +51,8 @@ def test_units_are_in_order_and_hold_every_letter(text):
     spans = [(unit.start, unit.end) for unit in units(text)]
     assert sorted(spans) == spans
     assert sum(text[start:end].count("B") for start, end in spans) == text.count("B")
+
+
+def test_a_long_quotation_is_cut_into_its_sentences():
+    said = "We counted every one of the boxes in the store again. " * 8
+    assert len(units(f'She wrote, "{said}That was all." Nobody replied.')) == 10
