@@ -1,14 +1,17 @@
 """The plain JSON records that leave the library."""
 
+import json
 from collections.abc import Iterable, Mapping
-from typing import Any, Literal, NamedTuple, NotRequired
+from typing import Any, Literal, NamedTuple, NotRequired, cast
 
 from typing_extensions import TypedDict  # pydantic builds schemas only from this one before Python 3.12
 
 from selfrag.errors import InputError
 from selfrag.text.clean import normalise
+from selfrag.text.dates import dates_in
 
 MAX_QUESTION_CHARACTERS = 8000
+_OUR_KEYS = {"source", "page", "page_number", "section", "title", "date", "selfrag"}
 
 Outcome = Literal["answered", "direct", "refused"]
 Reason = Literal["no_evidence", "unsupported", "not_useful", "ambiguous", "unverifiable"]
@@ -19,11 +22,32 @@ class Place(TypedDict):
     source: str | None
     page: int | None
     section: str | None
+    title: NotRequired[str | None]  # of the document; a thread stored before these three existed lacks them
+    date: NotRequired[str | None]  # ISO, and only as exact as the document: 2024, 2024-03 or 2024-03-12
+    metadata: NotRequired[dict[str, Any]]  # the user's own keys
+
+
+class Portion(TypedDict):
+    """Which rows or items of a table or list a passage holds, when it does not hold them all."""
+
+    of: str  # "table" or "list"
+    whole: int  # the same for all parts of it, within the document
+    first: int
+    last: int
+    total: int
 
 
 class Passage(Place):
     id: str
     text: str
+    version: NotRequired[str]
+    part: NotRequired[Portion]
+
+
+class Identity(NamedTuple):
+    title: str = ""
+    date: str | None = None
+    version: str | None = None
 
 
 class Chunk(NamedTuple):
@@ -33,6 +57,8 @@ class Chunk(NamedTuple):
     section: str | None
     page: int | None
     embedded: str  # the text with its headings, as the embedder sees it
+    part: Portion | None = None
+    metadata: dict[str, Any] | None = None
 
 
 class Citation(Place):
@@ -127,7 +153,14 @@ def total_usage(steps: Iterable[TraceStep] = ()) -> Usage:
 
 
 def place(record: Place) -> Place:
-    return {"source": record["source"], "page": record["page"], "section": record["section"]}
+    return {
+        "source": record["source"],
+        "page": record["page"],
+        "section": record["section"],
+        "title": record.get("title"),
+        "date": record.get("date"),
+        "metadata": record.get("metadata", {}),
+    }
 
 
 def short_source(record: Place) -> str:
@@ -147,5 +180,44 @@ def document_place(metadata: Mapping[str, Any]) -> Place:
     for key, first in (("page_number", 1), ("page", 0)):
         if page is None and str(metadata.get(key)).isdecimal():
             page = int(metadata[key]) + 1 - first
-    source, section = metadata.get("source"), metadata.get("section") or metadata.get("title")
-    return {"source": str(source) if source else None, "page": page, "section": str(section) if section else None}
+    source, section, title = (
+        str(each) if each else None
+        for each in (metadata.get("source"), metadata.get("section", metadata.get("title")), metadata.get("title"))
+    )
+    date = next(iter(dates_in(str(metadata.get("date") or "")[:100])), None)
+    return {
+        "source": source,
+        "page": page,
+        "section": section,
+        "title": title,
+        "date": date,
+        "metadata": own_keys(metadata),
+    }
+
+
+def document_metadata(passage: Passage) -> dict[str, Any]:
+    """A passage's place as LangChain metadata. What only selfrag reads stands under its name."""
+    named = {"source": passage["source"], "page_number": passage["page"], "section": passage["section"]}
+    ours = {key: value for key, value in passage.items() if key in ("version", "part")}
+    known = {"title": passage.get("title"), "date": passage.get("date"), "selfrag": ours}
+    return passage.get("metadata", {}) | named | {key: value for key, value in known.items() if value}
+
+
+def document_passage(name: str, text: str, metadata: Mapping[str, Any]) -> Passage:
+    ours = found if isinstance(found := metadata.get("selfrag"), dict) else {}
+    return cast("Passage", ours | {"id": name, "text": text, **document_place(metadata)})
+
+
+def own_keys(metadata: Mapping[str, Any]) -> dict[str, Any]:
+    return as_json({key: value for key, value in metadata.items() if key not in _OUR_KEYS})
+
+
+def as_json(metadata: Mapping[str, Any]) -> dict[str, Any]:
+    return dict(json.loads(json.dumps(dict(metadata), default=str, skipkeys=True), parse_constant=lambda _: None))
+
+
+def describe_part(passage: Passage) -> str:
+    """`rows 11 to 20 of 40`, or nothing for a passage that is whole."""
+    part = passage.get("part")
+    noun = "rows" if part and part["of"] == "table" else "items"
+    return f"{noun} {part['first']} to {part['last']} of {part['total']}" if part else ""

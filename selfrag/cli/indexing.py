@@ -11,7 +11,8 @@ import typer
 from selfrag.cli import flags
 from selfrag.cli.terminal import aside, err, fail, print_json, say, short_path, short_place
 from selfrag.errors import InputError, SelfRagError
-from selfrag.text.clean import count, shorten
+from selfrag.records import describe_part
+from selfrag.text.clean import count
 
 if TYPE_CHECKING:
     from selfrag.index import Index
@@ -28,6 +29,7 @@ def ingest(
     as_json: flags.Json = False,
     include: Annotated[list[str] | None, typer.Option(metavar="GLOB", help="Only files that match.")] = None,
     exclude: Annotated[list[str] | None, typer.Option(metavar="GLOB", help="No files that match.")] = None,
+    meta: Annotated[list[str] | None, typer.Option(metavar="KEY=VALUE", help="Store this with each file.")] = None,
     watch: Annotated[bool, typer.Option("--watch", help="Keep up with changes until Ctrl-C.")] = False,
     loader: Annotated[
         str | None, typer.Option(metavar="NAME", help="Read with this langchain-community loader.")
@@ -42,7 +44,7 @@ def ingest(
     from selfrag.index import Index
 
     target = Index(index, embeddings=embeddings, base_url=base_url)
-    choices = {"include": include or (), "exclude": exclude or (), "loader": loader}
+    choices = {"include": include or (), "exclude": exclude or (), "loader": loader, "metadata": _pairs(meta)}
 
     def show(report: "SyncReport") -> None:
         if as_json:
@@ -85,8 +87,10 @@ def search(
         print_json(passages)
         return
     for rank, passage in enumerate(passages, 1):
-        say(f"{rank}. {short_place(passage)}", "cyan")
-        say(shorten(passage["text"], 400), indent=3)
+        about = ", ".join(filter(None, [passage.get("date"), describe_part(passage)]))
+        say(f"{rank}. {short_place(passage)}{f' ({about})' if about else ''}", "cyan")
+        for line in filter(None, passage["text"].splitlines()):
+            say(line, indent=3)
 
 
 def status(index: flags.IndexFolder = None, as_json: flags.Json = False) -> None:
@@ -128,6 +132,13 @@ def synced_index(given: dict[str, Any]) -> "Index":
                 f"No file in {', '.join(given['docs'])} could be read; name a folder that holds documents."
             )
     return index
+
+
+def _pairs(given: list[str] | None) -> dict[str, str] | None:
+    for pair in given or []:
+        if "=" not in pair[1:]:
+            raise InputError(f"--meta {pair} is not KEY=VALUE; write it as in --meta team=red.")
+    return {key.strip(): value.strip() for key, _, value in (pair.partition("=") for pair in given)} if given else None
 
 
 def _sync(index: "Index", paths: Sequence[str], **choices: Any) -> "SyncReport":

@@ -1,13 +1,16 @@
 """`Index`: readers, an embedder and the store, put together."""
 
 import logging
+import math
 import os
+import time
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypedDict
+from typing import TYPE_CHECKING, Any, TypedDict
 
 from filelock import FileLock, Timeout
 
@@ -19,7 +22,7 @@ from selfrag.index.report import Progress, Skipped, SyncReport
 from selfrag.index.search import hybrid_search
 from selfrag.index.store import FileRecord, Store, text_digest
 from selfrag.index.vectors import VectorSearch
-from selfrag.records import Collection, Passage, checked_question
+from selfrag.records import Collection, Passage, as_json, checked_question
 from selfrag.settings import settings
 from selfrag.text.clean import encodable
 
@@ -30,7 +33,9 @@ if TYPE_CHECKING:
 
     from selfrag.index.published import Published
     from selfrag.index.writer import IndexWriter
+    from selfrag.readers.loaders import Reader
 
+CHECK_PAUSE = 20  # times as long as the last check took
 PathLike = str | os.PathLike[str]
 log = logging.getLogger("selfrag")
 
@@ -49,8 +54,15 @@ class Index:
     """A folder that holds documents' passages. Making one opens nothing; threads and processes can share it."""
 
     def __init__(
-        self, path: PathLike | None = None, *, embeddings: "str | Embeddings | None" = None, base_url: str | None = None
+        self,
+        path: PathLike | None = None,
+        *,
+        embeddings: "str | Embeddings | None" = None,
+        base_url: str | None = None,
+        readers: "Mapping[str, Reader] | None" = None,
     ) -> None:
+        self._readers = readers or {}
+        self._next_check = -math.inf
         configured = settings()
         self.path = Path(path or configured.index or ".selfrag").expanduser().resolve()
         self._embedders = EmbedderChoice(embeddings or configured.embeddings, base_url)
@@ -69,14 +81,22 @@ class Index:
         exclude: Sequence[str] | None = None,
         loader: str | None = None,
         progress: Progress | None = None,
+        metadata: Mapping[str, Any] | None = None,
     ) -> SyncReport:
         """Make the index mirror these files and folders. Files ingested from elsewhere are left alone.
 
-        With neither `include` nor `exclude`, those last given for a path apply.
+        With neither `include` nor `exclude`, those last given for a path apply; so with `metadata`.
         """
+        from selfrag.index.roots import Choices
         from selfrag.index.sync import Sync
 
-        sync = Sync(paths, include, exclude, loader, self.path)
+        if not isinstance(metadata, Mapping | None):
+            raise InputError('The metadata must be a mapping, such as {"team": "red"}.')
+        wanted, unwanted = (
+            None if each is None else [each] if isinstance(each, str) else list(each) for each in (include, exclude)
+        )
+        choices = Choices(wanted, unwanted, None if metadata is None else as_json(metadata))
+        sync = Sync(paths, choices, loader, self._readers, self.path)
         with self._writing(progress) as writer:
             sync.run(writer)
         return writer.report
@@ -102,9 +122,14 @@ class Index:
         with self._reading() as store:
             known = store.files()
         doomed: set[str] = set()
+        keys = sorted(known)
         for path in paths:
             spellings = Path(path).expanduser().resolve(), Path(path).absolute()
-            found = {key for key in known if key == f"document:{path}" or any(map(Path(key).is_relative_to, spellings))}
+            found = known.keys() & {f"document:{path}", *map(str, spellings)}
+            for folder in (str(each).rstrip(os.sep) for each in spellings):
+                found.update(
+                    keys[bisect_left(keys, folder + os.sep) : bisect_left(keys, folder + chr(ord(os.sep) + 1))]
+                )
             if not found or not os.fspath(path):
                 raise InputError(
                     f"The index holds nothing from {os.fspath(path)!r}; `selfrag status` lists what it holds."
@@ -129,14 +154,15 @@ class Index:
     def as_retriever(self, k: int = 8) -> "BaseRetriever":
         from selfrag.index.retriever import IndexRetriever
 
-        return IndexRetriever(search=self.search, describe=self._describe, k=k)
+        return IndexRetriever(search=self.search, describe=self._describe, check=self._check, k=k)
 
     def status(self) -> Status:
         with self._reading() as store:
+            database.check(store.db, self.path)
             files = store.files().values()
             return {
                 "index": str(self.path),
-                "format": database.FORMAT,
+                "format": store.db.execute("PRAGMA user_version").fetchone()[0],
                 "embeddings": store.meta("embedder"),
                 "roots": sorted({encodable(file.root) or file.source or "(documents)" for file in files}),
                 "files": store.count_files(),
@@ -145,6 +171,13 @@ class Index:
                     {"path": file.source or file.path, "reason": file.problem} for file in files if file.problem
                 ],
             }
+
+    def _check(self) -> None:
+        """For a health probe, which comes too often to read a large index each time."""
+        if not self._published and (started := time.monotonic()) > self._next_check:
+            with self._reading() as store:
+                database.check(store.db, self.path)
+            self._next_check = started + CHECK_PAUSE * (time.monotonic() - started)
 
     def _describe(self) -> Collection:
         if self._published:
@@ -167,6 +200,7 @@ class Index:
         from selfrag.index.writer import IndexWriter
 
         with self._ingest_lock(), database.writing(self.path) as db:
+            database.check(db, self.path)
             store = Store(db)
             before = store.version()
             embedder = partial(
@@ -177,6 +211,7 @@ class Index:
             with IndexWriter(store, embedder, progress) as writer:
                 yield writer
             store.drop_unused_vectors()
+            database.erase_removed_text(db)
             writer.report.files, writer.report.passages = store.count_files(), store.count_passages()
             ChromaFolder(self.path).catch_up(store, changed=store.version() != before)
             if self._published:

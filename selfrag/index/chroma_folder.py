@@ -6,6 +6,7 @@ time holds the folder, from open to close, and nobody opens one whose seal is mi
 
 import json
 import logging
+import re
 import shutil
 import zlib
 from collections.abc import Iterator
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 BATCH = 2000  # Chroma takes 5,461 at most
 READER_PATIENCE_SECONDS = 10  # a reader lets go within a second of the index changing
 HNSW: Any = {"hnsw": {"space": "ip", "ef_search": 128}}
+MARK = "made-by-selfrag"
 log = logging.getLogger("selfrag")
 
 
@@ -56,8 +58,14 @@ class ChromaFolder:
             with FileLock(self._lock_path, timeout=READER_PATIENCE_SECONDS if changed else 0):
                 if (sound := self._sound_version()) == version:
                     return
+                if sound is None and not self._is_ours():
+                    log.warning(
+                        "%s was not made by this index, so it is left alone; move it, for faster search.", self.path
+                    )
+                    return
+                self.path.mkdir(exist_ok=True)
                 if sound is None or sound.partition(":")[0] != version.partition(":")[0]:
-                    shutil.rmtree(self.path, ignore_errors=True)
+                    self._empty()
                 with self._opened(version) as collection:
                     _mirror(store, collection)
         except Timeout:
@@ -67,10 +75,23 @@ class ChromaFolder:
                 "Could not update Chroma (%s). Search still works; the next ingest rebuilds it.", one_line(error)
             )
 
+    def _is_ours(self) -> bool:
+        return (self.path / MARK).exists() or not self.path.exists() or not any(self.path.iterdir())
+
+    def _empty(self) -> None:
+        """Only of what Chroma makes."""
+        (self.path / MARK).touch()
+        for path in self.path.iterdir():
+            if path.name.startswith("chroma.sqlite3"):
+                path.unlink()
+            elif re.fullmatch(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", path.name):
+                shutil.rmtree(path)
+
     @contextmanager
     def _opened(self, version: str) -> Iterator["Collection"]:
         import chromadb
 
+        (self.path / MARK).touch()
         self._seal.unlink(missing_ok=True)  # even a reader writes, so a kill from here on condemns the folder
         client: Any = chromadb.PersistentClient(self.path, chroma_settings())
         try:

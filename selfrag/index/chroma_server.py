@@ -1,5 +1,6 @@
 """One collection on a Chroma server, through its REST API: Chroma's own client cannot be given a timeout."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote, urlsplit
@@ -12,6 +13,7 @@ from selfrag.records import Passage
 from selfrag.settings import settings
 
 PAGE = 5000
+_MORE = ("title", "date", "version", "metadata", "part")  # as JSON, since Chroma's metadata is flat
 
 
 class ChromaServer:
@@ -47,6 +49,7 @@ class ChromaServer:
     def add(self, collection: str, passages: list[Passage], vectors: list[list[float]]) -> None:
         places = [
             {"source": each["source"] or "", "page": each["page"] or 0, "section": each["section"] or ""}
+            | {"more": json.dumps({key: value for key, value in each.items() if key in _MORE})}
             for each in passages
         ]
         records = {"ids": [each["id"] for each in passages], "documents": [each["text"] for each in passages]}
@@ -65,6 +68,7 @@ class ChromaServer:
                 "source": at["source"] or None,
                 "page": at["page"] or None,
                 "section": at["section"] or None,
+                **json.loads(at.get("more", "{}")),  # type: ignore[typeddict-item]
             }
             for name, text, at in zip(found["ids"][0], found["documents"][0], found["metadatas"][0], strict=True)
             if at  # deleted during the query

@@ -2,34 +2,47 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby
 
 from selfrag.readers.outline import Block
-from selfrag.records import Chunk
+from selfrag.records import Chunk, Portion
 from selfrag.text.pieces import Size, split_to_fit
-from selfrag.text.units import read_row, row_cells, sentence_spans
+from selfrag.text.units import is_question, read_row, row_cells, sentence_spans
 
 MAX_TOKENS = 254
 # A passage this long takes no further paragraph, so that an edit changes only the passages near it.
 ENOUGH_TOKENS = 96
 MAX_SECTION_CHARACTERS = 400
+_NO_CONTENT = re.compile(r"(?i)\W*(?:(?:page|slide) )?(?:\d{1,4}(?: of \d+)?|table of contents)?\W*")
+_LABEL = re.compile(r"[^a-z-].{0,60}[\w)]")  # a short line with no full stop
 
 
 def chunk(blocks: Sequence[Block], size: Size, window: int) -> list[Chunk]:
-    window = min(window, MAX_TOKENS)
-    chunks = []
-    for (headings, page), group in groupby(blocks, key=lambda block: (block.section, block.page)):
-        section = " > ".join(headings)
-        overlong = [heading for heading in headings if len(heading) > MAX_SECTION_CHARACTERS]
-        if overlong:  # a paragraph styled as a heading: its section keeps the start, and the text all of it
-            section = " > ".join(heading[:MAX_SECTION_CHARACTERS] for heading in headings)
-        label = _label(headings, size, window // 4)
-        packer = _Packer(size, window - size(label))
-        for block in [*(Block("prose", text, headings, page) for text in overlong), *group]:
-            packer.add(block)
-        chunks += [Chunk(text, section or None, page, f"{label}\n{text}".strip()) for text in packer.finish()]
-    return list(dict.fromkeys(chunks))
+    window, size = min(window, MAX_TOKENS), lru_cache(maxsize=1024)(size)
+    totals, done = Counter(block.whole for block in blocks if block.is_counted), Counter[int]()
+    chunks: list[Chunk] = []
+    for (headings, page, metadata), group in groupby(blocks, key=lambda each: (each.section, each.page, each.metadata)):
+        # A paragraph styled as a heading: its section keeps the start, and the text all of it.
+        overlong = [Block("prose", each, headings, page) for each in headings if len(each) > MAX_SECTION_CHARACTERS]
+        section = " > ".join(heading[:MAX_SECTION_CHARACTERS] for heading in headings)
+        label, held = _label(headings, size, window // 4), [*overlong, *group]
+        if all(each.kind == "heading" and len(each.text.split()) < 3 for each in held) and chunks:
+            last, names = chunks[-1], "".join(f"\n\n# {each.text}" for each in held)
+            if size(last.embedded + names) <= window:  # alone, it would be found often and say nothing
+                chunks[-1] = last._replace(text=last.text + names, embedded=last.embedded + names)
+                continue
+        packer = _Packer(size, window - size(label), totals, done)
+        for whole, run in groupby(held, key=lambda block: block.whole):
+            (packer.add_whole if whole else packer.add_loose)(list(run))
+        chunks += [
+            Chunk(text, section or None, page, f"{label}\n{text}".strip(), part, metadata or None)
+            for text, part in packer.finish()
+            if not (_NO_CONTENT.fullmatch(text) and (page or not re.search(r"\w", text)))
+        ]
+    return list({repr(each): each for each in chunks}.values())
 
 
 def _label(headings: Sequence[str], size: Size, limit: int) -> str:
@@ -40,78 +53,118 @@ def _label(headings: Sequence[str], size: Size, limit: int) -> str:
 
 
 class _Packer:
-    def __init__(self, size: Size, limit: int) -> None:
-        self.size, self.limit = size, limit
-        self.done: list[str] = []
+    def __init__(self, size: Size, limit: int, totals: Counter[int], done: Counter[int]) -> None:
+        self.size, self.limit, self.totals, self.counted = size, limit, totals, done
+        self.done: list[tuple[str, Portion | None]] = []
         self.text, self.used = "", 0
-        self.lead_in = ""  # the last sentence of the prose just before
-        self.table: str | None = None  # the header of the table that the text ends in
+        self.part: Portion | None = None
+        self.question = ""  # which the text is still answering
+        self.last = ""  # the paragraph just before
 
-    def add(self, block: Block) -> None:
+    def add_loose(self, blocks: list[Block]) -> None:
+        for block in blocks:
+            if block.kind == "code":
+                lead = self.fitting(self.last[max((start for start, _ in sentence_spans(self.last)), default=0) :])
+                for piece in self.pieces(block, lead):
+                    self.append(piece, lead)
+                self.last = ""
+                continue
+            leads_on = self.last.endswith(":") or self.last == self.question or _LABEL.fullmatch(self.last)
+            if is_question(block.text):
+                self.question = block.text
+                if self.used >= ENOUGH_TOKENS or not _LABEL.fullmatch(self.text):
+                    self.flush()
+            elif (
+                self.used >= ENOUGH_TOKENS
+                and not (self.text and self.last and leads_on)
+                and not block.text[0].islower()
+            ):
+                self.flush()
+            lead = self.fitting(self.question if block.text != self.question else "")
+            for piece in self.pieces(block, lead):
+                self.append(piece, lead)
+            self.last = block.text
+
+    def add_whole(self, blocks: list[Block]) -> None:
+        """A table or list stays in one passage if it can. Else each part has the lead-in, and knows its place."""
+        first, self.last = blocks[0], ""
+        head = f"{first.header}\n|-|\n" if first.header else ""
+        if sum(block.is_counted for block in blocks) == self.totals[first.whole] and len(blocks) < self.limit:
+            lead, text = self.lead_of(first), head + ("\n" if first.kind == "row" else "\n\n").join(map(_shown, blocks))
+            if len(text) < 20 * self.limit and self.size(lead) + self.size(text) <= self.limit:
+                self.append(text, lead)
+                return
+        self.begin(self.lead_of(first))
+        self.text, self.used = "", 0
+        for block in blocks:
+            self.counted[block.whole] += block.is_counted
+            number, lead = max(self.counted[block.whole], 1), self.lead_of(block)
+            is_row = block.kind == "row" and self.size(lead) + self.size(head) + self.size(block.text) <= self.limit
+            for piece in [block.text] if is_row else self.pieces(block, lead):
+                goes_on = is_row and self.text.endswith("|")
+                if self.used + self.size(piece) > self.limit * 2 // 3 or (is_row and not goes_on):
+                    self.flush()
+                if self.text and goes_on:
+                    self.text, self.used = f"{self.text}\n{piece}", self.used + self.size(piece)
+                else:
+                    self.append(head + piece if is_row else piece, lead)
+                start, total = self.part["first"] if self.part else number, self.totals[block.whole]
+                kind = "table" if block.kind == "row" else "list"
+                self.part = {"of": kind, "whole": block.whole, "first": start, "last": number, "total": total}
+        self.flush()
+
+    def pieces(self, block: Block, lead: str) -> Iterator[str]:
+        room = self.limit - self.size(lead)
         if block.kind == "code":
-            self.add_code(block.text)
-        elif block.kind == "row":
-            self.add_row(block)
-        else:
-            self.add_prose(block.text)
-
-    def add_prose(self, text: str) -> None:
-        belongs_to_the_last = self.text.endswith(":") or re.match(r"(?:-|\d+\.) |[a-z]", text)
-        if self.used >= ENOUGH_TOKENS and not belongs_to_the_last:
-            self.flush()
-        for piece, length in self.pieces(text):
-            self.append(piece, length)
-        self.lead_in = text[max((start for start, _ in sentence_spans(text)), default=0) :]
-
-    def pieces(self, text: str) -> Iterator[tuple[str, int]]:
-        if (length := self.size(text)) <= self.limit:
-            yield text, length
+            fence = _fence(block.text)
+            for piece in split_to_fit(block.text, self.size, room - 2 * self.size(fence) - 2, code=True):
+                yield f"{fence}\n{piece}\n{fence}"
             return
-        even = math.ceil(length / math.ceil(length / self.limit) * 1.2)  # no scrap at the end
-        for piece in split_to_fit(text, self.size, min(even, self.limit)):
-            yield piece, self.size(piece)
+        text, key = block.text, ""
+        if block.kind == "row":  # too wide for a passage: each piece names its columns, and the row's first cell
+            names, cells = row_cells(block.header), row_cells(block.text)
+            text, key = read_row(names, cells), read_row(names, cells[:1])
+            key = f"{key}; " if self.size(key) < room // 3 else ""
+        length, room = self.size(text), room - self.size(key)
+        even = math.ceil(length / math.ceil(max(length, 1) / room) * 1.2)  # no scrap at the end
+        for number, piece in enumerate([text] if length <= room else split_to_fit(text, self.size, min(even, room))):
+            yield key + piece if number else piece
 
-    def add_code(self, code: str) -> None:
-        fence = "`" * min(max([2, *map(len, re.findall("`+", code))]) + 1, 8)
-        lead_in = self.short_lead_in()
-        room = self.limit - self.size(lead_in) - 2 * self.size(fence) - 2
-        for piece in split_to_fit(code, self.size, room, code=True):
-            fenced = f"{fence}\n{piece}\n{fence}"
-            self.append(fenced, self.size(fenced), lead_in)
-        self.lead_in = ""
+    def lead_of(self, block: Block) -> str:
+        lines = dict.fromkeys(filter(None, [self.question, *block.lead.split("\n\n")]))
+        return self.fitting("\n\n".join(lines))
 
-    def add_row(self, row: Block) -> None:
-        length = self.size(row.text)
-        if self.table == row.header and self.used + length <= self.limit * 2 // 3:
-            self.text, self.used = f"{self.text}\n{row.text}", self.used + length
-            return
-        opening = f"{row.header}\n|-|\n{row.text}" if row.header else row.text
-        if (length := self.size(opening)) > self.limit:
-            self.add_prose(read_row(row_cells(row.header), row_cells(row.text)))
-            self.lead_in = ""
-            return
-        if self.table == row.header:
-            self.flush()
-        lead_in = self.short_lead_in()
-        self.append(opening, length, lead_in if self.size(lead_in) + length <= self.limit else "")
-        self.table = row.header
+    def fitting(self, lead: str) -> str:
+        """Its end, which is nearest to what it leads in to."""
+        return (
+            "".join(split_to_fit(lead, self.size, self.limit // 2)[-1:]) if self.size(lead) > self.limit // 2 else lead
+        )
 
-    def short_lead_in(self) -> str:
-        return "".join(split_to_fit(self.lead_in, self.size, self.limit // 3)[-1:])
+    def append(self, text: str, lead: str) -> None:
+        """Add to this passage if there is room; `lead` stands at the top of a new one."""
+        if not self.text or self.used + self.size(text) > self.limit:
+            self.begin(lead)
+        self.text, self.used = f"{self.text}\n\n{text}".lstrip("\n"), self.used + self.size(text)
 
-    def append(self, text: str, length: int, lead_in: str = "") -> None:
-        """Add to this passage if there is room; `lead_in` is repeated at the top of a new one."""
-        if self.used + length > self.limit:
-            self.flush()
-        if not self.text:
-            self.text, self.used = lead_in, self.size(lead_in)
-        self.text, self.used, self.table = f"{self.text}\n\n{text}".lstrip("\n"), self.used + length, None
+    def begin(self, lead: str) -> None:
+        if lead and f"\n\n{self.text}".endswith(f"\n\n{lead}") and not self.part:  # it moves, and leaves no scrap
+            self.text = self.text.removesuffix(lead).rstrip()
+        self.flush()
+        self.text, self.used = lead, self.size(lead)
 
     def flush(self) -> None:
         if self.text:
-            self.done.append(self.text)
-        self.text, self.used, self.table = "", 0, None
+            self.done.append((self.text, self.part))
+        self.text, self.used, self.part = "", 0, None
 
-    def finish(self) -> list[str]:
+    def finish(self) -> list[tuple[str, Portion | None]]:
         self.flush()
         return self.done
+
+
+def _shown(block: Block) -> str:
+    return f"{_fence(block.text)}\n{block.text}\n{_fence(block.text)}" if block.kind == "code" else block.text
+
+
+def _fence(code: str) -> str:
+    return "`" * min(max([2, *map(len, re.findall("`+", code))]) + 1, 8)

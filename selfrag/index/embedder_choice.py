@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from selfrag.errors import StorageError
-from selfrag.models.embedders import Embedder, is_local, make_embedder
+from selfrag.models.embedders import AS_STATED, Embedder, is_local, make_embedder
 from selfrag.models.onnx.network import Floats
 from selfrag.settings import DEFAULT_EMBEDDER
 
@@ -21,11 +21,11 @@ class EmbedderChoice:
         if not embedder or (not self.named and recorded and embedder.name != recorded):
             # A provider is used only when it is named: an index from someone else is not consent.
             default = recorded if recorded and is_local(recorded) else DEFAULT_EMBEDDER
-            embedder = self._embedder = make_embedder(self.named or default, self._base_url)
+            embedder = self._embedder = make_embedder(self.named or default, self._base_url, recorded)
         if recorded and embedder.name != recorded:
             raise StorageError(
                 f"The index at {where} was embedded with {recorded}, not {embedder.name}; "
-                f"pass --embeddings {recorded}, or ingest into another index."
+                f"pass --embeddings {recorded.removesuffix(AS_STATED)}, or ingest into another index."
             )
         return embedder
 

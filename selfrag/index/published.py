@@ -39,6 +39,8 @@ class Published:
         for start in range(0, len(pairs), BATCH):
             vector_ids = dict(pairs[start : start + BATCH])
             passages = store.passages(vector_ids)
+            for each in passages.values():  # a new date or new metadata makes a new record
+                each["id"] = text_digest(repr(each)).hex()[:16]
             new = {each["id"]: number for number, each in passages.items() if each["id"] not in held}.values()
             wanted |= {each["id"] for each in passages.values()}
             if new:

@@ -2,14 +2,19 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections import defaultdict
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from selfrag.errors import InputError
 from selfrag.index.store import FileRecord, Store
 from selfrag.readers.walk import Listing
 
-Globs = Sequence[str] | None
+
+class Choices(NamedTuple):
+    include: list[str] | None
+    exclude: list[str] | None
+    metadata: dict[str, Any] | None
 
 
 def existing(path: str | os.PathLike[str]) -> Path:
@@ -26,12 +31,13 @@ def follow_move(store: Store, home: Path) -> None:
     old_home = os.fsdecode(store.meta("home") or home)
     known = store.files().values() if old_home != str(home) else []
     for old_root in {file.root for file in known if file.root}:
+        if Path(old_root).anchor != Path(old_home).anchor:  # another drive did not move with the index
+            continue
         root = Path(os.path.normpath(home / os.path.relpath(old_root, old_home)))
         moves = {file.path: root / Path(file.path).relative_to(old_root) for file in known if file.root == old_root}
         if root != Path(old_root) and 2 * sum(map(Path.exists, moves.values())) >= len(moves):
             store.move_files({old: str(new) for old, new in moves.items()}, str(root))
-            if globs := store.meta(_key("globs", Path(old_root))):
-                store.set_meta(_key("globs", root), globs)
+            remember(store, root, choices_for(store, Path(old_root), Choices(None, None, None)))
     store.set_meta("home", os.fsencode(home))
 
 
@@ -45,12 +51,37 @@ def left_by_link(store: Store, spelled: Path, root: Path, known: dict[str, FileR
     return {path for path, file in known.items() if before and file.root == before}
 
 
-def globs_for(store: Store, root: Path, include: Globs, exclude: Globs) -> list[list[str]]:
-    """The globs given, which are remembered; or with none given, those of the last time."""
-    if include is not None or exclude is not None:
-        given = [[globs] if isinstance(globs, str) else list(globs or []) for globs in (include, exclude)]
-        store.set_meta(_key("globs", root), json.dumps(given))
-    return list(json.loads(store.meta(_key("globs", root)) or "[[], []]"))
+def choices_for(store: Store, root: Path, given: Choices) -> Choices:
+    """What is given; or with no globs, or no metadata, those of the last time."""
+    globs = [given.include or [], given.exclude or []]
+    if given.include is None and given.exclude is None:
+        globs = json.loads(store.meta(_key("globs", root)) or "[[], []]")
+    metadata = json.loads(store.meta(_key("metadata", root)) or "{}") if given.metadata is None else given.metadata
+    return Choices(globs[0], globs[1], metadata)
+
+
+def has_new_globs(store: Store, root: Path, choices: Choices) -> bool:
+    return json.dumps(choices[:2]) != (store.meta(_key("globs", root)) or "[[], []]")
+
+
+def remember(store: Store, root: Path, choices: Choices) -> None:
+    store.set_meta(_key("globs", root), json.dumps(choices[:2]))
+    store.set_meta(_key("metadata", root), json.dumps(choices.metadata))
+
+
+def renamed(known: dict[str, FileRecord], stamps: dict[str, str]) -> set[str]:
+    """The files of each root that is no more, if most of them have turned up: a rename keeps size and time."""
+    arrived = {stamp.rpartition(" ")[0] for path, stamp in stamps.items() if stamp and path not in known}
+    by_root = defaultdict(list)
+    for file in known.values() if arrived else []:
+        by_root[file.root].append(file)
+    return {
+        file.path
+        for root, files in by_root.items()
+        if root and not os.path.lexists(root)
+        if 2 * sum(each.stamp.rpartition(" ")[0] in arrived for each in files) >= len(files)
+        for file in files
+    }
 
 
 def gone(root: Path, listing: Listing, known: dict[str, FileRecord]) -> set[str]:
@@ -68,7 +99,7 @@ def gone(root: Path, listing: Listing, known: dict[str, FileRecord]) -> set[str]
         if any(path != folder and path.is_relative_to(folder) for folder in listing.unreadable):
             return False
         was_named_itself = its_root != root and its_root.is_relative_to(root)
-        return not (was_named_itself and path.exists())
+        return not (was_named_itself and path.exists() and listing.excluded.isdisjoint([path, *path.parents]))
 
     return {path for path in held.keys() - set(map(str, listing.files)) if is_gone(Path(path), held[path])}
 

@@ -4,6 +4,7 @@ import hashlib
 import json
 import math
 import os
+import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from selfrag.index import lexical
-from selfrag.records import Chunk, Collection, Passage
+from selfrag.records import Chunk, Collection, Identity, Passage, own_keys
 from selfrag.text.clean import count, encodable, shorten
 
 TITLES_IN_A_SUBJECT = 20
@@ -25,10 +26,19 @@ class FileRecord:
     stamp: str = ""
     reader: str = ""
     problem: str | None = None
+    metadata: str | None = None  # the user's, as JSON
 
 
 def text_digest(text: str) -> bytes:
     return hashlib.sha256(text.encode()).digest()[:16]
+
+
+def _name_words(file: FileRecord) -> str:
+    """Its name and its folders from the root down, with LeavePolicy as two words too."""
+    path = Path(file.source or "")
+    depth = len(path.parts) - len(Path(file.root).parts) if file.root else 1
+    text = " ".join([*path.parent.parts[-max(depth, 1) :], path.stem])
+    return " ".join(dict.fromkeys([text, re.sub(r"(?<=[a-z])(?=[A-Z\d])|(?<=\d)(?=[A-Za-z])", " ", text)]))
 
 
 class Store:
@@ -54,7 +64,7 @@ class Store:
         return self.db.execute("SELECT 1 FROM passages LIMIT 1").fetchone() is None
 
     def files(self) -> dict[str, FileRecord]:
-        rows = self.db.execute("SELECT path, root, source, stamp, reader, problem FROM files ORDER BY path")
+        rows = self.db.execute("SELECT path, root, source, stamp, reader, problem, metadata FROM files ORDER BY path")
         return {
             os.fsdecode(path): FileRecord(os.fsdecode(path), os.fsdecode(root), *rest) for path, root, *rest in rows
         }
@@ -79,20 +89,30 @@ class Store:
 
     def passages(self, ids: Iterable[int]) -> dict[int, Passage]:
         rows = self.db.execute(
-            "SELECT passages.id, source, page, section, text FROM passages JOIN files ON files.id = file_id "
+            "SELECT passages.id, source, page, section, text, title, date, version, part, files.metadata, "
+            "passages.metadata FROM passages JOIN files ON files.id = file_id "
             "WHERE passages.id IN (SELECT value FROM json_each(?))",
             [json.dumps(list(ids))],
         )
-        return {
-            number: {
+        found: dict[int, Passage] = {}
+        for number, source, page, section, text, title, date, version, part, *metadata in rows:
+            found[number] = {
                 "id": text_digest(repr((source, page, section, text))).hex()[:16],
                 "text": text,
                 "source": source,
                 "page": page,
                 "section": section,
+                "title": title or None,
+                "date": date,
+                "metadata": own_keys(
+                    {key: value for each in metadata for key, value in json.loads(each or "{}").items()}
+                ),
             }
-            for number, source, page, section, text in rows
-        }
+            if version:
+                found[number]["version"] = version
+            if part:
+                found[number]["part"] = json.loads(part)
+        return found
 
     def passage_vectors(self) -> list[tuple[int, int]]:
         """(passage id, vector id) for every passage."""
@@ -121,38 +141,35 @@ class Store:
         with self.db:
             self.db.executemany("INSERT OR IGNORE INTO vectors (digest, vector) VALUES (?, ?)", rows)
 
-    def put_file(self, file: FileRecord, chunks: Sequence[Chunk]) -> bool:
-        """Replace a file whole, and say whether its passages changed. Its vectors must be stored already."""
-        digest = text_digest(repr(chunks)).hex()
-        folder, name = Path(file.source or "").parent.name, Path(file.source or "").stem
-        title = ((chunks[0].section or "").split(" > ")[0] or name) if chunks else ""
-        path = os.fsencode(file.path)
+    def put_file(self, file: FileRecord, identity: Identity, chunks: Sequence[Chunk]) -> bool:
+        """Replace a file whole, and say whether it changed. Its vectors must be stored already."""
+        names, path = f"{_name_words(file)} {identity.title}", os.fsencode(file.path)
+        digest = text_digest(repr((chunks, identity, names, file.metadata))).hex()
         with self.db:
             old = self.db.execute("SELECT id, digest, problem FROM files WHERE path = ?", [path]).fetchone()
+            place = [old and old[0], path, os.fsencode(file.root), file.source, identity.title if chunks else ""]
             file_id = self.db.execute(
-                "REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                [
-                    old and old[0],
-                    path,
-                    os.fsencode(file.root),
-                    file.source,
-                    title,
-                    file.stamp,
-                    file.reader,
-                    digest,
-                    file.problem,
-                ],
+                "REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                [*place, file.stamp, file.reader, digest, file.problem, identity.date, identity.version, file.metadata],
             ).lastrowid
             if old and old[1:] == (digest, file.problem):
                 return False
             self._clear(path)
             for chunk in chunks:
+                extras = [each and json.dumps(each) for each in (chunk.part, chunk.metadata)]
                 passage_id = self.db.execute(
-                    "INSERT INTO passages VALUES (NULL, ?, (SELECT id FROM vectors WHERE digest = ?), ?, ?, ?)",
-                    [file_id, text_digest(chunk.embedded), chunk.page, chunk.section, chunk.text],
+                    "INSERT INTO passages VALUES (NULL, ?, (SELECT id FROM vectors WHERE digest = ?), ?, ?, ?, ?, ?)",
+                    [file_id, text_digest(chunk.embedded), chunk.page, chunk.section, chunk.text, *extras],
                 ).lastrowid
-                lexical.add(self.db, passage_id, f"{folder} {name} {chunk.section or ''}", chunk.text)
+                lexical.add(self.db, passage_id, f"{names} {chunk.section or ''}", chunk.text)
         return True
+
+    def note_problem(self, file: FileRecord) -> None:
+        """The file keeps its passages, and is read again next time."""
+        with self.db:
+            self.db.execute(
+                "UPDATE files SET stamp = '', problem = ? WHERE path = ?", [file.problem, os.fsencode(file.path)]
+            )
 
     def remove_files(self, paths: Iterable[str]) -> None:
         with self.db:
@@ -164,7 +181,7 @@ class Store:
         with self.db:
             for old, new in paths.items():
                 self.db.execute(
-                    "UPDATE OR IGNORE files SET path = ?, root = ?, source = ? WHERE path = ?",
+                    "UPDATE OR IGNORE files SET path = ?, root = ?, source = ?, stamp = '' WHERE path = ?",
                     [os.fsencode(new), os.fsencode(root), encodable(new), os.fsencode(old)],
                 )
                 self._advance()
@@ -179,7 +196,8 @@ class Store:
     def _clear(self, path: bytes) -> None:
         of_file = "FROM passages WHERE file_id = (SELECT id FROM files WHERE path = ?)"
         self.db.execute(f"DELETE FROM words WHERE rowid IN (SELECT id {of_file})", [path])
-        self.db.execute(f"DELETE {of_file}", [path])
+        if self.db.execute(f"DELETE {of_file}", [path]).rowcount:
+            self.db.execute("INSERT OR IGNORE INTO meta VALUES ('to_erase', 'words')")
         self._advance()
 
     def _advance(self) -> None:

@@ -1,5 +1,6 @@
 """Chunk, embed and store files. Embedding runs in threads, while the caller reads the next file."""
 
+import json
 from collections import deque
 from collections.abc import Callable, Collection
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -12,8 +13,9 @@ from selfrag.index.report import Progress, SyncReport
 from selfrag.index.store import FileRecord, Store, text_digest
 from selfrag.models.embedders import Embedder
 from selfrag.models.onnx.network import Floats
+from selfrag.readers.identity import identify
 from selfrag.readers.outline import Outline
-from selfrag.records import Chunk
+from selfrag.records import Chunk, Identity
 from selfrag.settings import CORES
 
 BATCH = 16
@@ -57,10 +59,17 @@ class IndexWriter:
             digests = new[start : start + BATCH]
             vectors = self._pool.submit(self.embedder.embed_passages, [texts[digest] for digest in digests])
             self._queue(partial(self._write_vectors, digests, vectors, len(digests) / len(new)))
-        self._queue(partial(self._write_file, file, chunks, 0 if new else 1))
+        given = {key: str(value) for key, value in json.loads(file.metadata or "{}").items()}
+        outline.stated |= {name: given[name] for name in Identity._fields if name in given}
+        self._queue(partial(self._write_file, file, identify(outline, file.source), chunks, 0 if new else 1))
 
     def keep(self, file: FileRecord) -> None:
         self._note(file, is_read=self.store.has_passages(file.path), changed=False)
+
+    def keep_despite(self, file: FileRecord, problem: str) -> None:
+        self.store.note_problem(file := replace(file, problem=f"{problem} (its earlier text is kept)"))
+        self.keep(file)
+        self._advance(1)
 
     def remove(self, paths: Collection[str]) -> None:
         self.store.remove_files(paths)
@@ -83,8 +92,8 @@ class IndexWriter:
         self.report.embedded += len(digests)
         self._advance(share)
 
-    def _write_file(self, file: FileRecord, chunks: list[Chunk], share: float) -> None:
-        self._note(file, is_read=bool(chunks), changed=self.store.put_file(file, chunks))
+    def _write_file(self, file: FileRecord, identity: Identity, chunks: list[Chunk], share: float) -> None:
+        self._note(file, is_read=bool(chunks), changed=self.store.put_file(file, identity, chunks))
         self._advance(share)
 
     def _note(self, file: FileRecord, is_read: bool, changed: bool) -> None:

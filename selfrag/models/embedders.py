@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -9,15 +10,18 @@ import numpy as np
 
 from selfrag.errors import InputError
 from selfrag.models.onnx.network import Floats, load
+from selfrag.models.onnx.recipe import Recipe, stated_recipe
 from selfrag.settings import DEFAULT_EMBEDDER, settings
 
 if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
 
+AS_STATED = " (as configured)"  # after a model's name, where its own recipe gives other vectors than the plain one
+
 
 class Embedder(Protocol):
-    name: str  # what the index records
-
+    @property
+    def name(self) -> str: ...  # what the index records
     @property
     def window(self) -> int: ...
     def count_tokens(self, text: str) -> int: ...
@@ -26,40 +30,64 @@ class Embedder(Protocol):
 
 
 def is_local(name: str) -> bool:
-    return ":" not in name or Path(name).is_dir()
+    return ":" not in name or Path(name.removesuffix(AS_STATED)).is_dir()
 
 
-def make_embedder(spec: "str | Embeddings", base_url: str | None = None) -> Embedder:
+def make_embedder(spec: "str | Embeddings", base_url: str | None = None, recorded: str | None = None) -> Embedder:
     if not isinstance(spec, str):
         model = getattr(spec, "model", None) or getattr(spec, "model_name", None)
         return LangChainEmbedder(f"{type(spec).__name__}:{model if isinstance(model, str) else ''}", spec)
-    return LocalEmbedder(spec) if is_local(spec) else LangChainEmbedder(spec, _connect(spec, base_url))
+    if not is_local(spec):
+        return LangChainEmbedder(spec, _connect(spec, base_url))
+    return LocalEmbedder(spec.removesuffix(AS_STATED), is_plain=bool(recorded and not recorded.endswith(AS_STATED)))
 
 
 class LocalEmbedder:
-    def __init__(self, name: str = DEFAULT_EMBEDDER) -> None:
-        self.name = str(Path(name).resolve()) if Path(name).is_dir() else name
-        is_e5 = re.search(r"\be5\b", Path(name).name)  # that family was trained with these prefixes
-        self._query_prefix, self._passage_prefix = ("query: ", "passage: ") if is_e5 else ("", "")
+    """With `is_plain`, it embeds as for an index made before models' own recipes were followed."""
+
+    def __init__(self, name: str = DEFAULT_EMBEDDER, *, is_plain: bool = False) -> None:
+        self.model = str(Path(name).resolve()) if Path(name).is_dir() else name
+        self._is_plain = is_plain or name == DEFAULT_EMBEDDER
+
+    @property
+    def name(self) -> str:
+        return self.model if self._is_plain or self._recipe == self._plain_recipe else self.model + AS_STATED
 
     @property
     def window(self) -> int:
-        return load(self.name, "states").window - 2 - self.count_tokens(self._passage_prefix)
+        return load(self.model, "states").window - 2 - self.count_tokens(self._recipe.passage_prompt)
 
     def count_tokens(self, text: str) -> int:
-        return load(self.name, "states").count_tokens(text)
+        return load(self.model, "states").count_tokens(text)
 
     def embed_passages(self, texts: Sequence[str]) -> Floats:
-        return _unit([self._embed(self._passage_prefix + text) for text in texts])
+        return _unit([self._embed(self._recipe.passage_prompt, text) for text in texts])
 
     def embed_query(self, text: str) -> Floats:
-        return _unit(self._embed(self._query_prefix + text))
+        return _unit(self._embed(self._recipe.query_prompt, text))
 
-    def _embed(self, text: str) -> Floats:
-        network = load(self.name, "states")
-        states = network.run(network.encode(text))
-        vector: Floats = states[0] if network.config["first_token_pooling"] else states.mean(axis=0)
-        return vector
+    @cached_property
+    def _plain_recipe(self) -> Recipe:
+        is_e5 = re.search(
+            r"\be5\b", Path(self.model).name
+        )  # trained with these prompts, though its files do not say so
+        recipe = Recipe("query: ", "passage: ") if is_e5 else Recipe()
+        return (
+            recipe._replace(pooling=("cls_token",))
+            if load(self.model, "states").config["first_token_pooling"]
+            else recipe
+        )
+
+    @cached_property
+    def _recipe(self) -> Recipe:
+        return self._plain_recipe if self._is_plain else stated_recipe(self.model, self._plain_recipe)
+
+    def _embed(self, prompt: str, text: str) -> Floats:
+        network = load(self.model, "states")
+        states = network.run(network.encode(prompt + text))
+        return self._recipe.pooled(
+            states[1 + self.count_tokens(prompt) :] if prompt and not self._recipe.pools_prompt else states
+        )
 
 
 class LangChainEmbedder:

@@ -9,7 +9,7 @@ from langchain_core.documents import Document
 from langchain_core.retrievers import RetrieverLike
 
 from selfrag.errors import OutageError, SelfRagError, one_line
-from selfrag.records import Passage, document_place, short_source
+from selfrag.records import Passage, describe_place, document_passage, document_place, short_source
 from selfrag.roles import DescribedRetriever
 from selfrag.state import State
 from selfrag.state.progress import next_query
@@ -80,11 +80,11 @@ def _identity(passage: Passage, asked: set[str]) -> tuple[object, ...]:
 
 def passages_of(document: Document, query: str) -> Iterator[Passage]:
     pieces = split_to_fit(encodable(document.page_content), len, MAX_PASSAGE_CHARACTERS)
-    where = document_place(document.metadata)
+    where = describe_place(document_place(document.metadata), str(document.metadata.get("source")))
     whole = len(pieces) == 1
     if not whole:
         pieces = sorted(pieces, key=lambda piece: -overlap(query, piece))[:PIECES_OF_A_LONG_DOCUMENT]
     for piece in pieces:
         digest = hashlib.sha256(f"{where}{piece}".encode()).hexdigest()[:16]
         name = digest if not document.id else document.id if whole else f"{document.id}#{digest}"
-        yield {"id": name, "text": piece, **where}
+        yield document_passage(name, piece, document.metadata)

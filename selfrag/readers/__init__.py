@@ -33,26 +33,34 @@ _FORMATS = {
     ".pdf": _Format("pdf", "read_pdf", 500, is_text=False),
     ".docx": _Format("docx", "read_docx", 500, is_text=False),
     ".pptx": _Format("pptx", "read_pptx", 500, is_text=False),
+    ".odt": _Format("odt", "read_odt", 500, is_text=False),
+    ".epub": _Format("epub", "read_epub", 500, is_text=False),
+    ".eml": _Format("mail", "read_email", 100, is_text=False),
 }
+_SOURCE = _Format("plain", "read_source", 5)
+_PICTURE = _Format("scans", "read_picture", 500, is_text=False)
+_PICTURES = {".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
 _TEXT_NAMES = {
     *("authors", "changelog", "changes", "contributing", "copying", "copyright", "faq", "history", "install"),
     *("licence", "license", "news", "notes", "notice", "readme", "todo"),
 }
 _SAVE_AS = {
-    **dict.fromkeys([".doc", ".odt", ".pages", ".rtf"], ".docx"),
+    **dict.fromkeys([".doc", ".pages", ".rtf"], ".docx"),
     **dict.fromkeys([".numbers", ".ods", ".xls"], ".xlsx"),
     **dict.fromkeys([".odp", ".ppt"], ".pptx"),
+    ".msg": ".eml",
 }
 
 
-def is_supported(path: Path) -> bool:
-    return _format(path) is not None
+def read(path: Path, outline: Outline | None = None, *, is_named: bool = False) -> Outline:
+    """Read one file. Whatever is wrong with it raises `UnreadableFile`; parts left unread are in `warnings`.
 
-
-def read(path: Path) -> Outline:
-    """Read one file. Whatever is wrong with it raises `UnreadableFile`; parts left unread are in `warnings`."""
+    An attachment is read into its email's `outline`. Pictures, source code and configuration are read only if
+    `is_named`: if the user asked for their kind.
+    """
+    is_alone, outline = not outline, outline or BoundedOutline()
     try:
-        outline = _read(path)
+        _read(path, outline, is_named)
     except UnreadableFile:
         raise
     except PermissionError as error:
@@ -69,20 +77,28 @@ def read(path: Path) -> Outline:
         cause = error.strerror if isinstance(error, OSError) else None
         detail = cause or one_line(error).replace(str(path), "the file")[:100]
         raise UnreadableFile(f"damaged ({detail}); open it and save it again") from error
-    if not outline.blocks():
+    if is_alone and not outline.blocks():
         raise UnreadableFile(next(iter(outline.warnings), "no text in it; add some, or run OCR if it holds pictures"))
     return outline
 
 
-def _format(path: Path) -> _Format | None:
-    if not path.suffix:
-        return _TEXT if path.name.lower().partition("-")[0] in _TEXT_NAMES else None
-    return _FORMATS.get(path.suffix.lower())
+def _format(path: Path, is_named: bool) -> _Format:
+    suffix = path.suffix.lower()
+    if not suffix and path.name.lower().partition("-")[0] in _TEXT_NAMES:
+        return _TEXT
+    if suffix in _FORMATS:
+        return _FORMATS[suffix]
+    if suffix in _SAVE_AS:
+        raise UnreadableFile(f"unsupported type; save it as {_SAVE_AS[suffix]}")
+    if is_named:
+        return _PICTURE if suffix in _PICTURES else _SOURCE
+    if suffix in _PICTURES:
+        raise UnreadableFile("a picture; if it is a scan, name it with --include and install selfrag's `ocr` extra")
+    raise UnreadableFile("unsupported type; save it as PDF or plain text, or if it is code, name it with --include")
 
 
-def _read(path: Path) -> Outline:
-    if not (kind := _format(path)):
-        raise UnreadableFile(f"unsupported type; save it as {_SAVE_AS.get(path.suffix.lower(), 'PDF or plain text')}")
+def _read(path: Path, outline: Outline, is_named: bool) -> None:
+    kind = _format(path, is_named)
     status = path.stat()
     if not stat.S_ISREG(status.st_mode):  # opening a pipe would wait for ever
         raise UnreadableFile("not a regular file; save its text to one")
@@ -91,8 +107,6 @@ def _read(path: Path) -> Outline:
     if status.st_size > kind.max_mb * MB:
         raise too_large(f"{kind.max_mb} MB")
     # Unlike catch_warnings, a filter is safe when several threads read.
-    warnings.filterwarnings("ignore", module=r"(docutils|mammoth|openpyxl|pdfminer|pptx)\b")
+    warnings.filterwarnings("ignore", module=r"(docutils|openpyxl|pptx)\b")
     reader = getattr(import_module(f"{__name__}.{kind.module}"), kind.function)
-    outline = BoundedOutline()
     reader(decode(path.read_bytes()) if kind.is_text else path, outline)
-    return outline

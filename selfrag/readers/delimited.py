@@ -24,7 +24,7 @@ def read_csv(text: str, outline: Outline) -> None:
 def read_csv_rows(text: str) -> tuple[list[str], list[list[str]]]:
     """The header (empty if the first row is data) and the rows, none shorter than it. Titles and empty rows go."""
     table = find_table(_grid(text))
-    return table.header, table.rows
+    return [name.strip() for name in table.header], [[cell.strip() for cell in row] for row in table.rows]
 
 
 def _grid(text: str) -> list[list[str]]:

@@ -1,77 +1,138 @@
-"""Word documents, by way of HTML."""
+"""Word documents."""
 
-import io
 import re
+from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from zipfile import ZipFile
 
-import mammoth
-from lxml.html import HtmlElement
+from lxml.etree import _Element as Element
 
-from selfrag.readers.grid import is_header
-from selfrag.readers.html import parse_html, read_tree
-from selfrag.readers.office import check_archive
+from selfrag.readers.limits import bounded
+from selfrag.readers.office import attribute, check_archive, is_on, name_of, part, read_properties, value
 from selfrag.readers.outline import Outline
+from selfrag.readers.tables import Bold, add_table, spanning
+from selfrag.readers.word_numbering import Numbering
+from selfrag.readers.word_text import text_of
 
-_STYLES = "\n".join(
-    [
-        "p[style-name='Title'] => h1.title:fresh",
-        "p[style-name^='toc '] => !",
-        "p[style-name^='List Bullet'] => ul > li:fresh",
-        "p[style-name^='List Number'] => ol > li:fresh",
-        *(f"p[style-name='{name}'] => pre:separator('\\n')" for name in ("Code", "HTML Preformatted", "Source Code")),
-    ]
-)
-_LATE_ROW = re.compile(rb'<w:gridBefore w:val="([1-9]\d?)"\s*/>.{0,1000}?</w:trPr>', re.DOTALL)
-_EMPTY_CELL = rb'<w:tc><w:tcPr><w:gridSpan w:val="\1"/></w:tcPr></w:tc>'
+_CODE_STYLES = {"code", "html preformatted", "source code"}
+_MAX_SPAN = 100
 
 
 def read_docx(path: Path, outline: Outline) -> None:
     check_archive(path, max_xml_mb=50)
-    html = mammoth.convert_to_html(_text_parts(path), style_map=_STYLES, convert_image=lambda image: []).value
-    if (root := parse_html(html)) is None:
-        return
-    _inline_notes(root)
-    for link in root.xpath("//a[starts-with(@href, 'http')]"):
-        if link.text_content().strip() not in ("", link.get("href")):
-            link.tail = f" ({link.get('href')}){link.tail or ''}"
-    for table in root.iter("table"):
-        _mark_header(table)
-    for title in root.xpath("body/*[1][@class='title']"):  # it stands above every heading
-        outline.heading(0, title.text_content())
-        title.drop_tree()
-    read_tree(root, outline)
+    with ZipFile(path) as archive:
+        read_properties(archive, outline)
+        main = min(name for name in archive.namelist() if re.fullmatch(r"word/document\d*\.xml", name))
+        _Document(archive, main, outline).add(part(archive, main))
 
 
-def _text_parts(path: Path) -> io.BytesIO:
-    """A copy of the XML in which rows that start late are padded; mammoth would move their cells to the left."""
-    copy = io.BytesIO()
-    with ZipFile(path) as source, ZipFile(copy, "w") as target:
-        for name in source.namelist():
-            if name.lower().endswith((".xml", ".rels")):
-                target.writestr(name, _LATE_ROW.sub(rb"\g<0>" + _EMPTY_CELL, source.read(name)))
-    return copy
+class _Document:
+    def __init__(self, archive: ZipFile, main: str, outline: Outline) -> None:
+        self.outline, self.numbering = outline, Numbering(part(archive, "word/numbering.xml"))
+        self.styles = {attribute(each, "styleId"): each for each in part(archive, "word/styles.xml")}
+        self.lineage = cache(self._lineage)
+        links = part(archive, main.replace("/", "/_rels/") + ".rels")
+        self.notes = {f"link {each.get('Id')}": url for each in links if (url := each.get("Target", ""))[:4] == "http"}
+        for kind in ("footnote", "endnote"):
+            for note in part(archive, f"word/{kind}s.xml"):
+                self.notes[f"{kind} {attribute(note, 'id')}"] = " ".join(text_of(p, {}) for p in note).strip()
+        self.code: list[str] = []
+
+    def add(self, container: Element) -> None:
+        for block in _within(container, "p", "tbl"):
+            if name_of(block) == "p":
+                self.add_paragraph(block)
+                for box in block.iter("{*}txbxContent"):
+                    if next(box.iterancestors("{*}Fallback", "{*}txbxContent"), None) is None:
+                        self.add(box)
+            else:
+                self.end_code()
+                self.add_table(block)
+        self.end_code()
+
+    def add_paragraph(self, paragraph: Element) -> None:
+        styles = self.lineage(value(paragraph, "pPr/{*}pStyle"))
+        names = [(value(style, "name") or "").lower() for style in styles]
+        if _CODE_STYLES.intersection(names):
+            self.code.append(text_of(paragraph, self.notes))
+            return
+        self.end_code()
+        mark, depth = self.mark(paragraph, styles)
+        if not (text := text_of(paragraph, self.notes)).strip() or any(name.startswith("toc ") for name in names):
+            return
+        level = _inherited("outlineLvl", paragraph, styles) or "9"
+        if heading := next(filter(None, map(re.compile(r"title|heading (\d)").fullmatch, names)), None):
+            self.outline.heading(int(heading[1] or 0), f"{mark.strip('-')} {text}")
+        elif level != "9":
+            self.outline.heading(int(level) + 1, f"{mark.strip('-')} {text}")
+        elif mark:
+            self.outline.item(f"{mark} {text}", depth)
+        else:
+            self.outline.prose(text)
+
+    def mark(self, paragraph: Element, styles: list[Element]) -> tuple[str, int]:
+        """The paragraph's number or bullet, and its depth."""
+        if (name := _inherited("numPr/{*}numId", paragraph, styles)) in (None, "0"):
+            return "", 0
+        depth = int(_inherited("numPr/{*}ilvl", paragraph, styles) or 0)
+        nested = re.fullmatch(r"(?i)list \w+ (\d)", value(styles[0], "name") or "") if styles else None
+        return self.numbering.next_mark(name or "", depth), depth + (int(nested[1]) - 1 if nested else 0)
+
+    def add_table(self, table: Element) -> None:
+        rows = [row for row in _within(table, "tr") if row.find("{*}trPr/{*}del") is None]
+        if all(len(list(_within(row, "tc"))) < 2 for row in rows) and len(rows) < 3:  # a frame
+            for row in rows:
+                self.add(row)
+            return
+        heads = next((at for at, row in enumerate(rows) if not is_on(row, "trPr/{*}tblHeader")), 0)
+        add_table(self.outline, list(bounded(self.cells(rows))), heads or None)
+
+    def cells(self, rows: list[Element]) -> Iterator[list[str]]:
+        above: list[str] = []
+        for row in rows:
+            line, own = [""] * min(int(value(row, "trPr/{*}gridBefore") or 0), _MAX_SPAN), list(_within(row, "tc"))
+            for cell in own:
+                properties = {name_of(each): attribute(each, "val") for each in cell.iterfind("{*}tcPr/*")}
+                is_merged = properties.get("vMerge", "restart") != "restart" and len(line) < len(above)
+                text = above[len(line)] if is_merged else self.cell_text(cell)
+                line += [text] * min(int(properties.get("gridSpan") or 1), _MAX_SPAN)
+            above = spanning(line[0], len(line)) if len(own) == 1 < len(line) and line[0] else line
+            yield above
+
+    def cell_text(self, cell: Element) -> str:
+        parts = []
+        for paragraph in cell.iter("{*}p"):
+            has_style = len(paragraph) and name_of(paragraph[0]) == "pPr"
+            mark, _ = self.mark(paragraph, self.lineage(value(paragraph, "pPr/{*}pStyle"))) if has_style else ("", 0)
+            parts.append(f"{mark.strip('-')} {text_of(paragraph, self.notes)}".strip())
+        is_bold = next(cell.iter("{*}b"), None) is not None and all(
+            is_on(run, "rPr/{*}b") for run in cell.iter("{*}r") if (run.findtext("{*}t") or "").strip()
+        )
+        return (Bold if is_bold else str)(" ".join(parts))
+
+    def end_code(self) -> None:
+        if self.code:
+            self.outline.code("\n".join(self.code))
+            self.code = []
+
+    def _lineage(self, name: str | None) -> list[Element]:
+        """A style, and those that it is based on."""
+        styles: list[Element] = []
+        while name and (style := self.styles.get(name)) is not None and style not in styles:
+            styles.append(style)
+            name = value(style, "basedOn")
+        return styles
 
 
-def _inline_notes(root: HtmlElement) -> None:
-    """Put each footnote where it is cited; at the end it would fall under the last heading."""
-    notes = {f"#{note.get('id')}": note for note in root.xpath("//li[contains(@id, 'note-')]")}
-    for mark in root.xpath("//sup/a[contains(@id, 'note-ref-')]"):
-        if (note := notes.pop(mark.get("href"), None)) is not None:
-            mark.text = f" [{' '.join(part.text_content() for part in note).rstrip('↑ ').strip()}]"
-            note.drop_tree()
+def _inherited(setting: str, paragraph: Element, styles: list[Element]) -> str | None:
+    return next(filter(None, (value(each, f"pPr/{{*}}{setting}") for each in (paragraph, *styles))), None)
 
 
-def _mark_header(table: HtmlElement) -> None:
-    """Few writers tell Word which row is the header."""
-    rows = table.findall("tr")
-    if len(rows) < 2 or table.find("thead") is not None or not len(rows[0]):
-        return
-    if len(rows[0]) == 1 and len(rows) > 2 and len(rows[1]) > 1:  # a title across the table
-        title = rows.pop(0)
-        title.tag, title[0].tag = "caption", "div"
-    if is_header([cell.text_content() for cell in rows[0]]):
-        depth = max(int(cell.get("rowspan", 1)) for cell in rows[0])
-        for row in rows[: depth if depth < len(rows) else 1]:
-            for cell in row:
-                cell.tag = "th"
+def _within(element: Element, *names: str) -> Iterator[Element]:
+    """The nearest descendants of these names, through content controls and tracked insertions."""
+    for child in element:
+        if (name := name_of(child)) in names:
+            yield child
+        elif name not in ("del", "moveFrom") and not name.endswith("Pr"):
+            yield from _within(child, *names)

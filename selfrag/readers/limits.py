@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from selfrag.errors import UnreadableFile
-from selfrag.readers.outline import Outline
+from selfrag.readers.outline import LIST_ITEM, Outline
 
 MB = 1_000_000
 MAX_BLOCKS = 1_000_000
@@ -32,20 +32,24 @@ class BoundedOutline(Outline):
         super().__init__()
         self._pieces = self._characters = 0
 
-    def heading(self, level: int, text: str) -> None:
+    def heading(self, level: float, text: str) -> None:
         self._count([text])
         super().heading(level, text)
 
     def prose(self, text: str) -> None:
-        self._count([text])
+        self._count([] if LIST_ITEM.match(text) else [text])
         super().prose(text)
+
+    def item(self, text: str, depth: int = 0, *, is_first: bool = True) -> None:
+        self._count([text])
+        super().item(text, depth, is_first=is_first)
 
     def code(self, text: str) -> None:
         self._count([text])
         super().code(text)
 
-    def table(self, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-        super().table(self._count(header), map(self._count, rows))
+    def table(self, header: Sequence[str], rows: Iterable[Sequence[str]], *, continues: bool = False) -> None:
+        super().table(self._count(header), map(self._count, rows), continues=continues)
 
     def _count(self, texts: Sequence[str]) -> Sequence[str]:
         size = sum(map(len, texts))

@@ -1,17 +1,22 @@
 """LangChain documents, from any loader, as an outline."""
 
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from selfrag.errors import InputError, UnreadableFile, one_line
+from selfrag.readers.limits import BoundedOutline
 from selfrag.readers.outline import Outline
 from selfrag.readers.plain import read_text
-from selfrag.records import document_place
+from selfrag.records import document_place, own_keys
 
 if TYPE_CHECKING:
     from langchain_core.documents import Document
+
+Reader = Callable[[Path], "str | Iterable[Document]"]  # a file as Markdown, or as LangChain documents
 
 
 def outline_of(documents: Iterable["Document"]) -> Outline:
@@ -21,7 +26,35 @@ def outline_of(documents: Iterable["Document"]) -> Outline:
         outline.close(0)
         outline.page = where["page"]
         outline.heading(0, where["section"] or "")
+        outline.metadata = own_keys(document.metadata)
+        stated = {name: str(document.metadata.get(name) or "") for name in ("title", "date", "version")}
+        outline.stated = stated | {name: text for name, text in outline.stated.items() if text}
         read_text(document.page_content, outline)
+    return outline
+
+
+def plugged_in(given: Mapping[str, Reader]) -> dict[str, Callable[[Path], Outline]]:
+    """The user's readers by extension: those given, over those that installed packages offer."""
+    installed = {each.name: partial(_call_installed, each) for each in entry_points(group="selfrag.readers")}
+    return {
+        f".{name.lower().lstrip('.')}": partial(_read_with, reader)
+        for name, reader in (installed | dict(given)).items()
+    }
+
+
+def _call_installed(entry: EntryPoint, path: Path) -> Any:
+    return entry.load()(path)
+
+
+def _read_with(reader: Reader, path: Path) -> Outline:
+    from selfrag.readers.markdown import read_markdown
+
+    try:
+        if not isinstance(content := reader(path), str):
+            return outline_of(content)
+        read_markdown(content, outline := BoundedOutline())
+    except Exception as error:
+        raise UnreadableFile(f"its reader failed ({one_line(error, 120)}); mend the file or the reader") from error
     return outline
 
 
@@ -41,6 +74,6 @@ def community_reader(name: str) -> Callable[[Path], Outline]:
         except ImportError as error:
             raise InputError(f"{name} needs another package: {one_line(error)}") from None
         except Exception as error:
-            raise UnreadableFile(f"{name} failed ({one_line(error, 120)}); try another loader") from None
+            raise UnreadableFile(f"{name} failed ({one_line(error, 120)}); try another loader") from error
 
     return read

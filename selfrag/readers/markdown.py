@@ -1,34 +1,36 @@
 """Markdown, rendered to HTML in a way that loses none of the writer's words."""
 
 import re
-from collections.abc import Sequence
-from html import escape
-from typing import Any
+from html import unescape
 
-from markdown_it import MarkdownIt
-from markdown_it.renderer import RendererHTML
-from markdown_it.rules_block import StateBlock
-from markdown_it.rules_block.table import escapedSplit, getLine, table
-from markdown_it.token import Token
+from cmarkgfm import Options, markdown_to_html_with_extensions
 
-from selfrag.readers.html import read_html
+from selfrag.readers.html import parse_html, read_tree
 from selfrag.readers.outline import Outline
 from selfrag.text.clean import normalise
 
 _FRONT_MATTER = re.compile(
     r"(---|\+\+\+) *\n([\w\"'-]+ *[:=].*\n(?:(?>[\w\"'-]+ *[:=].*|[ \t#\[\]-].*|)\n)*?)(?:\1|\.\.\.) *$", re.M
 )
-_TITLE = re.compile(r"title *[:=] *(?:[>|][-+]?\s)?(.*)", re.IGNORECASE | re.DOTALL)
-_TAG = re.compile(r"</?([A-Za-z][^\s/<>]*+)[^<>]*>|<(?!!--)")
-_MAX_NESTING = 100
-_VOID_TAGS = {"br", "hr", "img", "wbr"}
+_FIELD = re.compile(r"([\w-]+) *[:=] *(?:[>|][-+]?\s)?(.*)", re.DOTALL)
+_STATED = {"title": "title", "date": "date", "updated": "date", "effective": "date", "version": "version"}
+_TAG = re.compile(r"</?([A-Za-z][^\s/<>]*+)[^<>]*>|<(?=[A-Za-z/?]|![^-])|<!--(?![\s\S]{0,20000}?-->)")
+_VOID_TAGS = {"br", "hr", "img", "input", "wbr"}
 _PAIRED_TAGS = {
     *("a", "abbr", "b", "big", "blockquote", "caption", "center", "cite", "code", "dd", "del", "details", "div", "dl"),
     *("dt", "em", "figcaption", "figure", "font", "h1", "h2", "h3", "h4", "h5", "h6", "i", "ins", "kbd", "li", "mark"),
-    *("ol", "p", "picture", "pre", "s", "samp", "script", "section", "small", "span", "strong", "style", "sub"),
-    *("summary", "sup", "svg", "table", "tbody", "td", "tfoot", "th", "thead", "tr", "tt", "u", "ul", "var"),
+    *("ol", "p", "picture", "pre", "s", "samp", "script", "section", "small", "span", "strike", "strong", "style"),
+    *("sub", "summary", "sup", "svg", "table", "tbody", "td", "tfoot", "th", "thead", "tr", "tt", "u", "ul", "var"),
 }
+_NO_EMPHASIS = re.compile(r"(?<=\d)\*+(?=[^\W_])|\b__[a-z]\w{0,40}__\b")  # 2*3*4 and __init__.py
+_TABLE = re.compile(r"^(?= *\|? *:?-+:? *\|)([-:| ]+)\n((?:.*\|.*\n?)+)", re.MULTILINE)
+_PIPE = re.compile(r"(?<!\\)\|")
+_CODE = re.compile(r"<pre><code>([^<]*)</code></pre>")
 _PLAIN_WORD = re.compile(r"[(\"'“‘*]*[^\W_]+(?:[-'’.,][^\W_]+)*[)\"'”’*%.,:;!?]*|[-–—*]")
+# Code points that no text uses stand in for marks that the parser must not act on.
+_HIDE = str.maketrans("<*_|", "\ufdd0\ufdd1\ufdd2\ufdd3")
+_SHOW = {"\ufdd0": "&lt;", "\ufdd1": "*", "\ufdd2": "_", "\ufdd3": "|"}
+_OPTIONS = Options.CMARK_OPT_UNSAFE | 1 << 14  # raw HTML is kept, and only a double tilde strikes out
 
 
 def read_markdown(text: str, outline: Outline) -> None:
@@ -36,87 +38,70 @@ def read_markdown(text: str, outline: Outline) -> None:
     if front := _FRONT_MATTER.match(text.lstrip()):
         text = text.lstrip()[front.end() :]
         _read_front_matter(front[2], text, outline)
-    parser = MarkdownIt("commonmark", {"maxNesting": _MAX_NESTING}, renderer_cls=_Renderer).enable("table")
-    parser.block.ruler.at("table", _whole_table, {"alt": ["paragraph", "reference"]})
-    closed = {name.lower() for name in re.findall(r"</(\w+)\s*>", text)}
-    tokens = parser.parse(text)
-    if any(token.level >= _MAX_NESTING - 1 for token in tokens):  # the parser drops what lies deeper
-        raise RecursionError
-    html = parser.renderer.render(tokens, parser.options, {"tags": _VOID_TAGS | (_PAIRED_TAGS & closed)})
-    read_html(html, outline, whole_page=False)
+    html = markdown_to_html_with_extensions(_protected(text), _OPTIONS, ["table", "strikethrough", "tasklist"])
+    for hidden, shown in _SHOW.items():
+        html = html.replace(hidden, shown)
+    if (root := parse_html(_CODE.sub(_indented_prose, html))) is None:
+        return
+    for link in root.iter("a"):
+        url = link.get("href", "")
+        if re.match(r"(?i)(https?|ftp)://|mailto:", url) and link.text_content() not in (
+            "",
+            url.removeprefix("mailto:"),
+        ):
+            link.tail = f" ({url}){link.tail or ''}"
+    for image in root.iter("img"):
+        image.text = None if image.getparent().tag == "td" else image.get("alt")
+    read_tree(root, outline)
 
 
 def _read_front_matter(fields: str, body: str, outline: Outline) -> None:
     others = []
     for field in re.split(r"\n(?=\w)", fields):
-        if not (match := _TITLE.match(field)):
+        match = _FIELD.match(field)
+        name, value = (match[1].lower(), match[2].strip().strip("\"'")) if match else ("", "")
+        if name in _STATED:
+            outline.stated[_STATED[name]] = value
+        if name != "title":
             others.append(field)
-        elif (title := match[1].strip().strip("\"'")) != body.lstrip().partition("\n")[0].lstrip("#").strip():
-            outline.heading(0, title)
+        elif value != body.lstrip().partition("\n")[0].lstrip("#").strip():
+            outline.heading(0, value)
     outline.prose("; ".join(others))
 
 
-def _whole_table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+def _protected(text: str) -> str:
+    """A tag that is unknown or never closed is a placeholder, as in <your-key> or FROM <table>."""
+    tags = _VOID_TAGS | (_PAIRED_TAGS & {name.lower() for name in re.findall(r"</(\w+)\s*>", text)})
+
+    def hide(tag: re.Match[str]) -> str:
+        is_markup = (name := (tag[1] or "").lower()) in tags or re.search("^(?:https?|ftp|mailto):|@", name)
+        return tag[0] if is_markup else tag[0].translate(_HIDE)[0] + tag[0][1:]
+
+    text = _NO_EMPHASIS.sub(lambda marks: marks[0].translate(_HIDE), _TAG.sub(hide, text))
+    return _TABLE.sub(_whole_rows, text)
+
+
+def _whole_rows(table: re.Match[str]) -> str:
     """Markdown drops the cells past the header's width. Put them in the last cell instead."""
-    first = len(state.tokens)
-    found = table(state, start, end, silent)
-    source = ""
-    cells: list[Token] = []
-    for token in state.tokens[first:]:
-        if token.type == "tr_open" and token.map:
-            source, cells = getLine(state, token.map[0]).strip(), []
-        elif token.type == "inline":
-            cells.append(token)
-        elif token.type == "tr_close":
-            written = escapedSplit(source.removeprefix("|"))
-            cells[-1].content = "|".join(written[len(cells) - 1 :]).strip("| \t")
-    return found
+    width, lines = table[1].strip(" |").count("|") + 1, [table[1]]
+    for line in table[2].split("\n"):
+        cells = (
+            _PIPE.split(line.strip().removeprefix("|").removesuffix("|"), width - 1) if line.count("|") >= width else []
+        )
+        lines.append(
+            f"|{'|'.join(cells[:-1])}|{_PIPE.sub(chr(0xFDD3), cells[-1])}|"
+            if cells and _PIPE.search(cells[-1])
+            else line
+        )
+    return "\n".join(lines)
+
+
+def _indented_prose(code: re.Match[str]) -> str:
+    parts = re.split(r"\n\s*\n", code[1])
+    return "".join(f"<p>{part}</p>" for part in parts) if all(_is_prose(unescape(each)) for each in parts) else code[0]
 
 
 def _is_prose(text: str) -> bool:
     words = text.split()
     plain = sum(bool(_PLAIN_WORD.fullmatch(word)) for word in words)
     return len(words) >= 4 and plain >= 0.9 * len(words) and words[-1][-1] in ".!?" and words[-1] != "."
-
-
-class _Renderer(RendererHTML):
-    def html_inline(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
-        """A tag that is unknown or never closed is a placeholder, as in <your-key> or FROM <table>."""
-        content = tokens[idx].content
-        if content.count("<!--") > content.count("-->"):
-            return escape(content)
-        return _TAG.sub(lambda tag: tag[0] if (tag[1] or "").lower() in env["tags"] else escape(tag[0]), content)
-
-    def html_block(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
-        return self.html_inline(tokens, idx, options, env)
-
-    def code_block(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
-        parts = re.split(r"\n\s*\n", tokens[idx].content)
-        if all(map(_is_prose, parts)):
-            return "".join(f"<p>{escape(part)}</p>" for part in parts)
-        return super().code_block(tokens, idx, options, env)
-
-    def em_open(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
-        """Emphasis is dropped, but not the marks in 2*3*4 or __init__.py."""
-        before, after = tokens[idx - 1].content[-1:] if idx else "", tokens[idx + 1 : idx + 3]
-        if len(after) > 1 and after[1].nesting < 0:
-            is_product = before.isdigit() and after[0].content[:1].isalnum()
-            if is_product or (tokens[idx].markup == "__" and re.fullmatch("[a-z_]+", after[0].content)):
-                after[0].content += tokens[idx].markup
-                return tokens[idx].markup
-        return ""
-
-    def em_close(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
-        return ""
-
-    strong_open, strong_close = em_open, em_close
-
-    def image(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
-        return escape(self.renderInlineAsText(tokens[idx].children, options, env))
-
-    def link_close(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
-        opening = next(tokens[at] for at in range(idx, -1, -1) if tokens[at].type == "link_open")
-        url, label = str(opening.attrs["href"]), tokens[idx - 1]
-        is_news = re.match(r"(?i)(https?|ftp)://|mailto:", url) and label.content != url.removeprefix("mailto:")
-        shown = is_news and opening.markup != "autolink" and label.type != "image"
-        return f"</a> ({escape(url)})" if shown else "</a>"

@@ -4,19 +4,40 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from selfrag.readers.outline import Outline
+from selfrag.readers.outline import LIST_ITEM, Outline
+from selfrag.readers.tables import Rows, add_table
 from selfrag.text.clean import normalise
 
-LIST_ITEM = re.compile(r"\s*(?:[-*+•◦▪‣●○■–]|\(?(?:\d{1,3}|[a-z])\)|\d{1,3}\.)\s+\S")
 _RULE = re.compile(r"\s*([-=~^*#_+])\1{2,}\s*")
+_TABLE_RULE = re.compile(r"[-=+|: ]*[-=]{3}[-=+|: ]*")
 _FIELD = re.compile(r"\s*[^\s:=][^:=]{0,30}(?::\s|=)")
 _STAMP = re.compile(r"\s*\[?\d{1,4}[-/.:]\d\d?[-/.:]\d")
 _COLUMNS = re.compile(r"\S(?:\t| {3}| \| )")
 _NAME = re.compile(r"\s*[A-Z0-9](?:[^.]|\.\S)*+")
 SENTENCE_END = re.compile(r"[.!?。！？][\"'”’)]*$")
+_DANGLING = {
+    "a",
+    "an",
+    "and",
+    "are",
+    "at",
+    "by",
+    "for",
+    "from",
+    "in",
+    "is",
+    "of",
+    "or",
+    "than",
+    "the",
+    "to",
+    "with",
+    "within",
+}
 _MIN_WRAP_WIDTH = 30
 _MAX_WRAP_WIDTH = 132
 _MAX_HEADING = 100
+_MAX_TABLE_WIDTH = 400
 
 
 def read_text(text: str, outline: Outline) -> None:
@@ -25,24 +46,58 @@ def read_text(text: str, outline: Outline) -> None:
         lines: list[str] = []
         for line in map(str.rstrip, paragraph.split("\n")):
             if not (rule := _RULE.fullmatch(line)):
-                lines += [line] if line else []
+                lines += [line] if line and not _TABLE_RULE.fullmatch(line) else []
                 continue
             if len(lines) == 1 and _is_heading(lines[0].strip(), line.strip()):
                 if rule[1] not in underlines:
                     underlines.append(rule[1])
                 outline.heading(underlines.index(rule[1]) + 1, lines.pop())
-            _add(lines, outline)
-            lines = []
+            if len(lines) != 1 or not _COLUMNS.search(lines[0]):  # else it rules off a table's header
+                _add(lines, outline)
+                lines = []
         _add(lines, outline)
 
 
+def read_source(text: str, outline: Outline) -> None:
+    """Source code and configuration, which read as they are written."""
+    outline.code(text)
+
+
 def _is_heading(line: str, underline: str) -> bool:
-    return len(line) <= _MAX_HEADING and (not line.endswith(".") or len(line) == len(underline))
+    return (
+        len(line) <= _MAX_HEADING
+        and not _COLUMNS.search(line)
+        and (not line.endswith(".") or len(line) == len(underline))
+    )
 
 
 def _add(lines: list[str], outline: Outline) -> None:
+    if rows := _columns(lines):
+        add_table(outline, rows)
+        return
     for block in lines if _are_records(lines) else _unwrapped(lines):
-        outline.prose(block)
+        if LIST_ITEM.match(block):
+            outline.item(block, len(block) - len(block.lstrip()))
+        else:
+            outline.prose(block)
+
+
+def _columns(lines: list[str]) -> Rows:
+    """The cells, if tabs, bars or aligned gaps make a table of the lines. A blank cell keeps its place."""
+    if len(lines) < 2 or LIST_ITEM.match(lines[0]) or _STAMP.match(lines[0]):
+        return []
+    for separator in ("\t", "|"):
+        if all(separator in line.strip() or line.startswith(separator) for line in lines):
+            cells = [line.strip().strip("|").split("|") if separator == "|" else line.split("\t") for line in lines]
+            if separator == "|" or "\t\t" not in lines[0]:  # else the tabs only pad
+                return [[cell.strip() for cell in row] for row in cells]
+    padded = [line.expandtabs() for line in lines]
+    if not re.search(r"\S  +\S", padded[0]) or max(map(len, padded)) > _MAX_TABLE_WIDTH:
+        return []
+    inked = {at for line in padded for word in re.finditer(r"\S+(?: \S+)*", line) for at in range(*word.span())}
+    starts = [at for at in sorted(inked) if at - 1 not in inked]
+    rows = [[line[start:end].strip() for start, end in pairwise([*starts, None])] for line in padded]
+    return rows if len(starts) > 1 and len(rows) + len(starts) > 4 and not lines[0].split()[0].endswith(":") else []
 
 
 def _are_records(lines: list[str]) -> bool:
@@ -53,9 +108,19 @@ def _are_records(lines: list[str]) -> bool:
     return are_names or start_alike or any(all(map(shape, lines)) for shape in shapes)
 
 
+def dangles(line: str) -> bool:
+    """No sentence or item ends in "of" or "the"."""
+    return line.rpartition(" ")[2] in _DANGLING
+
+
 def starts_item(line: str, before: str, *, is_full: bool, in_list: bool) -> bool:
     """Wrapping can bring a dash, or the number that ends a sentence, to the start of a line."""
-    is_chance = is_full and not in_list and before[-1].isalnum() and not line.lstrip().startswith(("•", "1."))
+    is_chance = (
+        (is_full or dangles(before))
+        and not in_list
+        and before[-1].isalnum()
+        and not line.lstrip().startswith(("•", "1."))
+    )
     return bool(LIST_ITEM.match(line)) and not is_chance
 
 
@@ -67,7 +132,8 @@ def _unwrapped(lines: list[str]) -> Iterator[str]:
     for before, line in pairwise(lines):
         word = line.split()[0]
         is_full = _MIN_WRAP_WIDTH <= width <= _MAX_WRAP_WIDTH and len(before) + 1 + len(word) > 0.85 * width
-        runs_on = word[0].islower() and width >= _MIN_WRAP_WIDTH and not SENTENCE_END.search(before)
+        goes_on = word[0].islower() or (word.lstrip("$€£")[:1].isdigit() and before.rpartition(" ")[2].islower())
+        runs_on = dangles(before) or (goes_on and width >= _MIN_WRAP_WIDTH and not SENTENCE_END.search(before))
         in_list = bool(LIST_ITEM.match(block[0]))
         if starts_item(line, before, is_full=is_full, in_list=in_list) or not (is_full or runs_on):
             yield " ".join(block)

@@ -4,6 +4,7 @@ import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any
 
 from docutils import nodes
@@ -13,6 +14,7 @@ from docutils.statemachine import StringList
 
 from selfrag.readers.limits import too_large
 from selfrag.readers.outline import Outline
+from selfrag.readers.tables import add_table
 from selfrag.text.clean import normalise
 
 _MAX_LINE = 100_000  # docutils also stops substitutions from growing past this
@@ -138,9 +140,7 @@ class _Walker:
                 self.outline.code(node.astext())
             case nodes.tgroup():
                 head = [_cells(part) for part in node.children if isinstance(part, nodes.thead)]
-                self.outline.table(
-                    [" ".join(cells) for cells in zip(*head[0], strict=False)] if head else [], _cells(node[-1])
-                )
+                add_table(self.outline, [*chain(*head), *_cells(node[-1])], sum(map(len, head)))
             case nodes.bullet_list() | nodes.enumerated_list():
                 for number, item in enumerate(node.children, node.get("start", 1)):
                     self.lead = "- " if isinstance(node, nodes.bullet_list) else f"{number}. "

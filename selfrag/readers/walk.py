@@ -13,7 +13,12 @@ from pathspec import GitIgnoreSpec
 
 from selfrag.errors import InputError
 
-_SECRETS = re.compile(r".*\.env|\.env\..*", re.IGNORECASE | re.DOTALL)
+_SECRETS = re.compile(
+    r""".*\.(?:env|pem|key|p12|pfx|ppk|jks|keystore|kdbx|tfvars|tfstate|ovpn|secrets?)|\.env\..*
+    |id_(?:rsa|dsa|ecdsa|ed25519).*|\.?(?:netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials)|kubeconfig
+    |(?:.*[-_.])?(?:secrets?|credentials?|service[-_]account)(?:(?:[-_.].*)?\.(?:json|ya?ml|toml|ini|cfg|conf|properties|xml))?""",
+    re.IGNORECASE | re.DOTALL | re.VERBOSE,
+)
 _HIDDEN_PREFIXES = (".", "~$")  # Office keeps a lock file, ~$name, beside each open document
 _TOOL_FOLDERS = {"__MACOSX", "__pycache__", "node_modules"}
 _TOOL_FOLDER_MARKS = {"conda-meta", "index.sqlite3", "pyvenv.cfg"}
@@ -33,12 +38,25 @@ _Ignores = tuple[tuple[Path, _Rules], ...]  # each .gitignore with its folder, o
 class Listing:
     files: list[Path] = field(default_factory=list)
     unreadable: dict[Path, str] = field(default_factory=dict)  # folders and links, with the cause
+    excluded: set[Path] = field(default_factory=set)  # files and folders
+
+
+def is_secret(name: str) -> bool:
+    return bool(_SECRETS.fullmatch(name))
+
+
+def matching(pattern: str, root: Path, files: Sequence[Path]) -> list[Path]:
+    rule = _globs([pattern]).files
+    return [path for path in files if path == root or rule.match_file(path.relative_to(root))]
 
 
 def walk(root: Path, *, include: Sequence[str] = (), exclude: Sequence[str] = (), skip: Path | None = None) -> Listing:
     """List the regular files under a resolved `root`. `include` and `exclude` are globs, as in a .gitignore."""
     walker = _Walker(root, _globs(include).files, _globs(exclude), skip.resolve() if skip else None)
-    walker.visit(root, _parent_ignores(root))
+    try:
+        walker.visit(root, _parent_ignores(root))
+    except OSError as error:
+        raise InputError(f"Cannot read {error.filename}, which says what to leave out; allow reading it.") from error
     # Links come last, so that a file reachable two ways is listed under its real path.
     while waiting := walker.folders or walker.links:
         walker.visit(*waiting.popleft())
@@ -79,9 +97,11 @@ class _Walker:
             if entry.name.startswith(_HIDDEN_PREFIXES) or entry.name in _TOOL_FOLDERS:
                 continue
             path, is_folder = folder / entry.name, _is_folder(entry)
-            if _is_ignored(path, is_folder, ignores) or _is_ignored(path, is_folder, ((self.root, self.exclude),)):
+            if _is_ignored(path, is_folder, ((self.root, self.exclude),)):
+                self.listing.excluded.add(path)
+            elif _is_ignored(path, is_folder, ignores):
                 continue
-            if entry.is_symlink():
+            elif entry.is_symlink():
                 self.links.append((path, ignores))
             elif is_folder:
                 self.folders.append((path, ignores))
@@ -89,7 +109,7 @@ class _Walker:
                 self.visit(path, ignores)
 
     def wants(self, path: Path, real: Path) -> bool:
-        if _SECRETS.fullmatch(path.name) or _SECRETS.fullmatch(real.name):
+        if is_secret(path.name) or is_secret(real.name):
             return False
         return path == self.root or not self.include or self.include.match_file(path.relative_to(self.root))
 
@@ -101,6 +121,8 @@ def _is_folder(entry: os.DirEntry[str]) -> bool:
 
 
 def _cause(path: Path, error: OSError) -> str:
+    if Path(error.filename or "").name == ".gitignore" and os.access(path, os.X_OK):
+        return "its .gitignore cannot be read, so nothing in it was; allow reading that file"
     if isinstance(error, PermissionError):
         return "permission denied; allow reading it"
     with suppress(OSError):
@@ -116,13 +138,13 @@ def _globs(patterns: Sequence[str]) -> _Rules:
 
 
 def _gitignore(folder: Path) -> _Ignores:
+    """Raises OSError if it cannot be read: to go on would let in what it keeps out."""
     path, lines = folder / ".gitignore", []
-    with suppress(OSError):
-        if path.is_file():
-            for line in path.read_text(encoding="utf-8-sig", errors="surrogateescape").splitlines():
-                with suppress(ValueError, re.error):  # git passes over a bad line too
-                    _Rules([line])
-                    lines.append(line)
+    if path.is_file():
+        for line in path.read_text(encoding="utf-8-sig", errors="surrogateescape").splitlines():
+            with suppress(ValueError, re.error):  # git passes over a bad line too
+                _Rules([line])
+                lines.append(line)
     return ((folder, _Rules(lines)),) if lines else ()
 
 

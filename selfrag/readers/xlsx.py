@@ -14,6 +14,7 @@ from selfrag.readers.grid import add_grid
 from selfrag.readers.limits import MAX_CELLS, bounded, too_large
 from selfrag.readers.office import check_archive
 from selfrag.readers.outline import Outline
+from selfrag.readers.tables import Bold
 
 # openpyxl's streaming mode reports neither of these.
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
@@ -30,6 +31,7 @@ def read_xlsx(path: Path, outline: Outline) -> None:
         path.open("rb") as file,
         closing(load_workbook(file, read_only=True, data_only=True, keep_links=False)) as book,
     ):
+        outline.stated["title"] = book.properties.title or ""
         for sheet in book.worksheets:
             if sheet.sheet_state == "visible":
                 _add_sheet(sheet, outline)
@@ -39,7 +41,10 @@ def read_xlsx(path: Path, outline: Outline) -> None:
 
 def _add_sheet(sheet: Any, outline: Outline) -> None:
     sheet.reset_dimensions()  # many programs state them wrongly
-    rows = list(bounded(["" if cell.value is None else _shown(cell) for cell in row] for row in sheet.iter_rows()))
+    looks: dict[int, tuple[bool, bool, int]] = {}
+    rows = list(
+        bounded(["" if cell.value is None else _styled(cell, looks) for cell in row] for row in sheet.iter_rows())
+    )
     with sheet._get_source() as source:
         xml = source.read()
     if _UNCALCULATED.search(xml):
@@ -51,17 +56,29 @@ def _add_sheet(sheet: Any, outline: Outline) -> None:
 
 
 def _repeat_merged(rows: list[list[str]], ranges: list[bytes]) -> None:
-    """A cell that spans rows is repeated, so that every row stands alone."""
+    """A cell that spans is repeated, so that every row and column stands alone. Alone in its row, it is a title."""
     repeats = 0
     for cells in ranges:
-        left, top, _, bottom = (int(bound or 1) for bound in range_boundaries(cells.decode()))
-        repeats += len(rows[top:bottom])
+        left, top, right, bottom = (int(bound or 1) for bound in range_boundaries(cells.decode()))
+        repeats += len(rows[top - 1 : bottom]) * (right - left + 1)
         if repeats > MAX_CELLS:
             raise too_large(f"{MAX_CELLS:,} merged cells")
-        for row in rows[top:bottom]:
-            if any(row) and left <= len(rows[top - 1]):
-                row += [""] * (left - len(row))
-                row[left - 1] = rows[top - 1][left - 1]
+        if top > len(rows) or left > len(first := rows[top - 1]):
+            continue
+        if right > left:
+            first[left - 1] = Bold(first[left - 1])
+        is_title = sum(map(bool, first)) == 1 and not any(any(row[: left - 1]) for row in rows[top : top + 2])
+        for row in filter(any, [] if is_title else rows[top - 1 : bottom]):
+            row += [""] * (right - len(row))
+            row[left - 1 : right] = [first[left - 1]] * (right - left + 1)
+
+
+def _styled(cell: Any, looks: dict[int, tuple[bool, bool, int]]) -> str:
+    """Looking a style up is slow, so `looks` remembers each."""
+    if cell._style_id not in looks:
+        looks[cell._style_id] = bool(cell.font.strike), bool(cell.font.b), int(cell.alignment.indent or 0)
+    is_struck, is_bold, indent = looks[cell._style_id]
+    return "" if is_struck else (Bold if is_bold else str)(" " * indent + _shown(cell))
 
 
 def _shown(cell: Any) -> str:
@@ -83,7 +100,9 @@ def _shown(cell: Any) -> str:
 def _number(value: float, number_format: str) -> str:
     """Apply the common formats: decimals, thousands, leading zeros, percent and a currency or unit."""
     plain = str(value) if isinstance(value, int) else f"{value:.15g}"
-    pattern = number_format.partition(";")[0]
+    pattern, negative, *_ = *number_format.split(";"), ""
+    if value < 0 and re.search("[-(]", _LITERAL.sub(r"\1\2", negative)):  # where only its colour says so, add a minus
+        pattern, value = negative, -value
     bare = _LITERAL.sub(lambda literal: " " * len(literal[0]), pattern)
     digits = _DIGITS.search(bare)
     if not digits or digits[0].endswith(",") or re.search(r"[#0?Ee/,]", bare[digits.end() :]):

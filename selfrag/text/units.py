@@ -75,6 +75,11 @@ def units(text: str) -> tuple[Unit, ...]:
     return tuple(found)
 
 
+def is_question(paragraph: str) -> bool:
+    """Whether a paragraph is the question of an FAQ, which what follows answers."""
+    return len(paragraph) < 250 and bool(re.fullmatch(r"(?:Q\d*|Question)[.:] .*|[^.]*\?", paragraph))
+
+
 def row_cells(row: str) -> list[str]:
     return [cell.strip().replace("\\|", "|") for cell in re.split(r"(?<!\\)\|", row.strip())[1:-1]]
 

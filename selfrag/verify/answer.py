@@ -10,7 +10,7 @@ from typing_extensions import TypedDict
 
 from selfrag.errors import InputError, UnreadableReply
 from selfrag.options import Options
-from selfrag.records import Level, Passage, TraceStep, checked_question, document_place
+from selfrag.records import Level, Passage, TraceStep, checked_question, document_passage
 from selfrag.roles import GroundednessGrader, Inquiry, Sentence
 from selfrag.text.clean import normalise
 from selfrag.text.pieces import split_to_fit
@@ -83,7 +83,7 @@ class _Shelf:
 
     def __init__(self, passages: Sequence[Any], texts: Sequence[str]) -> None:
         self.pieces: list[Passage] = [
-            {"id": str(number), "text": piece, **document_place(getattr(passage, "metadata", {}))}
+            document_passage(str(number), piece, getattr(passage, "metadata", {}))
             for number, (passage, text) in enumerate(zip(passages, texts, strict=True), 1)
             for piece in split_to_fit(normalise(text), len, PIECE_CHARACTERS)
         ]

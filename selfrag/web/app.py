@@ -98,8 +98,9 @@ def create_app(
 
     @app.get("/healthz")
     def healthz() -> dict[str, str]:
-        """200 while the index can be read."""
+        """200 while the index can be read, and is not damaged."""
         runner.setup()
+        getattr(runner.retriever, "check", lambda: None)()
         return {"status": "ok"}
 
     @app.get("/metrics", response_class=Response)

@@ -7,7 +7,6 @@ import pytest
 from langchain_core.documents import Document
 
 from selfrag import Index, InputError, StorageError
-from tests.conftest import ROOT
 from tests.fakes import WordEmbeddings, openai_server
 
 
@@ -150,7 +149,7 @@ def test_an_unmounted_root_inside_another_deletes_nothing(index, docs):
 def test_a_passing_read_failure_is_tried_again(index, docs, monkeypatch):
     (docs / "new.txt").write_text("A note.")
     with monkeypatch.context() as patch:
-        patch.setattr("selfrag.readers._read", lambda _: os.read(-1, 1))
+        patch.setattr("selfrag.readers._read", lambda *_: os.read(-1, 1))
         assert len(index.sync(docs).skipped) == 1
     assert index.sync(docs).skipped == []
 
@@ -236,11 +235,3 @@ def test_a_multilingual_embedder_is_remembered_and_chinese_words_are_found(docs)
 )
 def test_a_query_is_never_syntax(index, query):
     assert len(index.search(query, 3)) == 3
-
-
-def test_an_index_of_format_1_opens_whole(tmp_path):
-    index = Index(shutil.copytree(ROOT / "tests" / "data" / "format-1", tmp_path / "old"))
-    assert (index.status()["files"], index.status()["passages"], len(index.status()["skipped"])) == (4, 16, 1)
-    best = index.search("How long is parental leave?")[0]
-    assert (best["source"], best["section"]) == ("/srv/handbook/leave.md", "Leave > Parental leave")
-    assert index.add_documents([Document("A new note.")]).passages == 17

@@ -5,11 +5,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from huggingface_hub import hf_hub_download
 
 from selfrag import InputError
-from selfrag.models.embedders import LocalEmbedder
+from selfrag.models.embedders import LocalEmbedder, make_embedder
+from selfrag.models.onnx.network import load
 from selfrag.settings import DEFAULT_EMBEDDER
 
 EMBED = """import sys, selfrag.models.embedders as embedders
@@ -64,3 +66,18 @@ def test_a_missing_or_incomplete_folder_names_the_fix(folder, monkeypatch):
     (folder / "model.safetensors").unlink()
     with pytest.raises(InputError, match=r"model\.safetensors"):
         LocalEmbedder(str(folder)).embed_query("hi")
+
+
+def test_an_embedders_own_prompts_and_pooling_are_followed_but_not_in_an_older_index(tmp_path):
+    folder = tmp_path / "model"
+    (folder / "1_Pooling").mkdir(parents=True)
+    for name in ("config.json", "tokenizer.json", "model.safetensors"):
+        (folder / name).symlink_to(hf_hub_download(DEFAULT_EMBEDDER, name))
+    (folder / "config_sentence_transformers.json").write_text('{"prompts": {"query": "Find: "}}')
+    (folder / "1_Pooling" / "config.json").write_text('{"pooling_mode_max_tokens": true}')
+    stated, network = LocalEmbedder(str(folder)), load(str(folder), "states")
+    expected = network.run(network.encode("Find: leave")).max(axis=0)
+    assert stated.embed_query("leave") == pytest.approx(expected / np.linalg.norm(expected), abs=1e-5)
+    assert make_embedder(str(folder), recorded=stated.name).name == stated.name != str(folder)
+    older = make_embedder(str(folder), recorded=str(folder))
+    assert older.name == str(folder) and older.embed_query("leave") @ LocalEmbedder().embed_query("leave") > 0.999

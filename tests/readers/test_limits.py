@@ -11,7 +11,7 @@ import openpyxl
 import pytest
 
 from selfrag.errors import UnreadableFile
-from selfrag.readers import is_supported, read
+from selfrag.readers import read
 
 NOISE = random.Random(0).randbytes(4000)
 COMPOUND = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
@@ -64,9 +64,10 @@ def wide_sheet():
     return data.getvalue()
 
 
-def test_supported_names():
-    assert all(is_supported(Path(name)) for name in ("a.PDF", "a.Md", "README", "license", "LICENSE-MIT", "a.tsv"))
-    assert not any(is_supported(Path(name)) for name in ("a.png", "a.doc", "Makefile", "README.exe"))
+@pytest.mark.parametrize("name", ["a.TXT", "a.Md", "README", "license", "LICENSE-MIT"])
+def test_names_that_are_read_as_text(tmp_path, name):
+    (tmp_path / name).write_text("Some text.")
+    assert [block.text for block in read(tmp_path / name).blocks()] == ["Some text."]
 
 
 BAD_FILES = [
@@ -76,6 +77,10 @@ BAD_FILES = [
     ("a.json", b"{}", "no text"),
     ("a.txt", NOISE, "binary"),
     ("a.csv", archive({"a": "b"}), "binary"),
+    ("a.png", NOISE, "a picture"),
+    ("Makefile", b"all:", "name it with --include"),
+    ("a.eml", b"Only words.", "not an email"),
+    *((name, archive({"a": "b"}), "damaged") for name in ("a.epub", "a.odt")),
     ("a.doc", NOISE, r"unsupported type; save it as \.docx"),
     ("a.pdf", b"%PDF-1.4\n" + NOISE, "damaged"),
     ("a.pdf", pdf(NOISE).replace(b"stream\nx", b"stream\n!"), "page 1 is damaged"),
@@ -125,7 +130,7 @@ BOMBS = {
     "unpacks.pdf": (lambda: pdf(b" " * 50_000_001), "50 MB unpacked"),
     "crowded.pdf": (lambda: pdf(b"BT /F 9 Tf " + b"(xxxxxxxxxx) Tj " * 21_000), "200,000 characters"),
     "wide.xlsx": (wide_sheet, "10,000,000 cells"),
-    "spans.html": (lambda: b"<table><tr><th colspan=100>" + b"x" * 2_000_000 + b"<tr><td>y", "100,000,000 characters"),
+    "spans.html": (lambda: b"<table><tr><td>y<td colspan=100>" + b"x" * 2_000_000, "100,000,000 characters"),
     "ragged.csv": (lambda: b"sep=,\n" + b"a," * 50_000 + b"\ny" * 50_000, "10,000,000 cells"),
     "line.rst": (lambda: b"x" * 100_001, "100,000 characters in a line"),
 }
@@ -147,12 +152,4 @@ def test_library_logging_stays_off_the_terminal(tmp_path):
 
 def test_importing_loads_no_parser():
     loaded = run("import sys, selfrag.readers; print(*sys.modules)").split()
-    assert not {
-        "docutils",
-        "lxml",
-        "mammoth",
-        "markdown_it",
-        "openpyxl",
-        "pdfminer",
-        "pptx",
-    } & set(loaded)
+    assert not {"cmarkgfm", "docutils", "lxml", "openpyxl", "pptx", "pypdfium2", "rapidocr"} & set(loaded)

@@ -1,5 +1,6 @@
 import textwrap
 
+import pypdfium2
 import pytest
 from PIL import Image
 from reportlab.lib.pdfencrypt import StandardEncryption
@@ -100,12 +101,13 @@ def test_sideways_text(path, angle):
     assert paged(path) == [(1, FIRST)]
 
 
-def test_scans(path):
+def test_without_ocr_a_scan_names_the_extra(path, monkeypatch):
+    monkeypatch.setattr("selfrag.readers.scans.has_ocr", lambda: False)
     write(path, lines(["One."]), None, lines(["Three."]), [], None)
     assert paged(path) == [(1, "One."), (3, "Three.")]
-    assert read(path).warnings == ["pages 2, 5 are scans with no text; run OCR"]
+    assert read(path).warnings == ["pages 2, 5 are scans with no text; install selfrag's `ocr` extra"]
     write(path, None, None)
-    with pytest.raises(UnreadableFile, match="scan with no text layer; run OCR"):
+    with pytest.raises(UnreadableFile, match="scan with no text layer; install selfrag's `ocr` extra"):
         read(path)
 
 
@@ -115,3 +117,54 @@ def test_only_a_password_to_open_stops_reading(path):
     write(path, lines(["Text."]), encrypt="secret")
     with pytest.raises(UnreadableFile, match="encrypted"):
         read(path)
+
+
+def test_ocr_reads_a_scan(path, tmp_path):
+    write(path, lines(["The pump must be drained before the frost."], top=780))
+    picture = pypdfium2.PdfDocument(path)[0].render(2, crop=(0, 700, 200, 0)).to_pil()
+    picture.save(tmp_path / "scan.pdf")
+    assert paged(tmp_path / "scan.pdf") == [(1, "The pump must be drained before the frost.")]
+
+
+RATES = [["City", "Hotel", "Meals"], ["Oslo", "140", "55"], ["Lima", "90", "30"], ["Pune", "70", "25"]]
+LOOKS = {
+    "striped": [("ROWBACKGROUNDS", (0, 0), (-1, -1), ["lightgrey", "white"])],
+    "open-sided": [("INNERGRID", (0, 0), (-1, -1), 1, "black"), ("LINEABOVE", (0, 0), (-1, 0), 1, "black")],
+    "framed": [("BOX", (0, 0), (-1, -1), 1, "black"), ("LINEBELOW", (0, 0), (-1, 0), 1, "black")],
+}
+
+
+@pytest.mark.parametrize("look", LOOKS)
+def test_tables_of_any_look_come_out_as_rows(path, look):
+    SimpleDocTemplate(str(path)).build([Table(RATES, colWidths=90, style=LOOKS[look])])
+    assert [(block.header, block.text) for block in read(path).blocks()] == [
+        ("| City | Hotel | Meals |", f"| {' | '.join(row)} |") for row in RATES[1:]
+    ]
+
+
+def test_a_statement_has_its_years_unit_groups_and_signs(path):
+    page = [(72, 730, "(in thousands)"), (330, 700, "Year ended June 30,"), (315, 686, "2024"), (415, 686, "2023")]
+    page += [(72, 672, "Revenue:"), (84, 658, "Pumps"), (290, 658, "$"), (310, 658, "1,200"), (390, 658, "$")]
+    page += [(410, 658, "1,100"), (84, 644, "Valves"), (313, 644, "(300)"), (420, 644, "250")]
+    write(path, page)
+    assert [(block.lead, block.header, block.text) for block in read(path).blocks()[1:]] == [
+        ("(in thousands)", "|  | Year ended June 30, 2024 | Year ended June 30, 2023 |", text)
+        for text in ("| Revenue > Pumps | $1,200 | $1,100 |", "| Revenue > Valves | (300) | 250 |")
+    ]
+
+
+def test_a_power_a_struck_price_and_a_drawn_bullet(path):
+    story = [Paragraph(text, STYLES["BodyText"]) for text in ("It lasts 10<super>6</super> turns.", "Bring these:")]
+    SimpleDocTemplate(str(path)).build(story)
+    assert paged(path)[0] == (1, "It lasts 10^6 turns.")
+    canvas = Canvas(str(path))
+    for x, y, text in [(72, 700, "Never bring these:"), (90, 684, "Knives"), (90, 668, "Fuel"), (72, 600, "Fee: 40")]:
+        canvas.drawString(x, y, text)
+    for y in (688, 672):
+        canvas.circle(80, y, 1.5, stroke=0, fill=1)
+    canvas.line(71, 604, 115, 604)
+    canvas.save()
+    assert [(block.lead, block.text) for block in read(path).blocks()[1:]] == [
+        ("Never bring these:", "- Knives"),
+        ("Never bring these:", "- Fuel"),
+    ]

@@ -17,7 +17,7 @@ _ENCODERS = {"bert", "roberta", "xlm-roberta", "deberta-v2"}
 _READY_GRAPHS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 
 
-class _Source:
+class Source:
     def __init__(self, name: str) -> None:
         self.name = name
         self._folder = Path(name) if Path(name).is_dir() else None
@@ -50,7 +50,7 @@ class _Source:
 
 
 def convert(name: str, head: Head, folder: Path) -> None:
-    source = _Source(name)
+    source = Source(name)
     config = json.loads(source.need("config.json").read_bytes())
     config["window"] = min(config.get("max_position_embeddings", 512), 512)
     if head == "states":
@@ -95,7 +95,7 @@ def _build(path: Path, config: dict[str, Any], head: Head, folder: Path) -> None
                 np.save(folder / f"{table}.npy", weights(name)[skipped:].astype(np.float16))
 
 
-def _tokenizer(source: _Source) -> Tokenizer:
+def _tokenizer(source: Source) -> Tokenizer:
     if path := source.find("tokenizer.json"):
         tokenizer = Tokenizer.from_file(str(path))
     else:  # RoBERTa's older layout

@@ -1,43 +1,31 @@
 """PDF: glyphs become spans, spans become lines and tables in reading order, and lines become paragraphs."""
 
-from collections import Counter
 from itertools import groupby
 from pathlib import Path
 
 from selfrag.errors import UnreadableFile
 from selfrag.readers.outline import Outline
-from selfrag.readers.pdf.columns import columns
-from selfrag.readers.pdf.extract import extract_pages
-from selfrag.readers.pdf.margins import drop_margins
-from selfrag.readers.pdf.paragraphs import Writer
-from selfrag.readers.pdf.tables import with_aligned_tables
+from selfrag.readers.pdf.layout import add_pages
 
 
 def read_pdf(path: Path, outline: Outline) -> None:
-    pages = list(extract_pages(path))
+    from selfrag.readers import scans
+    from selfrag.readers.pdf.extract import extract_pages
+
+    pages, outline.stated["title"] = extract_pages(path, scans.recognise if scans.has_ocr() else None)
     if not pages:
         raise UnreadableFile("damaged (no pages found); export it again")
     if all(page.fault == "scan" for page in pages):
-        raise UnreadableFile("a scan with no text layer; run OCR on it, for example with ocrmypdf")
-    for fault, one, many, fix in (
-        ("scan", "is a scan with no text", "are scans with no text", "run OCR"),
-        ("font", "has a font that cannot be turned into text", "have fonts that cannot be turned into text", "run OCR"),
-        ("damage", "is damaged", "are damaged", "export the file again"),
+        raise UnreadableFile(f"a scan with no text layer; {scans.INSTALL_OCR}")
+    for fault, one, many in (
+        ("scan", "is a scan with no text", "are scans with no text"),
+        ("font", "has a font that cannot be turned into text", "have fonts that cannot be turned into text"),
+        ("damage", "is damaged", "are damaged"),
     ):
         if numbers := [page.number for page in pages if page.fault == fault]:
             subject = f"page {numbers[0]} {one}" if len(numbers) == 1 else f"pages {_ranges(numbers)} {many}"
-            outline.warnings.append(f"{subject}; {fix}")
-    sizes: Counter[float] = Counter()
-    for page in pages:
-        for span in page.spans:
-            sizes[span.size] += len(span.text)
-    body_size = max(sizes, key=sizes.__getitem__, default=0.0)
-    drop_margins(pages, body_size)
-    writer = Writer(outline, [span for page in pages for span in page.spans], body_size)
-    for page in pages:
-        for column in columns(page.spans):
-            writer.add_column(with_aligned_tables(column), page.number)
-    writer.flush()
+            outline.warnings.append(f"{subject}; {'export the file again' if fault == 'damage' else scans.INSTALL_OCR}")
+    add_pages(pages, outline)
 
 
 def _ranges(numbers: list[int]) -> str:

@@ -15,6 +15,7 @@ _MAX_LINES = 3  # at each edge
 
 def drop_margins(pages: list[Page], body_size: float) -> None:
     """Drop the lines at an edge that recur in the same place, unchanged or counting up with the pages."""
+    _drop_last_numbers(pages)
     edges = [(page, row, join(row)) for page in pages for row in _edge_rows(page, body_size)]
     seen = Counter(key for page, _, line in edges for key in _keys(line, page))
     enough = 2 if len(pages) < 5 else 3
@@ -28,6 +29,16 @@ def drop_margins(pages: list[Page], body_size: float) -> None:
         if (is_usual and (in_margin or number)) or (number and int(number[1]) == page.number):
             dropped = set(map(id, row))
             page.spans = [span for span in page.spans if id(span) not in dropped]
+
+
+def _drop_last_numbers(pages: list[Page]) -> None:
+    """A page that was printed from HTML has its number just below its text, however high that is."""
+    lasts = [(page, line[0]) for page in pages for line in rows(page.spans)[-1:] if len(line) == 1]
+    offsets = [(page, span, int(span.text) - page.number) for page, span in lasts if _NUMBER.fullmatch(span.text)]
+    seen = Counter(offset for _, _, offset in offsets)
+    for page, span, offset in offsets:
+        if seen[offset] > 2:
+            page.spans.remove(span)
 
 
 def _edge_rows(page: Page, body_size: float) -> Iterator[list[Span]]:

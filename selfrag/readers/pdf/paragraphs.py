@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise
 
-from selfrag.readers.grid import is_header
-from selfrag.readers.outline import Outline
+from selfrag.readers.outline import LIST_ITEM, Outline
 from selfrag.readers.pdf.spans import Span, spaces
-from selfrag.readers.plain import LIST_ITEM, SENTENCE_END, starts_item
+from selfrag.readers.plain import SENTENCE_END, dangles, starts_item
+from selfrag.readers.tables import UNIT_LINE, Rows, add_table, count_heads, is_bold
 from selfrag.text.clean import normalise
 
 _WORD = re.compile(r"\w+(?:-\w+)*")
@@ -29,8 +29,10 @@ class Writer:
         for before, span in pairwise([*spans[:1], *spans]):
             words = _WORD.findall(normalise(span.text).lower())
             self.words.update(words[before.text.endswith("-") : len(words) - span.text.endswith("-")])
+        self.centre = 0.0  # of the column
+        self.bare_level: float | None = None  # of the last heading, while nothing has followed it
         self.lines: list[tuple[Span, int]] = []  # of the open paragraph, each with its page
-        self.last_table: tuple[list[str], int] | None = None  # its header and width, while nothing has followed it
+        self.last_table: tuple[list[str], Rows] | None = None  # a row and its header, while nothing has followed it
 
     def add_column(self, spans: Iterable[Span], page: int) -> None:
         lines = list(spans)
@@ -39,9 +41,12 @@ class Writer:
         )
         leading = max(steps, key=steps.__getitem__, default=1.3)
         right = max((line.right for line in lines if line.text and line.size > 1), default=0)
+        self.centre = (
+            min((line.left for line in lines), default=0) + max((line.right for line in lines), default=0)
+        ) / 2
         for index, line in enumerate(lines):
             if line.cells:
-                self._add_table(line.cells, page, is_first=index == 0)
+                self._add_table(line, page, is_first=index == 0)
                 continue
             if self.lines:
                 before = self.lines[-1][0]
@@ -57,8 +62,13 @@ class Writer:
         lines, self.outline.page = [line for line, _ in held], held[0][1]
         text = self._unwrap(lines)
         if level := self._level(lines, text):
-            self.outline.heading(level, text)
-        elif self.has_code and all(line.fixed for line in lines):
+            # A title of several lines is one heading. A line that follows at once would end it, and leave it bare.
+            is_further = self.bare_level is not None and level <= self.bare_level < level + 0.5
+            self.bare_level = (self.bare_level or 0) + 0.01 if is_further else level
+            self.outline.heading(self.bare_level, text)
+            return
+        self.bare_level = None
+        if self.has_code and all(line.fixed for line in lines):
             margin = min(line.left for line in lines)
             indents = [spaces(line.left - margin, line) if line.left > margin + 1 else 0 for line in lines]
             self.outline.code("\n".join(" " * indent + line.text for indent, line in zip(indents, lines, strict=True)))
@@ -77,15 +87,18 @@ class Writer:
                 self.outline.page = following
         self.outline.prose(text[done:])
 
-    def _add_table(self, cells: list[list[str]], page: int, *, is_first: bool) -> None:
+    def _add_table(self, table: Span, page: int, *, is_first: bool) -> None:
         self.flush()
         self.outline.page = page
-        if is_first and self.last_table and self.last_table[1] == len(cells[0]):  # it goes on from the page before
-            header = self.last_table[0]
-        else:
-            header = cells[0] if is_header(cells[0]) else []
-        self.outline.table(header, cells[1:] if cells[0] == header else cells)
-        self.last_table = (header, len(cells[0]))
+        self.bare_level = None
+        cells, heads = table.cells or [], table.heads
+        above, header = self.last_table or ([], [])
+        repeats = cells[: len(header)] == header
+        goes_on = is_first and len(cells[0]) == len(above) and (repeats or not (heads or is_bold(cells[0])))
+        if not goes_on:
+            header = cells[: heads or count_heads(cells)]
+        add_table(self.outline, cells if repeats or not goes_on else header + cells, len(header), continues=goes_on)
+        self.last_table = (cells[0], header)
 
     def _continues(self, before: Span, line: Span, leading: float, right: float) -> bool:
         step = (line.baseline - before.baseline) / (line.size or 1)
@@ -97,7 +110,7 @@ class Writer:
             return False
         if line.size > _HEADING_SCALE * self.body_size:
             return not line.text[0].isdigit()
-        if line.bold != before.bold and not _runs_on(before, line):
+        if (line.bold != before.bold or UNIT_LINE.fullmatch(line.text)) and not _runs_on(before, line):
             return False
         word = (line.right - line.left) * (len(line.text.split()[0]) + 1) / len(line.text)
         is_full = before.right + word > right - 2 * line.size
@@ -120,12 +133,19 @@ class Writer:
         return is_text and (_runs_on(before, line) or (is_unfinished and before.right >= self.lines[-2][0].right - 1))
 
     def _level(self, lines: list[Span], text: str) -> int | None:
-        if len(text) > _MAX_HEADING or not any(map(str.isalpha, text)):
+        if (
+            len(text) > _MAX_HEADING
+            or not any(map(str.isalpha, text))
+            or UNIT_LINE.fullmatch(text)
+            or text[0] + text[-1] == "()"
+        ):
             return None
         if lines[0].size > _HEADING_SCALE * self.body_size:
             return max(_BOLD_LEVEL - round(lines[0].size), 1) if len(text) < 60 or text[-1] != "." else None
-        is_bold = len(lines) == 1 and lines[0].bold and not lines[0].fixed and lines[0].size > 0.95 * self.body_size
-        return _BOLD_LEVEL if is_bold and text[-1] not in ".,;:" else None
+        first = lines[0]
+        is_placed = first.size > 0.95 * self.body_size or abs((first.left + first.right) / 2 - self.centre) < first.size
+        stands_out = is_placed and len(lines) < 4 and all(line.bold and not line.fixed for line in lines)
+        return _BOLD_LEVEL if stands_out and text[-1] not in ".,;:" else None
 
     def _unwrap(self, lines: list[Span]) -> str:
         parts = [lines[0].text]
@@ -148,4 +168,6 @@ class Writer:
 def _runs_on(before: Span, line: Span) -> bool:
     if _BROKEN_WORD.search(before.text[-2:]):
         return line.text[:1].isalnum()
-    return line.text[:1].islower() and bool(before.text) and not SENTENCE_END.search(before.text)
+    return (
+        (line.text[:1].islower() or dangles(before.text)) and bool(before.text) and not SENTENCE_END.search(before.text)
+    )

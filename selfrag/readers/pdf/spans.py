@@ -1,15 +1,20 @@
 """Pieces of text with their place on the page, in points from its top left corner."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Literal
 
+from selfrag.readers.tables import Bold
+
+Rule = tuple[float, float, float, float]  # left, top, right, bottom
+
 SPACE = 0.15  # the least gap between words, in font sizes
 GUTTER = 0.9  # the least gap between columns or cells
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Span:
     """A word, a run of words or a line. With `cells`, a whole table."""
 
@@ -22,6 +27,7 @@ class Span:
     fixed: bool = False  # in a fixed-width font
     order: int = 0  # in which the page draws it
     cells: list[list[str]] | None = None
+    heads: int = 0  # how many rows of `cells` are known to be its header
 
 
 @dataclass
@@ -30,6 +36,7 @@ class Page:
     height: float = 0
     spans: list[Span] = field(default_factory=list)
     fault: Literal["scan", "font", "damage"] | None = None
+    rules: list[Rule] = field(default_factory=list)
 
 
 def rows(spans: Iterable[Span]) -> list[list[Span]]:
@@ -40,7 +47,7 @@ def rows(spans: Iterable[Span]) -> list[list[Span]]:
         if (
             first
             and not (first.cells or span.cells)
-            and span.baseline - first.baseline < max(first.size, span.size) / 2
+            and span.baseline - first.baseline < max(first.size, span.size) * (0.65 if len(first.text) < 4 else 0.5)
         ):
             found[-1].append(span)
         else:
@@ -73,11 +80,16 @@ def join(row: list[Span]) -> Span:
         gap = span.left - before.right
         if gap > SPACE * min(before.size, span.size):
             text += " " * (spaces(gap, span) if fixed else 1)
-        elif span.size < 0.85 * before.size and before.baseline - span.baseline > 0.2 * before.size:
+        elif span.size <= before.size and before.baseline - span.baseline > 0.2 * before.size:
             text += "^" * span.text[0].isdigit()  # a power or a footnote's mark must not lengthen a number
         text += span.text
     bold, order = all(span.bold for span in row), min(span.order for span in row)
     return Span(text, row[0].left, max(span.right for span in row), main.baseline, main.size, bold, fixed, order)
+
+
+def cell_text(words: list[Span], before: str = "") -> str:
+    text = re.sub(r"(?<=[a-z]-) (?=[a-z])", "", " ".join([before, *(span.text for span in runs(words))]).strip())
+    return Bold(text) if words and all(word.bold for word in words) else text
 
 
 def spaces(gap: float, span: Span) -> int:
