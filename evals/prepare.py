@@ -21,4 +21,4 @@ def prepare(data: Path, held_out: bool | None, names: Iterable[str] = SETS) -> I
         index = Index(WORK / name / "index")
         index.sync(questions.manual or docs, include=questions.include)
         wanted = [row for row in questions.cases if held_out in (None, is_held_out(row["group"]))]
-        yield name, index, list(map(Case.model_validate, wanted))
+        yield name, index, list(map(questions.judged_as.model_validate, wanted))

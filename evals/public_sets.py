@@ -4,12 +4,46 @@ import json
 import random
 import re
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from selfrag.evaluation.cases import MAX_WORDS, Case
+
 Row = dict[str, Any]
+
+
+class SourcedCase(Case):
+    """Right if it holds one of `answers` or all of `all_of`, whatever the spacing, and cites one of `sources`."""
+
+    all_of: list[str] = []  # noqa: RUF012 - pydantic copies it
+    most_words: int = MAX_WORDS
+
+    def is_right(self, answer: str, cited: Iterable[str | None]) -> bool:
+        is_short = len(re.sub(r"\[\d+\]", " ", answer).split()) <= self.most_words
+        return (
+            self.kind == "answerable" and is_short and self._holds_an_answer(answer) and any(map(self.is_source, cited))
+        )
+
+    def _holds_an_answer(self, text: str) -> bool:
+        holds = _bare(text).__contains__
+        return any(map(holds, map(_bare, self.answers))) or bool(
+            self.all_of and all(map(holds, map(_bare, self.all_of)))
+        )
+
+
+class CellCase(SourcedCase):
+    """Any table of the right airline will do, since a figure recurs from one year's report to the next."""
+
+    most_words: int = 80
+
+    def is_source(self, source: str | None) -> bool:
+        return any(Path(source or "").parent.name == Path(name).parent.name for name in self.sources)
+
+
+def _bare(text: str) -> str:
+    return re.sub(r"\[\d+\]|\b(?:an?|the)\b|[\s*`]", "", text.lower())
 
 
 @dataclass
@@ -18,6 +52,7 @@ class QuestionSet:
     manual: Path | None = None  # a folder, in place of documents
     include: tuple[str, ...] = ()  # globs, within that folder
     cases: list[Row] = field(default_factory=list)  # lines for `selfrag eval`, each with a `group`
+    judged_as: type[Case] = Case
 
 
 def rows(path: Path) -> Iterator[Row]:
@@ -115,6 +150,23 @@ def hotpotqa(data: Path) -> QuestionSet:
     return QuestionSet(_titled(texts), cases=cases)
 
 
+def tables(data: Path) -> QuestionSet:
+    return _folder(data / "tables", CellCase)
+
+
+def filings(data: Path) -> QuestionSet:
+    return _folder(data / "filings", SourcedCase)
+
+
+def handbook(data: Path) -> QuestionSet:
+    return _folder(data / "handbook", SourcedCase)
+
+
+def _folder(folder: Path, judged_as: type[Case]) -> QuestionSet:
+    cases = [row | {"group": row["question"]} for row in rows(folder / "questions.jsonl")]
+    return QuestionSet(manual=folder / "docs", cases=cases, judged_as=judged_as)
+
+
 def postgres(data: Path) -> QuestionSet:
     return _manual("postgresql-doc-15/html", data / "postgres-manual.jsonl")
 
@@ -131,7 +183,7 @@ def python(_: Path) -> QuestionSet:
     return _manual("python3.11/html/library", Path(__file__).with_name("python-manual.jsonl"))
 
 
-def handbook(_: Path) -> QuestionSet:
+def example(_: Path) -> QuestionSet:
     """Model-labelled. It brings the near misses of a small collection, and it is all for tuning."""
     examples = Path(__file__).parents[1] / "examples"
     return QuestionSet(
@@ -146,5 +198,6 @@ def _manual(folder: str, questions: Path) -> QuestionSet:
 
 
 SETS: dict[str, Callable[[Path], QuestionSet]] = {
-    each.__name__: each for each in (squad, clapnq, mtrag, hotpotqa, postgres, git, apache, python, handbook)
+    each.__name__: each
+    for each in (tables, filings, handbook, example, squad, clapnq, mtrag, hotpotqa, postgres, git, apache, python)
 }

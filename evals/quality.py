@@ -117,7 +117,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument(
-        "names", nargs="*", default=[*(name for name in SETS if name != "handbook"), "groundedness", "routing"]
+        "names", nargs="*", default=[*(name for name in SETS if name != "example"), "groundedness", "routing"]
     )
     parser.add_argument("--half", choices=["held-out", "tuning", "both"], default="held-out")
     given = parser.parse_args()

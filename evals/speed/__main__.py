@@ -2,7 +2,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-NAMES = ("chat", "local", "search", "ingest", "load")
+NAMES = ("chat", "local", "search", "ingest", "pdf", "load")
 
 for name in sys.argv[2:] or NAMES:
     print(f"\n## {name}", flush=True)

@@ -100,7 +100,7 @@ class _Walker:
 
     def flush(self) -> None:
         text, self.line = "".join(self.line), []
-        if not text.strip():
+        if not text or text.isspace():
             return
         if self.depth:
             self.outline.item(self.bullet + text, self.depth - 1, is_first=self.is_first)
@@ -114,7 +114,6 @@ class _Walker:
             if child.tag in BLOCK_TAGS:
                 self.flush()
                 self.block(child)
-                self.flush()
             elif child.tag == "br" and _follows_break(child):
                 self.flush()
             else:
@@ -126,7 +125,11 @@ class _Walker:
 
     def block(self, element: HtmlElement) -> None:
         tag = element.tag
-        if _HEADING.fullmatch(tag):
+        if tag == "li":
+            self.bullet, self.depth, self.is_first = _bullet(element), self.depth + 1, True
+            self.children(element)
+            self.bullet, self.depth, self.is_first = "", self.depth - 1, False
+        elif _HEADING.fullmatch(tag):
             # The title of a note does not end the section around it.
             if _ASIDE_CLASSES.isdisjoint(_classes(element.getparent())):
                 self.outline.heading(int(tag[1]), flat(element))
@@ -150,10 +153,6 @@ class _Walker:
             self.term_level -= 1
         elif tag == "dt":
             self.term(element)
-        elif tag == "li":
-            self.bullet, self.depth, self.is_first = _bullet(element), self.depth + 1, True
-            self.children(element)
-            self.bullet, self.depth, self.is_first = "", self.depth - 1, False
         else:
             self.children(element)
 

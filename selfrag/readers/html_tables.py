@@ -53,6 +53,9 @@ def _cells(rows: list[HtmlElement]) -> Iterator[list[str]]:
         line = {column: text for column, (text, _) in carried.items()}
         carried = {column: (text, left - 1) for column, (text, left) in carried.items() if left > 1}
         column, own = 0, list(row.iterchildren("td", "th"))
+        if not line and not any("span" in name for cell in own for name in cell.keys()):  # noqa: SIM118
+            yield list(map(_text, own))
+            continue
         for cell in own:
             text, down = _text(cell), number_of(cell, "rowspan", 1) - 1
             for _ in range(min(max(number_of(cell, "colspan", 1), 1), _MAX_SPAN)):
@@ -68,6 +71,8 @@ def _cells(rows: list[HtmlElement]) -> Iterator[list[str]]:
 def _text(cell: HtmlElement) -> str:
     written = flat(cell) if len(cell) else cell.text or ""
     text, style = written.strip(), cell.get("style", "")
+    if written == text and cell.tag == "td" and not (style or len(cell)):
+        return text
     padding = _PADDING.search(style) if style else None
     depth = int(padding[1]) if padding else written[: written.find(text)].count("\u00a0")
     marked = [flat(each) for each in cell.iterdescendants() if _is_bold(each)] if len(cell) else []

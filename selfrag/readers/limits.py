@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from selfrag.errors import UnreadableFile
-from selfrag.readers.outline import LIST_ITEM, Outline
+from selfrag.readers.outline import LIST_ITEM, MAX_HEADER, Outline
 
 MB = 1_000_000
 MAX_BLOCKS = 1_000_000
@@ -49,10 +49,12 @@ class BoundedOutline(Outline):
         super().code(text)
 
     def table(self, header: Sequence[str], rows: Iterable[Sequence[str]], *, continues: bool = False) -> None:
-        super().table(self._count(header), map(self._count, rows), continues=continues)
+        # No passage holds such a header with several rows, so each row gets a copy.
+        copied = MAX_HEADER * (sum(map(len, header)) > MAX_HEADER)
+        super().table(self._count(header), (self._count(row, copied) for row in rows), continues=continues)
 
-    def _count(self, texts: Sequence[str]) -> Sequence[str]:
-        size = sum(map(len, texts))
+    def _count(self, texts: Sequence[str], copied: int = 0) -> Sequence[str]:
+        size = sum(map(len, texts)) + copied
         self._pieces += size > 0
         self._characters += size
         if self._pieces > MAX_BLOCKS:

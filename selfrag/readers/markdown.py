@@ -3,7 +3,7 @@
 import re
 from html import unescape
 
-from cmarkgfm import Options, markdown_to_html_with_extensions
+from pyromark import Markdown, Options
 
 from selfrag.readers.html import parse_html, read_tree
 from selfrag.readers.outline import Outline
@@ -22,15 +22,15 @@ _PAIRED_TAGS = {
     *("ol", "p", "picture", "pre", "s", "samp", "script", "section", "small", "span", "strike", "strong", "style"),
     *("sub", "summary", "sup", "svg", "table", "tbody", "td", "tfoot", "th", "thead", "tr", "tt", "u", "ul", "var"),
 }
-_NO_EMPHASIS = re.compile(r"(?<=\d)\*+(?=[^\W_])|\b__[a-z]\w{0,40}__\b")  # 2*3*4 and __init__.py
+_NO_EMPHASIS = re.compile(r"(?<=\d)\*+(?=[^\W_])|\b__[a-z]\w{0,40}__\b|~(?<!~~)(?!~)")  # 2*3*4, __init__.py, ~5
 _TABLE = re.compile(r"^(?= *\|? *:?-+:? *\|)([-:| ]+)\n((?:.*\|.*\n?)+)", re.MULTILINE)
 _PIPE = re.compile(r"(?<!\\)\|")
 _CODE = re.compile(r"<pre><code>([^<]*)</code></pre>")
 _PLAIN_WORD = re.compile(r"[(\"'“‘*]*[^\W_]+(?:[-'’.,][^\W_]+)*[)\"'”’*%.,:;!?]*|[-–—*]")
 # Code points that no text uses stand in for marks that the parser must not act on.
-_HIDE = str.maketrans("<*_|", "\ufdd0\ufdd1\ufdd2\ufdd3")
-_SHOW = {"\ufdd0": "&lt;", "\ufdd1": "*", "\ufdd2": "_", "\ufdd3": "|"}
-_OPTIONS = Options.CMARK_OPT_UNSAFE | 1 << 14  # raw HTML is kept, and only a double tilde strikes out
+_HIDE = str.maketrans("<*_|~", "\ufdd0\ufdd1\ufdd2\ufdd3\ufdd4")
+_SHOW = {"\ufdd0": "&lt;", "\ufdd1": "*", "\ufdd2": "_", "\ufdd3": "|", "\ufdd4": "~"}
+_PARSER = Markdown(options=Options.ENABLE_TABLES | Options.ENABLE_STRIKETHROUGH | Options.ENABLE_TASKLISTS)
 
 
 def read_markdown(text: str, outline: Outline) -> None:
@@ -38,7 +38,7 @@ def read_markdown(text: str, outline: Outline) -> None:
     if front := _FRONT_MATTER.match(text.lstrip()):
         text = text.lstrip()[front.end() :]
         _read_front_matter(front[2], text, outline)
-    html = markdown_to_html_with_extensions(_protected(text), _OPTIONS, ["table", "strikethrough", "tasklist"])
+    html = _PARSER.html(_protected(text))
     for hidden, shown in _SHOW.items():
         html = html.replace(hidden, shown)
     if (root := parse_html(_CODE.sub(_indented_prose, html))) is None:

@@ -21,6 +21,7 @@ _MAX_CAPTION = 200  # characters in one line of it
 _CAPTION_LINES = 3
 _MAX_INTERRUPTION = 12  # blocks between two steps of one list
 _MAX_COLUMN_NAME = 120
+MAX_HEADER = 1000  # characters; it is repeated with the rows
 _LEVELS = 100_000  # more than any reader uses
 
 
@@ -103,7 +104,8 @@ class Outline:
         for between in self._blocks[self._last_item :] if self._items else []:
             between.whole, between.lead = whole, between.lead or lead
         above = [each for each in self._items if each[0] < depth + (not is_first)]
-        lead = "\n\n".join(filter(None, [lead, *(shorten(block.text, _MAX_CAPTION) for _, block in above)]))
+        for _, block in above:
+            lead = f"{lead}\n\n{shorten(block.text, _MAX_CAPTION)}".lstrip()
         text = f"- {text[mark.end() :]}" if mark and mark["bullet"] and is_first else text
         self._last_item = len(self._blocks)
         self._add("prose", text, "", lead, whole, is_first and not above)
@@ -116,10 +118,11 @@ class Outline:
         """Add a table, or with `continues` more of the last one. `header` is empty if it has none."""
         last = next((each for each in self._blocks[:-_MAX_INTERRUPTION:-1] if each.kind == "row" and continues), None)
         lead, whole = (last.lead, last.whole) if last else (self._lead(_CAPTION_LINES), next(self._wholes))
+        room = min(max(MAX_HEADER // (len(header) or 1), 30), _MAX_COLUMN_NAME)
         for name in header:
-            if len(name) > _MAX_COLUMN_NAME and not last:  # once in full, and not again with every row
+            if len(name) > room and not last:  # once in full, and not again with every row
                 self._add("prose", _line(name))
-        head, before, self._items = _row([shorten(name, _MAX_COLUMN_NAME) for name in header]), len(self._blocks), []
+        head, before, self._items = _row([_abridged(name, room) for name in header]), len(self._blocks), []
         for row in rows:
             self._add("row", _row(row), head, lead, whole, True)
         if len(self._blocks) == before and not last:
@@ -134,10 +137,10 @@ class Outline:
         between = self._blocks[self._last_item + 1 : self._last_item + 2 + _MAX_INTERRUPTION]
         if not self._items or len(between) > _MAX_INTERRUPTION:
             return False
-        first = LIST_ITEM.match(self._items[0][1].text)
-        if mark and mark["number"] and first and first["number"] and depth == self._items[0][0]:
+        first = LIST_ITEM.match(self._items[0][1].text) if mark and mark["number"] else None
+        if mark and first and first["number"] and depth == self._items[0][0]:
             return int(mark["number"]) > int(first["number"])
-        return all(each.kind == "code" for each in between)
+        return not between or all(each.kind == "code" for each in between)
 
     def _lead(self, most: int) -> str:
         """The paragraph just before, or its last sentence, and any lines of a caption above that."""
@@ -162,6 +165,11 @@ class Outline:
                 Block(kind, text, self._section, self.page, header, lead, whole, is_counted, self.metadata)
             )
             self._heading_is_bare = False
+
+
+def _abridged(name: str, room: int) -> str:
+    """Long names often start alike, so the end stays too."""
+    return name if len(name) <= room else f"{shorten(name, room // 2)}{name[-room // 2 :].split(maxsplit=1)[-1]}"
 
 
 def _line(text: str) -> str:

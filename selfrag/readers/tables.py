@@ -126,4 +126,5 @@ def _with_groups(rows: Rows) -> Iterator[list[str]]:
 
 
 def _indent(row: Sequence[str]) -> int:
-    return len(row[0]) - len(row[0].lstrip()) if row and row[0].strip() else 0
+    """One space is a slip."""
+    return (len(row[0]) - len(row[0].lstrip())) // 2 if row and row[0].strip() else 0

@@ -78,7 +78,7 @@ def _styled(cell: Any, looks: dict[int, tuple[bool, bool, int]]) -> str:
     if cell._style_id not in looks:
         looks[cell._style_id] = bool(cell.font.strike), bool(cell.font.b), int(cell.alignment.indent or 0)
     is_struck, is_bold, indent = looks[cell._style_id]
-    return "" if is_struck else (Bold if is_bold else str)(" " * indent + _shown(cell))
+    return "" if is_struck else (Bold if is_bold else str)("  " * indent + _shown(cell))
 
 
 def _shown(cell: Any) -> str:

@@ -13,6 +13,8 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u
 
 
 def normalise(text: str) -> str:
+    if text.isascii() and text.isprintable():
+        return text
     text = _LINE_BREAK.sub("\n", _INVISIBLE.sub("", text))
     if text.isascii():
         return text

@@ -152,4 +152,4 @@ def test_library_logging_stays_off_the_terminal(tmp_path):
 
 def test_importing_loads_no_parser():
     loaded = run("import sys, selfrag.readers; print(*sys.modules)").split()
-    assert not {"cmarkgfm", "docutils", "lxml", "openpyxl", "pptx", "pypdfium2", "rapidocr"} & set(loaded)
+    assert not {"pyromark", "docutils", "lxml", "openpyxl", "pptx", "pypdfium2", "rapidocr"} & set(loaded)

@@ -165,7 +165,7 @@ def _cells(above: list[_Line], body: list[_Line], bands: list[_Band], rules: lis
         if len(table) > heads and (goes_on or hangs):
             table[-1] = [f"{old} {new}".rstrip() if old else new for old, new in zip(table[-1], row, strict=True)]
         else:
-            row[0] = type(row[0])(" " * round((line[0].left - margin) / 4) + row[0]) if label else ""
+            row[0] = type(row[0])("  " * round((line[0].left - margin) / 4) + row[0]) if label else ""
             table.append(row)
         waiting = label if len(line) == 1 and not any(table[-1][1:]) else None
     return table, heads
@@ -224,7 +224,8 @@ def _merge(bands: list[_Band], gap: float) -> list[_Band]:
 
 def _is_table(cells: Rows, lines: list[_Line]) -> bool:
     """Lists and code have aligned gaps too."""
-    if len(cells) < 2 or (len(cells) == 2 and len(cells[0]) == 2):
+    are_apart = all(len(line) > 1 and line[1].left - line[0].right > 2 * line[0].size for line in lines)
+    if len(cells) < 2 or (len(cells) == 2 and len(cells[0]) == 2 and not are_apart):
         return False
     is_list = len(cells[0]) == 2 and all(_MARKER.fullmatch(row[0].strip()) for row in cells if all(row))
     return not is_list and not all(span.fixed for line in lines for span in line)

@@ -9,6 +9,7 @@ from selfrag.readers.pdf.spans import Page, Span, join, rows
 
 _NUMBER = re.compile(r"\b\d{1,5}\b")
 _PAGE_NUMBER = re.compile(r"(?:page )?[-– ]*(\d{1,5})[-– ]*(?:(?:of|/) ?\d+)?", re.IGNORECASE)
+_BROWSER_LINE = re.compile(r"(?:https?|file)://\S+ \d+/\d+|\d+/\d+/\d+,? \d+:\d\d\b.*")  # added in printing
 _MARGIN = 0.12  # of the page's height
 _MAX_LINES = 3  # at each edge
 
@@ -25,7 +26,7 @@ def drop_margins(pages: list[Page], body_size: float) -> None:
     for (page, row, line), repeated in zip(edges, repeats, strict=True):
         number = _PAGE_NUMBER.fullmatch(line.text)
         in_margin = not _MARGIN < line.baseline / page.height < 1 - _MARGIN
-        is_usual = repeated or places[_place(line)] > max(len(pages) / 2, 4)
+        is_usual = repeated or _BROWSER_LINE.fullmatch(line.text) or places[_place(line)] > max(len(pages) / 2, 4)
         if (is_usual and (in_margin or number)) or (number and int(number[1]) == page.number):
             dropped = set(map(id, row))
             page.spans = [span for span in page.spans if id(span) not in dropped]
