@@ -1,7 +1,7 @@
 """The plain JSON records that leave the library."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, NotRequired, cast
 
 from typing_extensions import TypedDict  # pydantic builds schemas only from this one before Python 3.12
@@ -221,3 +221,17 @@ def describe_part(passage: Passage) -> str:
     part = passage.get("part")
     noun = "rows" if part and part["of"] == "table" else "items"
     return f"{noun} {part['first']} to {part['last']} of {part['total']}" if part else ""
+
+
+def parts_of(passage: Passage, passages: Sequence[Passage]) -> list[Passage]:
+    """Those among `passages` that hold the same table or list, in its order."""
+    if "part" not in passage:
+        return [passage]
+    whole = passage["source"], passage["part"]["whole"]
+    parts = [each for each in passages if "part" in each and (each["source"], each["part"]["whole"]) == whole]
+    return sorted(parts, key=lambda each: each["part"]["first"])
+
+
+def is_whole(parts: Sequence[Passage]) -> bool:
+    held = {n for each in parts if "part" in each for n in range(each["part"]["first"], each["part"]["last"] + 1)}
+    return not held or len(held) == parts[0]["part"]["total"]

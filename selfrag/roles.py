@@ -28,6 +28,7 @@ class Relevance(TypedDict):
     missing: NotRequired[str]  # when ambiguous, the question to ask back
     next_query: NotRequired[str]
     scores: NotRequired[list[float]]  # 0 to 1, one for each passage
+    question: NotRequired[str]  # respelled as the passages spell its words, for the later steps
 
 
 class Sentence(TypedDict):
@@ -51,6 +52,7 @@ class Usefulness(TypedDict):
     reason: str
     missing: NotRequired[str]
     next_query: NotRequired[str]
+    is_complete: NotRequired[bool]  # a middling score shows doubt, and not that a part is missing
 
 
 class Rejection(TypedDict):
@@ -133,3 +135,10 @@ class DescribedRetriever(Protocol):
     """A retriever that knows its collection, and takes `k` as a keyword of `invoke`."""
 
     def describe(self) -> Collection: ...
+
+
+@runtime_checkable
+class WholeRetriever(Protocol):
+    """A retriever that can give all of a passage's table or list, or all of its file, in order."""
+
+    def around(self, passage: Passage, *, is_whole_file: bool) -> list[Passage]: ...

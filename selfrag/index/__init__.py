@@ -154,7 +154,7 @@ class Index:
     def as_retriever(self, k: int = 8) -> "BaseRetriever":
         from selfrag.index.retriever import IndexRetriever
 
-        return IndexRetriever(search=self.search, describe=self._describe, check=self._check, k=k)
+        return IndexRetriever(search=self.search, describe=self._describe, check=self._check, around=self._around, k=k)
 
     def status(self) -> Status:
         with self._reading() as store:
@@ -171,6 +171,12 @@ class Index:
                     {"path": file.source or file.path, "reason": file.problem} for file in files if file.problem
                 ],
             }
+
+    def _around(self, passage: Passage, *, is_whole_file: bool) -> list[Passage]:
+        if self._published:
+            return []
+        with self._reading() as store:
+            return store.around(passage, is_whole_file)
 
     def _check(self) -> None:
         """For a health probe, which comes too often to read a large index each time."""

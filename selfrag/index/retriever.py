@@ -14,6 +14,7 @@ class IndexRetriever(BaseRetriever):
     search: Callable[[str, int], list[Passage]]
     describe: Callable[[], Collection]
     check: Callable[[], None]  # raises if the index is damaged
+    around: Callable[..., list[Passage]]
     k: int
 
     def _get_relevant_documents(self, query: str, *, run_manager: Any, k: int | None = None) -> list[Document]:

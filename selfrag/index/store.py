@@ -16,6 +16,7 @@ from selfrag.records import Chunk, Collection, Identity, Passage, own_keys
 from selfrag.text.clean import count, encodable, shorten
 
 TITLES_IN_A_SUBJECT = 20
+MOST_AROUND = 200
 
 
 @dataclass(frozen=True)
@@ -113,6 +114,15 @@ class Store:
             if part:
                 found[number]["part"] = json.loads(part)
         return found
+
+    def around(self, passage: Passage, is_whole_file: bool) -> list[Passage]:
+        """The first passages of its file, or of its table or list."""
+        rows = self.db.execute(
+            "SELECT id FROM passages WHERE file_id = (SELECT file_id FROM passages JOIN files ON files.id = file_id "
+            "WHERE source IS ? AND text = ?) AND (? OR json_extract(part, '$.whole') = ?) ORDER BY id LIMIT ?",
+            [passage["source"], passage["text"], is_whole_file, passage["part"]["whole"] if "part" in passage else 0, MOST_AROUND],
+        )
+        return [each for _, each in sorted(self.passages(row[0] for row in rows).items())]
 
     def passage_vectors(self) -> list[tuple[int, int]]:
         """(passage id, vector id) for every passage."""

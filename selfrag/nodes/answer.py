@@ -18,11 +18,9 @@ def answer(state: State, inquiry: Inquiry, roles: Roles) -> Step:
     best = best_candidate(state)
     assert best and best["usefulness"], "only a rated draft leads here"
     claims, citations = cite(supported(best), best["passages"])
-    score, missing = (
-        best["usefulness"]["score"],
-        checked_missing(best["usefulness"].get("missing"), f"{inquiry.asked} {inquiry.question}"),
-    )
-    if not missing and (score < GOOD_ENOUGH or best["usefulness"].get("missing")):
+    verdict = best["usefulness"]
+    score, missing = verdict["score"], checked_missing(verdict.get("missing"), f"{inquiry.asked} {inquiry.question}")
+    if not missing and (verdict.get("missing") or (score < GOOD_ENOUGH and not verdict.get("is_complete"))):
         missing = "This may not be the whole answer."
     update = ending(
         state,
@@ -55,7 +53,7 @@ def _text(claims: Sequence[Claim]) -> str:
     text, own_line = "", False
     for claim in claims:
         sentence, marks = claim["text"], "".join(f"[{n}]" for n in claim["citations"])
-        is_block = "\n" in sentence or bool(re.match(r"(?:[-*]|\d+[.)]) ", sentence))
+        is_block = "\n" in sentence or sentence.count(": ") > 1 or bool(re.match(r"(?:[-*]|\d+[.)]) ", sentence))
         text += ("\n" if is_block or own_line else " ") + sentence + ("\n" if sentence.endswith("```") else " ") + marks
         own_line = is_block
     return text.strip()

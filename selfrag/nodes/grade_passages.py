@@ -27,7 +27,8 @@ def grade_passages(state: State, inquiry: Inquiry, roles: Roles) -> Step:
     grading |= {**verdict, "verdict": decision, "relevant": relevant, "scores": list(scores.values())}
     reason = f"{len(relevant)} of {len(shown)} relevant: {verdict['reason']}"
     detail = {"relevant": [state["passages"][number - 1]["id"] for number in relevant]}
-    return Step(decision, reason, {"relevance": grading}, verdict.get("scores", []), detail)
+    routing = {**state["routing"], "question": grading.pop("question", inquiry.question)}
+    return Step(decision, reason, {"relevance": grading, "routing": routing}, verdict.get("scores", []), detail)
 
 
 def _in_range(verdict: Relevance, total: int) -> Relevance:

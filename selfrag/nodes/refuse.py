@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from selfrag.records import Finding, Passage, Reason, describe_place, place
 from selfrag.roles import Inquiry, Roles
+from selfrag.scope import Scope
 from selfrag.state import State
 from selfrag.state.ending import ending
 from selfrag.state.progress import (
@@ -19,6 +20,7 @@ from selfrag.state.step import Step
 from selfrag.text.clean import count
 from selfrag.text.units import units
 from selfrag.text.words import overlap
+from selfrag.verify.quotes import units_of
 from selfrag.verify.remarks import checked_missing, checked_question_back
 
 MAX_FINDINGS = 3
@@ -29,6 +31,8 @@ _EXPLANATIONS: dict[Reason, str] = {
     "ambiguous": "This could mean more than one thing. Which do you mean?",
     "unverifiable": "I could not check an answer, because the model's replies were unreadable. Try a stronger model.",
 }
+_NEXT_STEP = "Try the words that the documents would use, or add a document that covers it."
+_IF_OUT_OF_SCOPE = "Check that part of the question, or add a document that covers it."
 
 
 def refuse(state: State, inquiry: Inquiry, roles: Roles) -> Step:
@@ -39,11 +43,14 @@ def refuse(state: State, inquiry: Inquiry, roles: Roles) -> Step:
     if reason == "ambiguous":
         choices = " ".join(f"{describe_place(each)} {each['text']}" for each in state["passages"])
         explanation, missing = [checked_question_back(remark, question, choices) or explanation[0]], None
-    elif unread := state["turn"]["collection"]["unread_files"]:
-        explanation.append(f"{count(unread, 'file')} could not be read in full; `selfrag status` lists why.")
+    elif reason != "unverifiable":
+        lack = Scope(inquiry.question, state["passages"]).lack()
+        explanation += [lack, _IF_OUT_OF_SCOPE] if lack else [_NEXT_STEP]
+        if unread := state["turn"]["collection"]["unread_files"]:
+            explanation.append(f"{count(unread, 'file')} could not be read in full; `selfrag status` lists why.")
     findings: dict[str, Finding] = {}
     for passage, quote, why in _findings(state):
-        findings.setdefault(passage["id"], {**place(passage), "quote": quote, "why": why})
+        findings.setdefault(passage["id"], {**place(passage), "quote": _readable(quote, passage), "why": why})
     update = ending(
         state,
         "refused",
@@ -60,13 +67,25 @@ def _findings(state: State) -> Iterator[tuple[Passage, str, str]]:
     """Verified quotes first, then relevant passages, then the nearest of the rest."""
     for candidate in sorted(state["drafts"], key=lambda each: -each["round"]):
         for quote in (quote for sentence in supported(candidate) for quote in sentence["quotes"]):
-            yield candidate["passages"][quote["passage"] - 1], quote["text"], "related, but not the answer"
+            passage = candidate["passages"][quote["passage"] - 1]
+            yield passage, quote["text"], "related, but not the answer"
     nearest = sorted(state["passages"], key=lambda passage: -relevance_scores(state).get(passage["id"], 0.0))
     for passage in evidence(state) + nearest:
         text = passage["text"]
         quotable = [unit for unit in units(text) if unit.kind != "header"]
         if unit := max(quotable, key=lambda each: overlap(state["routing"]["question"], each.reading), default=None):
             yield passage, text[unit.start : unit.end], _why(state, passage)
+
+
+def _readable(quote: str, passage: Passage) -> str:
+    """A row with its column names, an item after its lead-in, and a lead-in with what follows it."""
+    every, own = units(passage["text"]), units_of(quote, passage["text"])
+    if own and own[-1].reading.endswith((":", "?")):
+        own += [unit for unit in every if unit.start > own[-1].start and unit.kind != "header"][:1]
+    lead = [unit for unit in every if own and unit.start < own[0].start and unit.reading.endswith((":", "?"))][-1:]
+    if not own or (own[0].kind == own[-1].kind == "sentence" and not own[0].is_item):
+        return passage["text"][own[0].start : own[-1].end] if own else quote
+    return " ".join(unit.reading for unit in lead + own)
 
 
 def _why(state: State, passage: Passage) -> str:

@@ -14,7 +14,7 @@ from selfrag.text.clean import normalise
 
 # Our replies carry their question and evidence, so a thread keeps them whoever stores its messages.
 MEMORY_KEY = "selfrag"
-MAX_UTTERANCES = 6
+MAX_UTTERANCES = 40
 MAX_UTTERANCE_CHARACTERS = 1500
 _ROLES = {"user": "user", "human": "user", "assistant": "assistant", "ai": "assistant", "agent": "assistant"}
 

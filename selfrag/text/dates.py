@@ -3,7 +3,7 @@
 import calendar
 import re
 
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _MONTH = (
     r"(?:jan|febr?)(?:uary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|(?:sept?|nov|dec)(?:ember)?|oct(?:ober)?"
 )
@@ -24,7 +24,7 @@ def dates_in(text: str) -> list[str]:
 
 def _iso(match: re.Match[str]) -> str:
     year = int(match["year"] or match["named_year"] or match["last_year"])
-    month = _MONTHS.index(match["name"][:3].lower()) + 1 if match["name"] else int(match["month"] or 0)
+    month = [each[:3] for each in MONTHS].index(match["name"][:3].lower()) + 1 if match["name"] else int(match["month"] or 0)
     day = int(match["day"] or match["day_before"] or match["day_after"] or 0)
     if match["one"]:
         day, month = int(match["one"]), int(match["other"])

@@ -19,7 +19,7 @@ from selfrag.roles import GroundednessGrader, Inquiry, Sentence, Support
 from selfrag.text.clean import count, shorten, squeeze
 from selfrag.verify.arithmetic import is_calculation
 from selfrag.verify.edits import altered
-from selfrag.verify.figures import given_by, unbacked_figures
+from selfrag.verify.figures import given_by, unbacked_figures, without_identity
 from selfrag.verify.literals import unbacked_literals
 from selfrag.verify.marks import without_footnotes
 from selfrag.verify.quotes import locate, units_of
@@ -58,7 +58,7 @@ def confirm(sentence: Sentence, verdict: Support, passages: Sequence[Passage], q
         level: Level = "partial" if verdict["support"] == "partial" else "none"
         return failed(sentence, verdict.get("reason") or "the cited passages do not say so", level)
     claim, cited = sentence["text"], {number: passages[number - 1] for number in sentence["cites"]}
-    places = "\n".join(f"{each['source'] or ''} {each['section'] or ''}" for each in cited.values())
+    places = "\n".join(f"{each['source'] or ''} {each.get('title') or ''} {each['section'] or ''}" for each in cited.values())
     all_text = "\n".join([places, *(each["text"] for each in cited.values())])
     quotes: list[Quote] = []
     sums = []
@@ -74,15 +74,14 @@ def confirm(sentence: Sentence, verdict: Support, passages: Sequence[Passage], q
 
     quoted = [(cited[each["passage"]], units_of(each["text"], cited[each["passage"]]["text"])) for each in quotes]
     readings = [without_footnotes(unit.reading) for _, found_units in quoted for unit in found_units]
-    own_words = min(
-        [claim, *(claim.removesuffix(each) for each in readings if f" {claim}".endswith(f" {each}"))], key=len
-    )
+    said, copies = squeeze(claim), [squeeze(without_footnotes(each["text"])) for each in quotes]
+    own_words = min([claim, *(said.removesuffix(each) for each in readings + copies if f" {said}".endswith(f" {each}"))], key=len)
     if strangers := unbacked_literals(own_words, all_text, question):
         return failed(sentence, f"the cited passages do not hold {', '.join(strangers)}", "partial")
     known = [figure for each in quoted for figure in given_by(*each)]
-    if figures := unbacked_figures(own_words, known, sums, question):
+    if figures := unbacked_figures(without_identity(own_words, cited.values()), known, sums, question):
         return failed(sentence, f"no quote or correct arithmetic gives {', '.join(figures)}", "partial")
-    if change := altered(claim, readings, f"{places} {question}"):
+    if own_words == claim and (change := altered(claim, readings, f"{places} {question}")):
         return failed(sentence, change)
     return {**sentence, "support": "full", "quotes": quotes, "reason": verdict.get("reason", "")}
 

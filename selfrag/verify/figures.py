@@ -1,9 +1,10 @@
 """Each quantity of a sentence must be in its quotes, or come of a sound sum. The question alone proves nothing."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from selfrag.records import Passage, short_source
+from selfrag.text.dates import dates_in
 from selfrag.text.units import Unit, row_cells, units
 from selfrag.verify.agreement import backs, dimension
 from selfrag.verify.arithmetic import worked_out
@@ -22,12 +23,26 @@ _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _CLAUSE_END = re.compile(r"(?<=[.,;:?!])\s+|\s(?=but )")
 _OF_THE_ASKER = re.compile(r"(?i)(?:^|\b(?:if|and|since) )(?:I|we|my|our)\b(?! (?:hear|read|think|thought|was told))")
 
+_DATED = re.compile(
+    r"(?i)\b(?:as of|dated|(?:the|its)(?= \d{4} (?:policy|version|edition|document)))"
+    r" ((?:\d\d? )?(?:[a-z]+ )?(?:\d\d?, )?\d{4}(?:-\d\d){0,2})\b"
+)
 _CASE = re.compile(r"(?i)\b(?:with|for|after|aged) \S+ \w+")
 _OPEN_QUESTION = re.compile(r"(?i)\b(?:how|what|which|when|who)\b")
 
 
 def figures_in(text: str) -> tuple[Quantity, ...]:
     return quantities(without_literals(without_footnotes(text)))
+
+
+def without_identity(claim: str, cited: Iterable[Passage]) -> str:
+    """A document's date or version backs "as of" that date or "version" that number, and no other figure."""
+    for each in cited:
+        if date := each.get("date"):
+            claim = _DATED.sub(lambda said: "" if any(map(date.startswith, dates_in(said[1]))) else said[0], claim)  # noqa: B023
+        if version := each.get("version"):
+            claim = re.sub(rf"(?i)\bv(?:ersion )?{re.escape(version)}(?!\.?\d)", "", claim)
+    return claim
 
 
 def given_by(passage: Passage, quoted: Sequence[Unit]) -> list[Quantity]:

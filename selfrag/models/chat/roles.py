@@ -20,7 +20,7 @@ class ChatRoles:
 
     def route(self, inquiry: Inquiry) -> Route:
         values = {"subject": as_data(inquiry.subject) or "(not described)"}
-        turns = [tag("turn", shorten(each["content"], 600), role=each["role"]) for each in inquiry.history]
+        turns = [tag("turn", shorten(each["content"], 600), role=each["role"]) for each in inquiry.history[-8:]]
         while True:
             messages = _render("route", inquiry, values | {"history": "\n".join(turns)})
             if not turns or self._client.fits(messages):

@@ -22,8 +22,12 @@ _PRONOUN = re.compile(
 )
 
 
-def stand_alone(question: str, last: str) -> str:
-    """`question` unchanged, unless it leans on `last`."""
+def stand_alone(question: str, last: str, answer: str = "") -> str:
+    """`question` unchanged, unless it leans on the `last` one, or on a person that its `answer` names."""
+    people = [each for each in re.findall(r"\b[A-Z][a-z]+(?: [A-Z][a-z]+)+", answer) if each not in last]
+    if people and last.lower().startswith("who") and (person := re.search(r"(?i)\b(?:s?he|him|(his|her|their))\b", question)):
+        owner = "'s" * bool(person[1] and keywords(question[person.end() :]))
+        return question[: person.start()] + people[0] + owner + question[person.end() :]
     phrases = _phrases(last)
     if not phrases:
         return question

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 from selfrag.models.local.specialists import ENGLISH_ONLY, Specialists
-from selfrag.models.local.view import DISAGREEMENT, plain, quoted, view, with_named_files
-from selfrag.models.local.vocabulary import rarity
+from selfrag.models.local.view import DISAGREEMENT, OLDER, openings, plain, view
+from selfrag.models.local.question import rarity
 from selfrag.records import Level, Passage
 from selfrag.roles import Inquiry, Sentence, Support
 from selfrag.text.words import is_english, keywords, overlap, stem, stems
@@ -35,11 +36,10 @@ class LocalGroundedness:
     def grade_support(
         self, inquiry: Inquiry, sentences: Sequence[Sentence], passages: Sequence[Passage]
     ) -> list[Support]:
-        passages = with_named_files(inquiry.question, passages)
         verdicts = []
         for sentence in sentences:
             cited = [passages[n - 1] for n in sentence["cites"]]
-            verdict = _as_quote(sentence["text"].removeprefix(DISAGREEMENT), cited)
+            verdict = _as_quote(sentence["text"].removeprefix(DISAGREEMENT).removeprefix(OLDER), cited)
             if not verdict and not is_english(sentence["text"]):
                 inquiry.notes.append(ENGLISH_ONLY.format("answer"))
                 verdict = _unsupported("it is not in English")
@@ -103,12 +103,16 @@ def _sources(passage: Passage) -> list[_Source]:
 
 
 def _as_quote(claim: str, passages: list[Passage]) -> Support | None:
-    """Only a whole unit counts: a piece of a sentence can say its opposite."""
+    """Only whole units count: a piece of a sentence can say its opposite."""
     for passage in passages:
-        seen = view(passage)
-        for number, unit in enumerate(seen.units):
-            if claim in (quoted(seen, number, with_term=True), quoted(seen, number, with_term=False)):
-                return {"support": "full", "quotes": [passage["text"][unit.start : unit.end]], "reason": "a quote"}
+        seen, opening = view(passage), openings(passage)
+        rest = claim.removeprefix(opening["date"])
+        said = {rest, rest.removeprefix(opening["term"]), rest.removeprefix(opening["heading"])}
+        present = [n for n in range(len(seen.units)) if seen.shown(n, n) in claim]
+        for first, last in combinations_with_replacement(present, 2):
+            if (first == last or seen.units[first].kind == "sentence") and seen.shown(first, last) in said:
+                quote = passage["text"][seen.units[first].start : seen.units[last].end]
+                return {"support": "full", "quotes": [quote], "reason": "a quote"}
     return None
 
 

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 from selfrag.models.embedders import LocalEmbedder
@@ -41,18 +41,19 @@ class LocalRouter:
         if kinds <= _REPLIES.keys():
             kind = next(kind for kind in _REPLIES if kind in kinds)
             return {"retrieve": "no", "reason": f"small talk: {kind}", "reply": _REPLIES[kind], "small_talk": True}
-        earlier = [each["content"] for each in inquiry.history if each["role"] == "user"]
-        last = ""
-        for question in earlier:
-            if "question" in kinds_of(question):
-                last = stand_alone(without_small_talk(question), last)
+        last, answer, is_answer_due = "", "", False
+        for each in inquiry.history:
+            if each["role"] != "user":
+                answer = each["content"] if is_answer_due else answer
+            elif is_answer_due := "question" in kinds_of(each["content"]):
+                last = stand_alone(without_small_talk(each["content"]), last, answer)
         if last and "question" not in kinds:
             return {"retrieve": "continue", "reason": "asks for more of the last answer", "question": last}
         if last and self._rewriter:
             rewritten = self._rewriter.route(inquiry).get("question", "")
             return {"retrieve": "yes", "reason": "a look-up in a conversation", "question": rewritten}
         own = without_small_talk(inquiry.question)
-        question = stand_alone(own, last)
+        question = stand_alone(own, last, answer)
         return {"retrieve": "yes", "reason": "a look-up" if question == own else "a follow-up", "question": question}
 
 
@@ -70,6 +71,7 @@ def _clauses(message: str) -> list[str]:
     return [clause.strip() for clause in _CLAUSE_END.split(message, maxsplit=8) if words(clause)]
 
 
+@lru_cache(maxsize=1024)
 def _kind(clause: str) -> str:
     examples = _examples()
     if (plain := clause.lower().strip(" .!?")) in examples:

@@ -7,12 +7,10 @@ import numpy as np
 
 from selfrag.errors import InputError
 from selfrag.models.embedders import LocalEmbedder
-from selfrag.models.local.question import as_sentence
 from selfrag.models.onnx.network import load
 from selfrag.settings import settings
 
 MAX_SPAN_TOKENS = 40
-FIRM_MARGIN = 3.0
 ENGLISH_ONLY = "The local models read only English, and the {} seems to be in another language; use --model."
 
 
@@ -39,6 +37,13 @@ class Specialists:
     def similarity(self, question: str, text: str) -> float:
         return float(self._embed(question) @ self._embed(text))
 
+    def is_word(self, word: str) -> bool:
+        """The reader's vocabulary is large, and knows letter case."""
+        return load(self._names.reader, "spans").count_tokens(f" {word}") == 1
+
+    def is_name(self, word: str) -> bool:
+        return self.is_word(word.title()) and not self.is_word(word)
+
     def _relevance(self, question: str, text: str) -> float:
         """A logit: above 0, the text more likely answers than not."""
         network = load(self._names.reranker, "classes")
@@ -46,7 +51,7 @@ class Specialists:
 
     def _read(self, question: str, text: str) -> Span:
         network = load(self._names.reader, "spans")
-        encoding = network.encode(as_sentence(question), text)
+        encoding = network.encode(question[:1].upper() + question[1:].rstrip("?. ") + "?", text)  # as it is used to
         starts, ends = network.run(encoding).T
         offsets = encoding.offsets
         allowed = np.array([part == 1 for part in encoding.sequence_ids])

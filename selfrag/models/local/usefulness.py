@@ -4,29 +4,21 @@ import math
 import re
 from bisect import bisect
 from collections.abc import Sequence
+from functools import partial
 
-from selfrag.models.local import hops
-from selfrag.models.local.question import absent_identifiers, absent_keywords, asks_for_a_fact, respelled
-from selfrag.models.local.specialists import FIRM_MARGIN, Specialists
-from selfrag.models.local.view import joined, view, with_named_files
-from selfrag.models.local.vocabulary import rarity
-from selfrag.records import Passage
+from selfrag.models.local import fitted, hops, rows
+from selfrag.models.local.question import absent_keywords, asks_for_a_fact, bare, coverage, rarity
+from selfrag.models.local.specialists import Specialists
+from selfrag.models.local.view import joined, view
+from selfrag.models.onnx.network import on_all_cores
+from selfrag.records import Passage, describe_part, is_whole, parts_of
 from selfrag.roles import Inquiry, Sentence, Usefulness
+from selfrag.scope import OF_THE_ASKER, identity
+from selfrag.text.asks import EXTREME, asks_for_all
+from selfrag.text.words import keywords, overlap
 
-# A logistic regression, fitted by `python -m evals.fit`.
-WEIGHTS = {
-    "bias": 0.48,
-    "relevance": 0.18,
-    "similarity": 0.33,
-    "is_fact": -0.9,
-    "fact_margin": 0.12,
-    "other_margin": 0.06,
-    "rare_words_absent": -0.41,
-}
-LEAST_CHANCES = (0.35, 0.5, 0.65, 0.85)  # for scores 2, 3, 4 and 5
-MAX_MARGIN = 10.0
-ANSWER_ALLOWANCE = 5.0  # a sentence scores below the passage around it
-_CHANGES_THE_REST = re.compile(r"\b(?:however|but|except|unless|only|must|never|not)\b|^\d+[.)] ", re.IGNORECASE)
+KINDS = ("fact", "row", "other")
+_CHANGES_THE_REST = re.compile(r"(?i)\b(?:however|but|except|unless|only|must|never|not)\b|^\d+[.)] ")
 
 
 class LocalUsefulness:
@@ -36,49 +28,87 @@ class LocalUsefulness:
     def grade_usefulness(
         self, inquiry: Inquiry, sentences: Sequence[Sentence], dropped: Sequence[str], passages: Sequence[Passage]
     ) -> Usefulness:
-        passages = with_named_files(inquiry.question, passages)
-        question = respelled(inquiry.question, joined(passages))
-        cited = [passages[n - 1] for n in dict.fromkeys(n for sentence in sentences for n in sentence["cites"])]
-        next_query = hops.next_query(question, cited[0])
+        question, cited = bare(inquiry.question), _cited(sentences, passages)
         if any(map(_CHANGES_THE_REST.search, dropped)):
-            return {"score": 1, "reason": "an exception or a step was dropped", "next_query": next_query}
-        if unknown := absent_identifiers(question, joined(cited)):
-            missing = f"The nearest text does not mention {', '.join(unknown)}."
-            return {
-                "score": 1,
-                "reason": "it is about something else",
-                "missing": missing,
-                "next_query": " ".join(unknown),
-            }
-        # More of the same answer is judged by its passage, since it need not answer the question again.
-        answer = joined(cited) if inquiry.continuing else " ".join(sentence["text"] for sentence in sentences)
-        signals = self.signals(question, answer, cited)
-        logit = sum(WEIGHTS[name] * value for name, value in signals.items())
-        chance = 1 / (1 + math.exp(-logit))
-        score, lacking = 1 + bisect(LEAST_CHANCES, chance), absent_keywords(question, joined(cited))
-        # Worth a second search: it may have found the employees' rule for an intern, or only the first of two hops.
-        is_shaky = signals["is_fact"] and signals["fact_margin"] < FIRM_MARGIN
-        if score == 4 and (signals["rare_words_absent"] or (is_shaky and lacking)):
-            score = 3
-        verdict: Usefulness = {"score": score, "reason": f"{chance:.0%} likely to answer", "next_query": next_query}
-        if score < 4 and lacking:
-            verdict["missing"] = f"The text found does not mention: {', '.join(lacking[:6])}."
-        return verdict
+            return {"score": 1, "reason": "an exception or a step was dropped"}
+        # A quote beside the best one does no harm, and more of the same answer is judged by its passage.
+        readings = [sentences, *([each for each in sentences if passages[each["cites"][0] - 1] is one] for one in cited)]
+        if inquiry.continuing:
+            readings = [[{"text": joined(cited), "cites": sentences[0]["cites"]}]]
+        likely, margin = max(chance(*signals(self._specialists, question, each, passages)) for each in readings if each)
+        score, shortfall = 1 + bisect(fitted.SCORE_MARGINS, margin), _shortfall(question, sentences, passages)
+        verdict: Usefulness = {"score": score, "reason": f"{likely:.0%} likely to answer", "is_complete": not shortfall}
+        if shortfall:
+            inquiry.notes.append(shortfall)
+            return verdict | {"score": min(score, 3)}
+        lacking = [each for each in absent_keywords(question, _known(cited)) if rarity(each) == 1]
+        if score > 2 and lacking and asks_for_a_fact(question):
+            inquiry.notes.append(f"The quoted text does not mention: {', '.join(lacking[:6])}.")
+        return verdict | {"next_query": hops.next_query(question, cited[0])}
 
-    def signals(self, question: str, answer: str, cited: Sequence[Passage]) -> dict[str, float]:
-        # The reader has never seen a table.
-        is_a_row = any(unit.kind == "row" and unit.reading in answer for each in cited for unit in view(each).units)
-        text, is_fact = joined(cited), asks_for_a_fact(question) and not is_a_row
-        margin = max(min(self._specialists.read(question, text).margin, MAX_MARGIN), -MAX_MARGIN)
-        relevance, said = self._specialists.relevance, f"{view(cited[0]).heading}: {answer}".lstrip(": ")
-        similarity = self._specialists.similarity(question, said)
-        return {
-            "bias": 1,
-            # An answer that misses the point of a good passage is no better than its own words.
-            "relevance": min(relevance(question, text), relevance(question, said) + ANSWER_ALLOWANCE),
-            "similarity": 10 * similarity - 6,  # about 0 for a middling answer, on the scale of the other signals
-            "fact_margin": margin * is_fact,
-            "other_margin": margin * (not is_fact),
-            "is_fact": is_fact,
-            "rare_words_absent": sum(rarity(word) == 1 for word in absent_keywords(question, text)),
-        }
+
+def chance(kind: str, found: dict[str, float]) -> tuple[float, float]:
+    """That the answer is right; and by how much its logit passes the least that its kind needs."""
+    logit = sum(found[name] * (weights[0] + weights[1 + KINDS.index(kind)]) for name, weights in fitted.WEIGHTS.items())
+    return 1 / (1 + math.exp(-logit)), logit - fitted.LEAST_LOGITS[kind]
+
+
+def signals(
+    specialists: Specialists, question: str, sentences: Sequence[Sentence], passages: Sequence[Passage]
+) -> tuple[str, dict[str, float]]:
+    """The kind of answer, and what speaks for it. Each signal is near 0 for a middling answer, and spans about 1."""
+    cited, answer = _cited(sentences, passages), " ".join(each["text"] for each in sentences)
+    row, first = _quoted_row(question, sentences, passages), view(cited[0])
+    kind = "row" if row else "fact" if asks_for_a_fact(question) else "other"
+    is_computed = bool(row and rows.selection(question, row, passages).is_computed)
+    question = EXTREME.sub("", question) if is_computed else question
+    text = row.focused(question) if row else joined(cited)
+    lacking = absent_keywords(question, f"{identity(cited[0])} {text} {answer}" if row else _known(cited))
+    alone = [view(each).alone(n) for each in cited for n in range(len(view(each).units))]
+    likeness = on_all_cores(partial(specialists.similarity, question), alone if kind == "other" else [text])
+    # The reader has seen only prose and questions of fact.
+    margins = [specialists.read(question, view(each).text).margin for each in cited if kind == "fact"]
+    return kind, {
+        "bias": 1.0,
+        "place": 1 / sentences[0]["cites"][0] - 1,
+        "relevance": specialists.relevance(question, text) / 5,
+        "high_relevance": max(specialists.relevance(question, text) - 4, 0) / 5,
+        "similarity": 5 * max(likeness) - 2.5,
+        "margin": min(max(max(margins, default=0) / 6, -1.5), 1.5),
+        "coverage": 3 * coverage(question, f"{identity(cited[0])} {first.heading} {answer}") - 2,
+        "unit_coverage": 3 * max(coverage(question, f"{identity(cited[0])} {each}") for each in alone) - 2,
+        "rare_words_absent": min(sum(rarity(each) == 1 for each in lacking), 3),
+        "numbers_absent": any(map(str.isdecimal, lacking)),
+        "row_label": is_computed or (overlap(row.cells[0].rpartition(" > ")[2], question) if row else 0),
+        "row_mismatches": row.mismatches(question) if row else 0,
+        "length": math.log(max(len(keywords(question)), 1) / 5),
+        "is_technical": bool(first.term or "```" in cited[0]["text"]),
+        "is_personal": bool(OF_THE_ASKER.search(question)),
+    }
+
+
+def _shortfall(question: str, sentences: Sequence[Sentence], passages: Sequence[Passage]) -> str:
+    """A part of a table or list is never passed off as the whole."""
+    if row := _quoted_row(question, sentences, passages):
+        return rows.selection(question, row, passages).shortfall
+    cited, answer = _cited(sentences, passages), " ".join(each["text"] for each in sentences)
+    items = [unit.reading in answer for unit in view(cited[0]).units if unit.is_item]
+    if asks_for_all(question) and any(items) and not (all(items) and is_whole(parts_of(cited[0], cited))):
+        return f"This is a part of a longer list{' (' + describe_part(cited[0]) + ')' if 'part' in cited[0] else ''}."
+    return ""
+
+
+def _quoted_row(question: str, sentences: Sequence[Sentence], passages: Sequence[Passage]) -> rows.Row | None:
+    """The first row that the answer quotes. A chat model's answer is taken to come from the likeliest."""
+    passage = passages[sentences[0]["cites"][0] - 1]
+    likely = rows.answering_rows(question, passage) or []
+    quoted = (row for each in sentences for row in likely if each["text"].endswith(view(passage).shown(row.number, row.number)))
+    return next(quoted, likely[0] if likely else None)
+
+
+def _cited(sentences: Sequence[Sentence], passages: Sequence[Passage]) -> list[Passage]:
+    return [passages[n - 1] for n in dict.fromkeys(n for each in sentences for n in each["cites"])]
+
+
+def _known(cited: Sequence[Passage]) -> str:
+    return " ".join(f"{identity(each)} {each['section'] or ''} {view(each).text}" for each in cited)

@@ -1,60 +1,56 @@
-"""Passages as the small models read them: headings first, and each table row with its column names."""
+"""A passage as the small models read it, and as an answer shows it."""
 
 import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from selfrag.models.local.terms import headings, name_in, terms
 from selfrag.records import Passage, short_source
-from selfrag.text.clean import normalise
+from selfrag.text.clean import normalise, squeeze
 from selfrag.text.units import Unit, units
-from selfrag.text.words import keywords, stem, stems
 from selfrag.verify.marks import without_footnotes
 
-DISAGREEMENT = "The sources differ. "  # the only words that the local writer adds
+DISAGREEMENT = "The sources differ. "
+OLDER = "An older document differs. "  # these, a date and a heading are all that the local writer adds
+_MAX_TERM = 80
+_TERM = re.compile(
+    r"""\w_\w | \w\( | ^[-\\]\S | ^(?:[a-z]+[ ])?[a-z]\w+\.[A-Za-z<]  # an identifier, a call, a flag, a dotted name
+      | ^\S*[a-z][A-Z]\S*(?:[ ]\w+)?$ | ^[a-z][\w-]+$                 # a name in mixed case, or one in lower case""",
+    re.VERBOSE,
+)
 
 
 class View(NamedTuple):
     heading: str
-    terms: tuple[str, ...]
-    text: str
+    term: str  # in a manual the heading names the thing, and the text says only "The default is five minutes"
     units: tuple[Unit, ...]
-    starts: tuple[int, ...]  # of each unit in `text`
+    source_text: str
 
     @property
-    def is_technical(self) -> bool:
-        """Unlike the web and Wikipedia text that the models were trained on."""
-        return bool(self.terms) or any(unit.kind != "sentence" for unit in self.units)
+    def text(self) -> str:
+        return self.alone(*range(len(self.units)))
+
+    def alone(self, *numbers: int) -> str:
+        return f"{self.heading}: {' '.join(plain(self.units[n]) for n in numbers)}".lstrip(": ")
 
     def unit_at(self, position: int) -> int:
-        return max(sum(start <= position for start in self.starts) - 1, 0)
+        """Of a position in `text`; -1 in the heading."""
+        return sum(len(self.alone(*range(n))) <= position for n in range(len(self.units))) - 1
 
-    def alone(self, number: int) -> str:
-        return f"{self.heading}: {plain(self.units[number])}".lstrip(": ")
+    def shown(self, first: int, last: int) -> str:
+        """A row with its column names, a code block, or a run of sentences with a list's marks."""
+        unit = self.units[first]
+        if unit.kind != "sentence":
+            return unit.reading if unit.kind == "code" else without_footnotes(unit.reading)
+        text = self.source_text[unit.start - 2 * self.source_text.endswith("- ", 0, unit.start) : self.units[last].end]
+        lines = re.split(r"\n\s*\n|\n(?=\s*(?:[-*+•]|\d+[.)]) )", without_footnotes(text))
+        return "\n".join(map(squeeze, lines))
 
 
 def view(passage: Passage) -> View:
     name = re.sub(r"[-_]", " ", re.sub(r"\.\w{1,5}$", "", short_source(passage).rpartition("/")[2]))
-    is_an_id = sum(map(str.isdigit, name)) > 4
-    return _view(passage["section"] or ("" if is_an_id else name), passage["text"], bool(passage["section"]))
-
-
-def with_named_files(question: str, passages: Sequence[Passage]) -> list[Passage]:
-    """Where the question names a passage's file or folder, as in `acme/contract.txt`, its heading gets those words."""
-    asked = stems(question)
-
-    def labelled(passage: Passage) -> Passage:
-        path = re.sub(r"\.\w{1,5}$", "", short_source(passage)).replace("_", " ")
-        shown = stems(view(passage).text)
-        named = [word.title() for word in keywords(path) if stem(word) in asked - shown]
-        return (
-            {**passage, "section": " ".join([*named, passage["section"] or view(passage).heading]).strip()}
-            if named
-            else passage
-        )
-
-    return list(map(labelled, passages))
+    title = passage.get("title") or ("" if passage["section"] else name)
+    return _view("" if sum(map(str.isdigit, title)) > 8 else title, passage["section"] or "", passage["text"])
 
 
 def joined(passages: Sequence[Passage]) -> str:
@@ -62,26 +58,27 @@ def joined(passages: Sequence[Passage]) -> str:
 
 
 def plain(unit: Unit) -> str:
-    return normalise(" ".join(unit.reading.strip("`").split()) if unit.kind == "code" else unit.reading)
+    return normalise(squeeze(unit.reading.strip("`")) if unit.kind == "code" else unit.reading + "." * (unit.kind == "row"))
 
 
-def quoted(seen: View, number: int, with_term: bool) -> str:
-    """A unit as the answer shows it, maybe after the term that it stands under."""
-    unit = seen.units[number]
-    text = unit.reading if unit.kind == "code" else without_footnotes(unit.reading)
-    if with_term and seen.terms and unit.kind != "code" and name_in(seen.terms[-1]) not in text:
-        return f"{', '.join(seen.terms)}: {text}"
-    return text
+def openings(passage: Passage) -> dict[str, str]:
+    """What may stand before a quote."""
+    term, last = view(passage).term, (passage["section"] or "").rpartition(" > ")[2]
+    found = {"term": term, "heading": last, "date": passage.get("date") and f"As of {passage.get('date')}"}
+    return {kind: f"{text}: " if text else "" for kind, text in found.items()}
 
 
-@lru_cache(maxsize=256)
-def _view(section: str, text: str, is_titled: bool) -> View:
-    parts = headings(section)
+@lru_cache(maxsize=512)
+def _view(title: str, section: str, text: str) -> View:
+    # Numbering and long lists of arguments or aliases drown a sentence for the models.
+    parts = [re.sub(r"^[A-Z]?[\d.]+\. |(?<=\w\().{20,}(?=\))", lambda old: "..." * (old.start() > 0), each) for each in section.split(" > ") if each]
+    parts = [each if len(each) <= _MAX_TERM else each.partition(", ")[0] for each in parts]
+    terms = [
+        each
+        for depth, each in enumerate(parts)
+        if len(each) <= _MAX_TERM and (depth or len(parts) == 1)
+        if _TERM.search(each) or (depth > 1 and re.match("[A-Z]{2,} [A-Z]{2,}", each))  # as in SQL
+    ]
+    parts = [title, *parts] if title and title not in section else parts
     heading = ", ".join(parts if len(parts) <= 3 else [parts[0], *parts[-2:]])
-    shown = f"{heading}: " if heading else ""
-    quotable = tuple(unit for unit in units(text) if unit.kind != "header")
-    starts = []
-    for unit in quotable:
-        starts.append(len(shown))
-        shown += plain(unit) + (". " if unit.kind == "row" else " ")
-    return View(heading, tuple(terms(section)) if is_titled else (), shown.rstrip(), quotable, tuple(starts))
+    return View(heading, ", ".join(terms[-2:]), tuple(each for each in units(text) if each.kind != "header"), text)

@@ -1,30 +1,28 @@
-"""Answer by quoting: the sentence, row or code block that answers, and what it needs to make sense."""
+"""Answer by quoting whole units: the passage, the steps or the row. The reader narrows a fact where it is sure."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
-from selfrag.models.local import hops
-from selfrag.models.local.context import with_context
-from selfrag.models.local.question import asks_for_a_fact, coverage, respelled
-from selfrag.models.local.relevance import merit_of, score_of
+from selfrag.models.local import editions, fitted, hops, rows
+from selfrag.models.local.excerpt import excerpt, runs
+from selfrag.models.local.question import bare
+from selfrag.models.local.relevance import MAX_RELEVANT, gist, score_of
 from selfrag.models.local.router import kinds_of
 from selfrag.models.local.specialists import Specialists
-from selfrag.models.local.view import DISAGREEMENT, View, joined, plain, quoted, view, with_named_files
+from selfrag.models.local.usefulness import chance, signals
+from selfrag.models.local.view import DISAGREEMENT, OLDER, openings, plain, view
 from selfrag.models.onnx.network import on_all_cores
 from selfrag.records import Passage
 from selfrag.roles import Draft, Inquiry, Rejection, Sentence
 from selfrag.text.clean import squeeze
 from selfrag.verify.marks import without_footnotes
 
-Excerpt = tuple[Passage, list[int]]  # the numbers of its units
+Quoted = list[tuple[Passage, list[int]]]  # each passage with the numbers of its units; -1 is its heading
 
-SURE_MARGIN = 6.0  # the reader's: its sentence needs no second opinion, and later passages need no reading
-MARGIN_WEIGHT = 0.3
-PAIR_HANDICAP = 1.0  # two passages hold more of any question's words than one
-TIE = 3.0
-MAX_READ = 3
-MAX_WORDS = 90
-CLOSE_SECOND = 2.0  # a sentence this near the best one's score may be the answer just as well
+MAX_WORDS = 117
+MAX_ROW_WORDS = 78
+MAX_READ = 2
+ROWS_TRIED = 2
 
 
 class LocalWriter:
@@ -32,101 +30,75 @@ class LocalWriter:
         self._specialists = specialists
 
     def write(self, inquiry: Inquiry, passages: Sequence[Passage], rejected: Sequence[Rejection]) -> Draft:
-        passages = with_named_files(inquiry.question, passages)
-        question = respelled(inquiry.question, joined(passages))
-        quotable = [passage for passage in passages if view(passage).units]
-        if not quotable:
-            return {"sentences": []}
-        if inquiry.conflicting:
-            chosen = [self._excerpts(question, [passage], MAX_WORDS // 2)[0] for passage in quotable[:2]]
-        elif not inquiry.continuing:
-            chosen = self._answer(question, quotable)
-        elif "shorten" in kinds_of(inquiry.asked):
-            chosen = self._excerpts(question, self._readings(question, quotable)[0][1], budget=0)
+        question, quotable = bare(inquiry.question), [each for each in passages if view(each).units]
+        if inquiry.conflicting and len(quotable) > 1:
+            sentences = self._both(question, quotable[:2], passages)
+        elif inquiry.continuing and "shorten" not in kinds_of(inquiry.asked):
+            sentences = _sentences(_not_yet_said(inquiry, quotable), passages)
         else:
-            chosen = _not_yet_said(inquiry, quotable)
+            sentences = self._best(question, passages, 0 if inquiry.continuing else MAX_WORDS)
+        return {"sentences": [each for each in sentences if all(each["text"] != old["text"] for old in rejected)]}
+
+    def _best(self, question: str, passages: Sequence[Passage], budget: int) -> list[Sentence]:
+        """The likeliest draft. One that is nearly as likely is not hidden, if there is room for it."""
+        rated = []
+        for draft in self.drafts(question, passages, budget):
+            kind, found = signals(self._specialists, question, draft, passages)
+            rated.append((chance(kind, found)[0], kind, draft))
+            if rated[-1][0] >= fitted.SURE_CHANCE:
+                return draft
         sentences: list[Sentence] = []
-        barred = {old["text"] for old in rejected}
-        for passage, numbers in chosen:
-            for position, number in enumerate(numbers):
-                if (text := quoted(view(passage), number, with_term=position == 0)) not in barred:
-                    barred.add(text)
-                    opening = DISAGREEMENT if inquiry.conflicting and not sentences else ""
-                    sentences.append({"text": opening + text, "cites": [passages.index(passage) + 1]})
-        return {"sentences": sentences}
+        for likely, kind, draft in sorted(rated, key=lambda each: -each[0]):
+            said = [each["text"] for each in sentences]
+            length = len(" ".join([*said, *(each["text"] for each in draft)]).split())
+            is_close = likely >= fitted.CLOSE_SECOND * max(each[0] for each in rated) and draft[-1]["text"] not in said
+            if not sentences or (is_close and length <= (MAX_ROW_WORDS if kind == "row" else budget)):
+                sentences += [each for each in draft if each not in sentences]
+        return sentences
 
-    def _answer(self, question: str, passages: list[Passage]) -> list[Excerpt]:
-        (score, best), *others = self._readings(question, passages)
-        chosen = self._excerpts(question, best, MAX_WORDS)
-        # A fact has one answer, but a how-to may have two. Of two that are about as good, neither is hidden.
-        if others and not asks_for_a_fact(question) and len(best + others[0][1]) == 2 and others[0][0] >= score - TIE:
-            second = view(others[0][1][0])
-            both = [
-                *chosen,
-                (others[0][1][0], with_context(second, self._likeliest(question, second)[:1], MAX_WORDS // 2)),
-            ]
-            if sum(len(view(each).units[n].reading.split()) for each, numbers in both for n in numbers) <= MAX_WORDS:
-                return both
-        return chosen
+    def drafts(self, question: str, passages: Sequence[Passage], budget: int) -> Iterator[list[Sentence]]:
+        """From each of the best passages, and from the first with each of its partners."""
+        quotable = [each for each in passages[:MAX_RELEVANT] if view(each).units]
+        prose = [each for each in quotable if rows.answering_rows(question, each) is None]
+        readings = [[each] for each in quotable if each not in prose[MAX_READ:]]
+        readings[1:1] = [[first, each] for first in quotable[:1] for each in hops.partners(question, first, passages)]
+        for reading in readings:
+            choices = [self._quotes(question, each, passages, budget // len(reading)) for each in reading]
+            yield from filter(None, (_sentences([*chain(*quoted)], passages) for quoted in zip(*choices, strict=False)))
 
-    def _readings(self, question: str, passages: list[Passage]) -> list[tuple[float, list[Passage]]]:
-        """Single passages and linked pairs, with their scores, best first."""
-        # Elsewhere the reader, the slowest model, knows too little to help choose.
-        is_at_home = asks_for_a_fact(question) and not view(passages[0]).is_technical
+    def _quotes(self, question: str, passage: Passage, passages: Sequence[Passage], budget: int) -> list[Quoted]:
+        """One excerpt of prose, or each of the likeliest rows."""
+        if not (likely := (rows.answering_rows(question, passage) or [])[:ROWS_TRIED]):
+            return [[(passage, excerpt(self._specialists, question, passage, budget))]]
+        chosen = [rows.selection(question, best, passages).rows for best in likely]
+        return [[(row.passage, [*(row.lead() if row is each[0] else []), row.number]) for row in each] for each in chosen]
 
-        def margin(reading: list[Passage]) -> float:
-            return self._specialists.read(question, joined(reading)).margin if is_at_home else 0.0
-
-        def score(reading: list[Passage]) -> float:
-            return merit_of(self._specialists, question, joined(reading)) + MARGIN_WEIGHT * margin(reading)
-
-        scored = []
-        for passage in passages[:MAX_READ]:
-            scored.append((score([passage]), [passage]))
-            if margin([passage]) >= SURE_MARGIN:
-                break
-        for partner in hops.partners(question, passages[0], passages)[:2]:
-            scored.append((score([passages[0], partner]) - PAIR_HANDICAP, [passages[0], partner]))
-        return sorted(scored, key=lambda pair: -pair[0])
-
-    def _excerpts(self, question: str, reading: list[Passage], budget: int) -> list[Excerpt]:
-        """From each passage, the reader's sentence if it is sure, and else the cross-encoder's choice too."""
-        span = self._specialists.read(question, joined(reading))
-        chosen, start = [], span.start
-        for passage in reading:
-            seen = view(passage)
-            wanted = [seen.unit_at(start)] if 0 <= start < len(seen.text) else []
-            start -= len(seen.text) + 1
-            is_sure = span.margin >= SURE_MARGIN and asks_for_a_fact(question)
-            if not (wanted and is_sure and _is_the_closest(question, seen, wanted[0])):
-                first, *second = self._likeliest(question, seen)
-                # Another row of a table is about something else.
-                wanted = (
-                    [first]
-                    if seen.units[first].kind == "row"
-                    else [first, *wanted, *(second if len(reading) == 1 else [])]
-                )
-            chosen.append((passage, with_context(seen, wanted, budget // len(reading))))
-        return chosen
-
-    def _likeliest(self, question: str, seen: View) -> list[int]:
-        """The best unit, and the next if it is close."""
-        alone = [seen.alone(n) for n in range(len(seen.units))]
-        scores = on_all_cores(partial(score_of, self._specialists, question), alone)
-        ranked = sorted(range(len(scores)), key=lambda n: -scores[n])
-        return [n for n in ranked[:2] if scores[n] >= scores[ranked[0]] - CLOSE_SECOND]
+    def _both(self, question: str, pair: list[Passage], passages: Sequence[Passage]) -> list[Sentence]:
+        """The newer first, each with its date."""
+        is_dated = all(map(any, map(editions.age_of, pair))) and editions.age_of(pair[0]) != editions.age_of(pair[1])
+        sentences: list[Sentence] = []
+        for at, passage in enumerate(sorted(pair, key=editions.age_of, reverse=True) if is_dated else pair):
+            quoted = _sentences(self._quotes(question, passage, passages, MAX_WORDS // 2 - 6)[0], passages)
+            opening = OLDER * at + openings(passage)["date"] if is_dated else DISAGREEMENT * (not at)
+            sentences += [{**each, "text": opening * (each is quoted[0]) + each["text"]} for each in quoted]
+        return sentences
 
 
-def _is_the_closest(question: str, seen: View, number: int) -> bool:
-    """The reader is as sure of the employees' sentence when the question is about contractors."""
-    shares = [coverage(question, seen.alone(n)) for n in range(len(seen.units))]
-    return shares[number] == max(shares)
+def _sentences(quoted: Quoted, passages: Sequence[Passage]) -> list[Sentence]:
+    sentences: list[Sentence] = []
+    for passage, numbers in quoted:
+        seen, opening = view(passage), openings(passage)["heading"] if -1 in numbers else ""
+        for at, (first, last) in enumerate(runs(seen, [n for n in numbers if n >= 0])):
+            text, name = seen.shown(first, last), seen.term.rpartition(", ")[2].partition("(")[0].rpartition(".")[2]
+            is_named = at or seen.units[first].kind == "code" or (name and name in text)
+            start = "" if is_named else openings(passage)["term"] or opening
+            sentences.append({"text": start + text, "cites": [passages.index(passage) + 1]})
+    return sentences
 
 
-def _not_yet_said(inquiry: Inquiry, passages: list[Passage]) -> list[Excerpt]:
+def _not_yet_said(inquiry: Inquiry, passages: list[Passage]) -> Quoted:
     said = squeeze(" ".join(each["content"] for each in inquiry.history))
     for passage in passages:
-        seen = view(passage)
-        if new := [n for n, unit in enumerate(seen.units) if without_footnotes(plain(unit)) not in said]:
-            return [(passage, [n for n in with_context(seen, new[:3], MAX_WORDS) if n in new])]
+        if new := [n for n, unit in enumerate(view(passage).units) if without_footnotes(plain(unit)).rstrip(".") not in said]:
+            return [(passage, new[:5])]
     return []

@@ -1,0 +1,25 @@
+"""Questions that one passage cannot serve."""
+
+import re
+
+EXTREME = re.compile(
+    r"(?i)(?<!\bat )\b(?:(?:high|larg|bigg|great|long|heavi)est|most(?! recent)|maximum"
+    r"|(?P<least>(?:low|small|short|light|cheap|few)est|least|minimum))\b"
+)
+_ALL = re.compile(
+    r"(?i)\b(?:(?:list|name|show)(?: me)? (?:all|every|the \w+s\b|\w+s\W*$)|all (?:of )?(?:the|our)|the steps"
+    r"|(?:which|what) (?:\w+ )?(?!is|was|does|has)\w+[^\Ws]s (?:are|were|have|do|work)\b|how many \w+ (?:are|were|work)\b)"
+)
+_SUMMARY = re.compile(r"(?i)\b(?:summari[sz]e|(?:summary|overview|outline|gist|main points) of)\b")
+
+
+def asks_for_all(question: str) -> bool:
+    return bool(_ALL.search(question))
+
+
+def needs_whole_table(question: str) -> bool:
+    return asks_for_all(question) or bool(EXTREME.search(question) or re.search(r"(?i)\b(?:sum|average|total) of\b", question))
+
+
+def asks_for_a_summary(question: str) -> bool:
+    return bool(_SUMMARY.search(question))
