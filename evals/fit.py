@@ -1,64 +1,80 @@
-"""Fit the local usefulness grader's weights, on the half of each set that is not held out.
+"""Fit the weights in `selfrag/models/local/fitted.py`, and test each set with weights fitted to the others.
 
 python -m evals.fit DATA
 """
 
 import sys
-from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
 from evals.prepare import prepare
-from selfrag import build_graph
+from evals.public_sets import SETS
+from selfrag import Index
+from selfrag.api import make_runner
 from selfrag.evaluation.cases import Case
-from selfrag.models.local.specialists import Specialists
-from selfrag.models.local.usefulness import WEIGHTS, LocalUsefulness
-from selfrag.records import Passage
+from selfrag.evaluation.summary import figures, spell
+from selfrag.evaluation.trial import ask_the_loop
+from selfrag.graph import Graph, wire
+from selfrag.models.local import fitted, usefulness, writer
 
-RIDGE = 0.002
-
-
-class Recorder(LocalUsefulness):
-    """Notes the signals of each draft, and whether it was right."""
-
-    case: Case
-
-    def __init__(self) -> None:
-        super().__init__(Specialists())
-        self.samples: list[tuple[list[float], bool]] = []
-
-    def signals(self, question: str, answer: str, cited: Sequence[Passage]) -> dict[str, float]:
-        signals = super().signals(question, answer, cited)
-        is_right = self.case.is_right(answer, (passage["source"] for passage in cited))
-        self.samples.append(([signals[name] for name in WEIGHTS], is_right))
-        return signals
+RIDGE = 0.005
+SET_WEIGHTS = {"squad": 0.5}  # the reader was trained on it, and deserves less trust elsewhere
+Sample = tuple[str, dict[str, float], bool, float]  # a draft's kind and signals, whether it is right, and its weight
 
 
-def fit(sets: list[list[tuple[list[float], bool]]]) -> dict[str, float]:
-    """Logistic regression by Newton's method. A set weighs as the root of its size, so that none drowns the rest."""
-    x = np.array([signals for samples in sets for signals, _ in samples], float)
-    y = np.array([is_right for samples in sets for _, is_right in samples], float)
-    share = np.array([len(samples) ** -0.5 for samples in sets for _ in samples])
-    share /= share.sum()
+def remembering_graph(index: Index) -> Graph:
+    """Its models score each text once, so a second pass is quick."""
+    runner = make_runner(index.as_retriever())
+    specialists = runner.roles.writer._specialists
+    for name in ("relevance", "read", "similarity"):
+        setattr(specialists, name, cache(getattr(specialists, name)))
+    return wire(runner)
+
+
+def samples(graph: Graph, cases: list[Case], weight: float) -> list[Sample]:
+    """Every draft that the writer weighs. A large set, or a question with many drafts, does not drown the rest."""
+    found: list[Sample] = []
+    for case in cases:
+        with patch.object(writer, "signals", wraps=usefulness.signals) as spy, patch.object(fitted, "SURE_CHANCE", 1):
+            graph.invoke({"question": case.question, "history": case.history})
+        for call in spy.call_args_list:
+            _, _, draft, passages = call.args
+            cited = [passages[each["cites"][0] - 1]["source"] for each in draft]
+            is_right = case.is_right(" ".join(each["text"] for each in draft), cited)
+            found.append(
+                (*usefulness.signals(*call.args), is_right, weight * len(cases) ** -0.85 / spy.call_count**0.5)
+            )
+    return found
+
+
+def fit(found: list[Sample]) -> dict[str, tuple[float, ...]]:
+    """Logistic regression by Newton's method. A kind's own weights are held closer to nought than the shared ones."""
+    kinds, signals, y, share = zip(*found, strict=True)
+    plain = np.array([list(each.values()) for each in signals], float)
+    x = np.hstack([plain, *(plain * (np.array(kinds) == kind)[:, None] for kind in usefulness.KINDS)])
+    share, ridge = np.array(share) / sum(share), RIDGE * np.repeat([1, 3, 3, 3], plain.shape[1])
     weights = np.zeros(x.shape[1])
-    for _ in range(25):
+    for _ in range(15):
         chance = 1 / (1 + np.exp(-x @ weights))
-        slope = x.T @ (share * (chance - y)) + RIDGE * weights
-        curvature = (x.T * (share * chance * (1 - chance))) @ x + RIDGE * np.eye(len(weights))
-        weights -= np.linalg.solve(curvature, slope)
-    return dict(zip(WEIGHTS, weights.round(2).tolist(), strict=True))
+        curvature = (x.T * (share * chance * (1 - chance))) @ x + np.diag(ridge)
+        weights -= np.linalg.solve(curvature, x.T @ (share * (chance - y)) + ridge * weights)
+    return dict(zip(signals[0], map(tuple, weights.reshape(4, -1).T.round(2).tolist()), strict=True))
 
 
 def main(data: Path) -> None:
-    sets = []
-    for _, index, cases in prepare(data, held_out=False):
-        recorder = Recorder()
-        graph = build_graph(index.as_retriever(), roles={"usefulness": recorder})
-        for recorder.case in cases:
-            graph.invoke({"question": recorder.case.question, "history": recorder.case.history})
-        sets.append(recorder.samples)
-    print(fit(sets))
+    sets = {
+        name: (remembering_graph(index), cases)
+        for name, index, cases in prepare(data, [name for name in SETS if name != "npm"])
+    }
+    found = {name: samples(*each, SET_WEIGHTS.get(name, 1)) for name, each in sets.items()}
+    print("WEIGHTS =", fit([each for drafts in found.values() for each in drafts]), flush=True)
+    for name, (graph, cases) in sets.items():
+        with patch.object(fitted, "WEIGHTS", fit([each for other in found if other != name for each in found[other]])):
+            summary = figures([(case.kind, ask_the_loop(graph, case)) for case in cases])
+        print(f"{name}, left out: right {spell(summary['right'])}, wrong {spell(summary['wrong'])}", flush=True)
 
 
 if __name__ == "__main__":

@@ -4,15 +4,14 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from evals.public_sets import SETS, is_held_out
+from evals.public_sets import SETS
 from selfrag import Index
 from selfrag.evaluation.cases import Case
 
 WORK = Path(os.environ.get("SELFRAG_EVALS_WORK", ".evals"))
 
 
-def prepare(data: Path, held_out: bool | None, names: Iterable[str] = SETS) -> Iterator[tuple[str, Index, list[Case]]]:
-    """`held_out` picks a half of the questions, or None both. The documents of both halves are always indexed."""
+def prepare(data: Path, names: Iterable[str] = SETS) -> Iterator[tuple[str, Index, list[Case]]]:
     for name in names:
         questions, docs = SETS[name](data), WORK / name / "docs"
         docs.mkdir(parents=True, exist_ok=True)
@@ -20,5 +19,4 @@ def prepare(data: Path, held_out: bool | None, names: Iterable[str] = SETS) -> I
             (docs / file).write_text(text, encoding="utf-8")
         index = Index(WORK / name / "index")
         index.sync(questions.manual or docs, include=questions.include)
-        wanted = [row for row in questions.cases if held_out in (None, is_held_out(row["group"]))]
-        yield name, index, list(map(questions.judged_as.model_validate, wanted))
+        yield name, index, list(map(questions.judged_as.model_validate, questions.cases))

@@ -3,6 +3,7 @@
 import json
 import random
 import re
+import shutil
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -23,7 +24,10 @@ class SourcedCase(Case):
     def is_right(self, answer: str, cited: Iterable[str | None]) -> bool:
         is_short = len(re.sub(r"\[\d+\]", " ", answer).split()) <= self.most_words
         return (
-            self.kind == "answerable" and is_short and self._holds_an_answer(answer) and any(map(self.is_source, cited))
+            self.kind == "answerable"
+            and is_short
+            and self._holds_an_answer(answer)
+            and (not self.sources or any(map(self.is_source, cited)))
         )
 
     def _holds_an_answer(self, text: str) -> bool:
@@ -61,7 +65,7 @@ def rows(path: Path) -> Iterator[Row]:
 
 
 def is_held_out(group: str) -> bool:
-    """Half of the articles or conversations are kept out of all tuning."""
+    """One half of the articles or conversations."""
     return zlib.crc32(group.encode()) % 2 == 1
 
 
@@ -183,6 +187,13 @@ def python(_: Path) -> QuestionSet:
     return _manual("python3.11/html/library", Path(__file__).with_name("python-manual.jsonl"))
 
 
+def npm(_: Path) -> QuestionSet:
+    """The Markdown manual that comes with npm 11. Nothing is tuned or fitted on it."""
+    docs = Path(shutil.which("npm") or "npm").resolve().parents[1] / "docs" / "content"
+    cases = [row | {"sources": [], "group": ""} for row in rows(Path(__file__).with_name("npm-manual.jsonl"))]
+    return QuestionSet(manual=docs, cases=cases, judged_as=SourcedCase)
+
+
 def example(_: Path) -> QuestionSet:
     """Model-labelled. It brings the near misses of a small collection, and it is all for tuning."""
     examples = Path(__file__).parents[1] / "examples"
@@ -199,5 +210,5 @@ def _manual(folder: str, questions: Path) -> QuestionSet:
 
 SETS: dict[str, Callable[[Path], QuestionSet]] = {
     each.__name__: each
-    for each in (tables, filings, handbook, example, squad, clapnq, mtrag, hotpotqa, postgres, git, apache, python)
+    for each in (tables, filings, handbook, example, squad, clapnq, mtrag, hotpotqa, postgres, git, apache, python, npm)
 }

@@ -45,7 +45,7 @@ def tutorial_loop(retriever: Any, url: str) -> Callable[[dict[str, str]], str]:
 
 
 def main(data: Path) -> None:
-    _, index, cases = next(prepare(data, None, ["squad"]))
+    _, index, cases = next(prepare(data, ["squad"]))
     turns = [{"question": case.question} for case in cases if case.kind == "answerable"]
     with paced_server() as (url, calls):
         graph = {

@@ -39,7 +39,7 @@ def ask_all(client: httpx.Client, questions: list[str]) -> Counter[Any]:
 
 
 def main(data: Path) -> None:
-    _, squad, cases = next(prepare(data, None, ["squad"]))
+    _, squad, cases = next(prepare(data, ["squad"]))
     asked = [case.question.strip() for case in cases]
     questions = [f"{asked[n % len(asked)]} ({n})" for n in range(QUESTIONS)]  # all different, so that a mix-up shows
     with tempfile.TemporaryDirectory() as scratch, paced_server() as (url, calls):

@@ -64,7 +64,7 @@ def matrix_rates() -> None:
 
 
 def main(data: Path) -> None:
-    for name, index, cases in prepare(data, None, ["squad", "postgres"]):
+    for name, index, cases in prepare(data, ["squad", "postgres"]):
         store = WORK / name / "baseline"
         copy_to_chroma(index, store)
         theirs, graph = baselines.asker(baselines.vector_store(str(store))), build_graph(index.as_retriever())

@@ -37,7 +37,7 @@ def synthetic_index(folder: Path, size: int, texts: list[str], vectors: np.ndarr
 
 
 def main(data: Path) -> None:
-    _, manual, cases = next(prepare(data, None, ["postgres"]))
+    _, manual, cases = next(prepare(data, ["postgres"]))
     questions = [case.question for case in cases]
     with manual._reading() as store, ChromaFolder(manual.path).for_search(store.version()) as chroma:
         recalls, scan = [], VectorSearch(manual.path)

@@ -120,7 +120,13 @@ class Store:
         rows = self.db.execute(
             "SELECT id FROM passages WHERE file_id = (SELECT file_id FROM passages JOIN files ON files.id = file_id "
             "WHERE source IS ? AND text = ?) AND (? OR json_extract(part, '$.whole') = ?) ORDER BY id LIMIT ?",
-            [passage["source"], passage["text"], is_whole_file, passage["part"]["whole"] if "part" in passage else 0, MOST_AROUND],
+            [
+                passage["source"],
+                passage["text"],
+                is_whole_file,
+                passage["part"]["whole"] if "part" in passage else 0,
+                MOST_AROUND,
+            ],
         )
         return [each for _, each in sorted(self.passages(row[0] for row in rows).items())]
 

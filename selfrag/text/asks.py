@@ -8,7 +8,8 @@ EXTREME = re.compile(
 )
 _ALL = re.compile(
     r"(?i)\b(?:(?:list|name|show)(?: me)? (?:all|every|the \w+s\b|\w+s\W*$)|all (?:of )?(?:the|our)|the steps"
-    r"|(?:which|what) (?:\w+ )?(?!is|was|does|has)\w+[^\Ws]s (?:are|were|have|do|work)\b|how many \w+ (?:are|were|work)\b)"
+    r"|(?:which|what) (?:\w+ )?(?!is|was|does|has)\w+[^\Ws]s (?:are|were|have|do|work)\b"
+    r"|how many \w+ (?:are|were|work)\b)"
 )
 _SUMMARY = re.compile(r"(?i)\b(?:summari[sz]e|(?:summary|overview|outline|gist|main points) of)\b")
 
@@ -18,7 +19,9 @@ def asks_for_all(question: str) -> bool:
 
 
 def needs_whole_table(question: str) -> bool:
-    return asks_for_all(question) or bool(EXTREME.search(question) or re.search(r"(?i)\b(?:sum|average|total) of\b", question))
+    return asks_for_all(question) or bool(
+        EXTREME.search(question) or re.search(r"(?i)\b(?:sum|average|total) of\b", question)
+    )
 
 
 def asks_for_a_summary(question: str) -> bool:

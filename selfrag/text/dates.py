@@ -24,7 +24,11 @@ def dates_in(text: str) -> list[str]:
 
 def _iso(match: re.Match[str]) -> str:
     year = int(match["year"] or match["named_year"] or match["last_year"])
-    month = [each[:3] for each in MONTHS].index(match["name"][:3].lower()) + 1 if match["name"] else int(match["month"] or 0)
+    month = (
+        [each[:3] for each in MONTHS].index(match["name"][:3].lower()) + 1
+        if match["name"]
+        else int(match["month"] or 0)
+    )
     day = int(match["day"] or match["day_before"] or match["day_after"] or 0)
     if match["one"]:
         day, month = int(match["one"]), int(match["other"])

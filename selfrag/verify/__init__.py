@@ -58,7 +58,9 @@ def confirm(sentence: Sentence, verdict: Support, passages: Sequence[Passage], q
         level: Level = "partial" if verdict["support"] == "partial" else "none"
         return failed(sentence, verdict.get("reason") or "the cited passages do not say so", level)
     claim, cited = sentence["text"], {number: passages[number - 1] for number in sentence["cites"]}
-    places = "\n".join(f"{each['source'] or ''} {each.get('title') or ''} {each['section'] or ''}" for each in cited.values())
+    places = "\n".join(
+        f"{each['source'] or ''} {each.get('title') or ''} {each['section'] or ''}" for each in cited.values()
+    )
     all_text = "\n".join([places, *(each["text"] for each in cited.values())])
     quotes: list[Quote] = []
     sums = []
@@ -75,7 +77,9 @@ def confirm(sentence: Sentence, verdict: Support, passages: Sequence[Passage], q
     quoted = [(cited[each["passage"]], units_of(each["text"], cited[each["passage"]]["text"])) for each in quotes]
     readings = [without_footnotes(unit.reading) for _, found_units in quoted for unit in found_units]
     said, copies = squeeze(claim), [squeeze(without_footnotes(each["text"])) for each in quotes]
-    own_words = min([claim, *(said.removesuffix(each) for each in readings + copies if f" {said}".endswith(f" {each}"))], key=len)
+    own_words = min(
+        [claim, *(said.removesuffix(each) for each in readings + copies if f" {said}".endswith(f" {each}"))], key=len
+    )
     if strangers := unbacked_literals(own_words, all_text, question):
         return failed(sentence, f"the cited passages do not hold {', '.join(strangers)}", "partial")
     known = [figure for each in quoted for figure in given_by(*each)]

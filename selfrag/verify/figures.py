@@ -39,7 +39,7 @@ def without_identity(claim: str, cited: Iterable[Passage]) -> str:
     """A document's date or version backs "as of" that date or "version" that number, and no other figure."""
     for each in cited:
         if date := each.get("date"):
-            claim = _DATED.sub(lambda said: "" if any(map(date.startswith, dates_in(said[1]))) else said[0], claim)  # noqa: B023
+            claim = _DATED.sub(lambda said: "" if any(map(date.startswith, dates_in(said[1]))) else said[0], claim)
         if version := each.get("version"):
             claim = re.sub(rf"(?i)\bv(?:ersion )?{re.escape(version)}(?!\.?\d)", "", claim)
     return claim

@@ -42,7 +42,11 @@ def test_small_talk_skips_the_search_and_a_question_behind_it_does_not(handbook,
     ("question", "answer"),
     [
         ("What is the defualt screen_lock_timeout?", "screen_lock_timeout: The default is five minutes. [1]"),
-        ("What is the hotel limit in Europe?", "Destination: Europe; Hotel a night: €160; Meals a day: €55 [1]"),
+        (
+            "What is the hotel limit in Europe?",
+            "The company pays for travel up to these limits: [1]\n"
+            "Destination: Europe; Hotel a night: €160; Meals a day: €55 [2]",
+        ),
         (
             "How do I connect to the VPN?",
             "To connect to the VPN, run this command: [1]\n```\nvpn connect --profile office\n```\n[2]",
@@ -87,7 +91,7 @@ def test_an_exception_stays_with_its_rule_and_a_documents_own_marks_go():
         retriever_of("The gym is open to all staff.[12] However, interns must pay. Lunch is at noon."),
         "Who is the gym open to?",
     )
-    assert result["answer"] == "The gym is open to all staff. [1] However, interns must pay. [2]"
+    assert result["answer"] == "The gym is open to all staff. However, interns must pay. [1]"
 
 
 def test_bracketed_data_stays_in_a_quote():
@@ -130,9 +134,10 @@ def test_files_that_disagree_are_both_quoted():
     assert {citation["source"]: citation["quote"] for citation in result["citations"]} == texts
 
 
-def test_the_second_round_searches_with_a_different_query(handbook):
-    first, second = ask(handbook.as_retriever(), "How many days of bereavement leave do I get?")["refusal"]["queries"]
-    assert first != second and "bereavement" in second
+def test_no_second_round_runs_where_it_cannot_help(handbook):
+    assert ask(handbook.as_retriever(), "Who won the football match?")["refusal"]["queries"] == [
+        "Who won the football match?"
+    ]
 
 
 def test_the_second_search_makes_the_second_hop():

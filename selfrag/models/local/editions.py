@@ -21,15 +21,25 @@ def age_of(passage: Passage) -> tuple[str, list[int]]:
     return passage.get("date") or max(days, default=""), version
 
 
-def rival(question: str, best: Passage, gist: str, others: Iterable[tuple[Passage, str]], specialists: Specialists) -> Passage | None:
+def rival(
+    question: str, best: Passage, gist: str, others: Iterable[tuple[Passage, str]], specialists: Specialists
+) -> Passage | None:
     """The newest passage of another file that stands in the same place, or has the same words, and says otherwise."""
 
     def is_rival(other: Passage, its_gist: str) -> bool:
-        said, its = (max((unit.reading for unit in view(each).units), key=partial(coverage, question), default="") for each in (best, other))
+        said, its = (
+            max((unit.reading for unit in view(each).units), key=partial(coverage, question), default="")
+            for each in (best, other)
+        )
         if other["source"] == best["source"] or stems(best["text"]) == stems(other["text"]):
             return False
         is_dated = any(all(pair) and pair[0] != pair[1] for pair in zip(age_of(best), age_of(other), strict=True))
-        is_copy = "|-|" not in best["text"] and overlap(said, its) >= 0.6 and figures_beyond(its, best["text"]) and figures_beyond(said, other["text"])
+        is_copy = (
+            "|-|" not in best["text"]
+            and overlap(said, its) >= 0.6
+            and figures_beyond(its, best["text"])
+            and figures_beyond(said, other["text"])
+        )
         is_alike = is_copy or (is_dated and _place(other) == _place(best))
         return bool(is_alike) and specialists.similarity(gist, its_gist) >= fitted.SAME_SUBJECT
 
@@ -39,5 +49,8 @@ def rival(question: str, best: Passage, gist: str, others: Iterable[tuple[Passag
 def _place(passage: Passage) -> set[str]:
     """Its innermost heading or else its title, less what changes from one edition to the next."""
     heading = view(passage).heading
-    first, last = (stems(re.sub(r"\S*\d\S*", "", each)) for each in (heading.partition(", ")[0], heading.rpartition(", ")[2]))
+    first, last = (
+        stems(re.sub(r"\(.*?\)|\S*\d\S*", "", each))
+        for each in (heading.partition(", ")[0], heading.rpartition(", ")[2])
+    )
     return last | set(sorted(first)[:1])

@@ -24,10 +24,18 @@ def excerpt(specialists: Specialists, question: str, passage: Passage, budget: i
     if asks_for_a_fact(question) and (span := specialists.read(question, seen.text)).margin > 0:
         shares, found = [coverage(question, seen.alone(n)) for n in every], seen.unit_at(span.start)
         # The reader is as sure of the employees' sentence when the question is about contractors.
-        if span.margin >= fitted.SURE_MARGIN and found >= 0 and shares[found] == max(shares) and not asks_for_all(question):
+        if (
+            span.margin >= fitted.SURE_MARGIN
+            and found >= 0
+            and shares[found] == max(shares)
+            and not asks_for_all(question)
+        ):
             return sorted(_needed(seen, found, budget))
-    if found == -1 or re.search(r"\d", seen.heading.rpartition(", ")[2]):  # it may hold the fact
-        heading = [-1] * (len(seen.heading.rpartition(", ")[2].split()) < 12 and ", " in seen.heading or found == -1)
+    last = (passage["section"] or "").rpartition(" > ")[2]
+    if len(last.split()) < 12 and (
+        found == -1 or (re.search(r"\d\D*$", last.partition(". ")[2] or last) and last != passage.get("title"))
+    ):
+        heading = [-1]  # it may hold the fact
     budget -= len((openings(passage)["term"] or openings(passage)["heading"] * len(heading)).split())
     if _length(seen, set(every)) <= budget:
         return heading + every
@@ -37,7 +45,11 @@ def excerpt(specialists: Specialists, question: str, passage: Passage, budget: i
     if found is not None and found >= 0 and _length(seen, wider := chosen | _needed(seen, found, budget)) <= budget:
         chosen = wider
     # Then outwards, so that the quote stays in one piece. What follows a sentence completes it more often.
-    while near := [n for n in every if n not in chosen and chosen & {n - 1, n + 1} and _length(seen, chosen | _needed(seen, n, 0, False)) <= budget]:
+    while near := [
+        n
+        for n in every
+        if n not in chosen and chosen & {n - 1, n + 1} and _length(seen, chosen | _needed(seen, n, 0, False)) <= budget
+    ]:
         chosen |= _needed(seen, max(near, key=lambda n: merits[n] + (n - 1 in chosen)), 0, False)
     return heading + sorted(chosen)
 
@@ -60,14 +72,16 @@ def _goes_on(seen: View, before: int, after: int) -> bool:
 
 
 def _needed(seen: View, number: int, budget: int, is_main: bool = True) -> set[int]:
-    """The unit with its lead-in, what it introduces and an exception after it; then, if it fits, what it points back to."""
+    """The unit with its lead-in, what it introduces, an exception after it and what it points back to."""
     units, chosen = seen.units, {number}
     lead = max((n for n in range(number) if not units[n].is_item and units[n].kind == "sentence"), default=None)
     if lead is not None and (units[number].is_item or units[number].kind == "code" or is_question(units[lead].reading)):
         chosen.add(lead)
     leads_on = is_main and units[number].reading.endswith((":", "?"))
     for after in range(number + 1, len(units)):
-        is_next = after == number + 1 and (leads_on or units[after].kind == "code" or _EXCEPTION.match(units[after].reading))
+        is_next = after == number + 1 and (
+            leads_on or units[after].kind == "code" or _EXCEPTION.match(units[after].reading)
+        )
         if not (is_next or (leads_on and units[after].is_item)) or _length(seen, chosen | {after}) > max(budget, 60):
             break
         chosen.add(after)

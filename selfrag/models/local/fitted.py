@@ -6,13 +6,31 @@ LACK_WEIGHT = 2.0
 NO_OPINION = -6.0  # below this logit the cross-encoder ranks no better than chance
 CLEARLY_ANSWERS = 5.0  # a logit after which later passages are not scored
 RELEVANT = -6.0
-BEHIND_THE_BEST = 6.0
+BEHIND_THE_BEST = 5.0
 SAME_SUBJECT = 0.7  # the similarity of two editions
+SAME_KIND = 0.35  # that at which a follow-up's phrase can take another's place
 SURE_MARGIN = 6.0  # the reader's, from which its sentence stands alone
 SURE_CHANCE = 0.85  # from which no other passage is read
 CLOSE_SECOND = 0.5  # the share of the best draft's chance from which another is shown too
 
-LEAST_LOGITS = {"fact": 0.0, "row": -0.4, "other": -0.7}  # for an answer, at the default strictness
+LEAST_LOGITS = {"fact": -0.15, "row": -0.5, "other": -0.55}  # for an answer, at the default strictness
+LEEWAY = 0.6  # less for a question about the asker's own case, which shares few words with any policy
 SCORE_MARGINS = (-0.6, 0.0, 0.8, 2.0)  # above that, for the scores 2, 3, 4 and 5
 # A logistic regression. Each signal has a weight for all answers, and one more for a fact, a row or any other.
-WEIGHTS = {'bias': (-0.49, 0.11, -0.38, 0.11), 'place': (1.24, -0.1, 0.28, 0.24), 'relevance': (0.49, 0.1, -0.04, 0.1), 'high_relevance': (0.29, 0.03, 0.03, 0.04), 'similarity': (0.2, -0.26, -0.16, 0.49), 'margin': (0.55, 0.18, 0.0, 0.0), 'coverage': (0.41, 0.06, 0.24, -0.17), 'unit_coverage': (-0.17, 0.1, 0.0, -0.16), 'rare_words_absent': (-0.23, 0.2, -0.14, -0.13), 'numbers_absent': (-0.13, 0.06, -0.03, -0.06), 'row_label': (0.44, 0.0, 0.15, 0.0), 'row_mismatches': (-0.5, 0.0, -0.17, 0.0), 'length': (-0.11, 0.11, -0.15, -0.0), 'is_technical': (-0.28, -0.04, 0.04, -0.09), 'is_personal': (0.25, 0.0, 0.0, 0.08)}
+WEIGHTS = {
+    "bias": (-0.47, 0.13, -0.35, 0.06),
+    "place": (1.3, -0.08, 0.28, 0.23),
+    "relevance": (0.5, 0.09, -0.03, 0.1),
+    "high_relevance": (0.39, 0.03, 0.04, 0.06),
+    "similarity": (0.18, -0.35, -0.13, 0.54),
+    "margin": (0.49, 0.16, 0.0, 0.0),
+    "coverage": (0.39, 0.1, 0.2, -0.18),
+    "unit_coverage": (-0.28, -0.05, 0.03, -0.07),
+    "rare_words_absent": (-0.23, 0.26, -0.16, -0.18),
+    "numbers_absent": (-0.28, 0.02, -0.06, -0.05),
+    "row_label": (0.35, 0.0, 0.12, 0.0),
+    "row_mismatches": (-0.44, 0.0, -0.15, 0.0),
+    "length": (-0.17, 0.11, -0.19, 0.02),
+    "is_technical": (-0.22, 0.0, 0.05, -0.12),
+    "is_personal": (0.28, 0.0, 0.02, 0.07),
+}

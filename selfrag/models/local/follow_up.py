@@ -3,12 +3,14 @@
 import re
 
 from selfrag.models.embedders import LocalEmbedder
+from selfrag.models.local import fitted
 from selfrag.text.words import STOPWORDS, keywords, stems
 
-SAME_KIND_OF_THING = 0.4  # the similarity at which one phrase can take another's place
+_LINKS = "for|in|at|on|with|as|if|when|during|after|before"
+_ORDERS = {"describe", "explain", "give", "know", "list", "long", "need", "often", "show", "tell", "want"}
 _ELLIPSIS = re.compile(
     r"(?:(?:and|but|so|ok|okay),? )?(?:(?:what|how) about|and|same|also|(?=(?:for|in|at|on|with) ))\s*"
-    r"(?P<link>(?:for|in|at|on|with|as|if|when|during|after|before) )?(?:the |an? |my )?(?P<phrase>.+?)\W*$",
+    rf"(?P<link>(?:{_LINKS}) )?(?:the |an? |my )?(?P<phrase>.+?)\W*$",
     re.IGNORECASE,
 )
 _OWN_QUESTION = re.compile(
@@ -24,8 +26,12 @@ _PRONOUN = re.compile(
 
 def stand_alone(question: str, last: str, answer: str = "") -> str:
     """`question` unchanged, unless it leans on the `last` one, or on a person that its `answer` names."""
-    people = [each for each in re.findall(r"\b[A-Z][a-z]+(?: [A-Z][a-z]+)+", answer) if each not in last]
-    if people and last.lower().startswith("who") and (person := re.search(r"(?i)\b(?:s?he|him|(his|her|their))\b", question)):
+    people: list[str] = [each for each in re.findall(r"\b[A-Z][a-z]+(?: [A-Z][a-z]+)+", answer) if each not in last]
+    if (
+        people
+        and last.lower().startswith("who")
+        and (person := re.search(r"(?i)\b(?:s?he|him|(his|her|their))\b", question))
+    ):
         owner = "'s" * bool(person[1] and keywords(question[person.end() :]))
         return question[: person.start()] + people[0] + owner + question[person.end() :]
     phrases = _phrases(last)
@@ -33,7 +39,7 @@ def stand_alone(question: str, last: str, answer: str = "") -> str:
         return question
     ellipsis = _ELLIPSIS.match(question)
     if ellipsis and not _OWN_QUESTION.search(ellipsis["phrase"]) and 0 < len(keywords(ellipsis["phrase"])) <= 4:
-        return _substitute(last, phrases, ellipsis["link"] or "", ellipsis["phrase"]) or question
+        return _substitute(last, phrases, ellipsis["link"] or "", ellipsis["phrase"], answer) or question
     topic = max(reversed(phrases), key=lambda phrase: (phrase[0].isupper(), len(phrase.split())))
     if stems(topic) <= stems(question):
         return question
@@ -54,21 +60,22 @@ def _is_bare(question: str) -> bool:
     )
 
 
-def _substitute(last: str, phrases: list[str], link: str, phrase: str) -> str | None:
-    """Put the new phrase in the place of the old one that is most like it."""
+def _substitute(last: str, phrases: list[str], link: str, phrase: str, answer: str) -> str:
+    """Put the new phrase in the place of the old one that is most like it, or that stood after a preposition too."""
     vectors = LocalEmbedder().embed_passages([phrase, *phrases])
-    similarities = vectors[1:] @ vectors[0]
-    old = phrases[int(similarities.argmax())]
-    if similarities.max() >= SAME_KIND_OF_THING and (len(phrases) > 1 or not link):
-        return re.sub(rf"(?<!\w){re.escape(old)}(?!\w)", lambda _: phrase, last, count=1)
-    return f"{last.rstrip('?. ')} {link}{phrase}?" if link else None
+    are_linked = [bool(link and re.search(rf"\b(?:{_LINKS}) (?:the )?{re.escape(each)}", last)) for each in phrases]
+    similarities = vectors[1:] @ vectors[0] + [fitted.SAME_KIND / 2 * each for each in are_linked]
+    if link and (similarities.max() < fitted.SAME_KIND or len(phrases) == 1):
+        return f"{last.rstrip('?. ')} {link}{phrase}?"
+    if similarities.max() < fitted.SAME_KIND and not stems(phrase) & stems(answer):
+        return ""  # a new topic
+    return re.sub(rf"(?<!\w){re.escape(phrases[similarities.argmax()])}(?!\w)", lambda _: phrase, last, count=1)
 
 
 def _phrases(text: str) -> list[str]:
-    """The runs of keywords. A name is a run of its own."""
+    """The runs of keywords, such as "rest of the world". A name is a run of its own."""
     runs: list[list[str]] = [[]]
-    for position, word in enumerate(re.findall(r"\w+(?:[-.]\w+)*|['’]\w+|[^\w\s]", text)):
-        word = word.lower() if position == 0 and word.istitle() and word.lower() in STOPWORDS | _ORDERS else word
+    for word in re.findall(r"(?:rest|end|head|part) of (?:the )?\w+|\w+(?:[-.]\w+)*|['’]\w+|[^\w\s]", text):
         if word.lower() in STOPWORDS | _ORDERS or not word[0].isalnum():
             runs.append([])
         elif runs[-1] and word[0].isupper() and not runs[-1][-1][0].isupper():
@@ -76,6 +83,3 @@ def _phrases(text: str) -> list[str]:
         else:
             runs[-1].append(word)
     return [" ".join(run) for run in runs if run]
-
-
-_ORDERS = {"describe", "explain", "give", "know", "list", "long", "need", "often", "show", "tell", "want"}

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
+from selfrag.models.local.question import rarity
 from selfrag.models.local.specialists import ENGLISH_ONLY, Specialists
 from selfrag.models.local.view import DISAGREEMENT, OLDER, openings, plain, view
-from selfrag.models.local.question import rarity
 from selfrag.records import Level, Passage
 from selfrag.roles import Inquiry, Sentence, Support
 from selfrag.text.words import is_english, keywords, overlap, stem, stems

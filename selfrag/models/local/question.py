@@ -14,7 +14,9 @@ from selfrag.settings import DEFAULT_EMBEDDER
 from selfrag.text.words import STOPWORDS, keywords, stem, stems, words
 
 _FACT = re.compile(r"(?i)\b(?:what|which|who|whom|whose|when|where|how (?:many|much|long|old|far|large|big|often))\b")
-_ADVICE = re.compile(r"(?i)\b(?:I|my|me|we|our|you|your|why|how (?:do|does|did|to|can|is|are)|differ\w+|mean(?:ing|s)?)\b")
+_ADVICE = re.compile(
+    r"(?i)\b(?:I|my|me|we|our|you|your|why|how (?:do|does|did|to|can|is|are)|differ\w+|mean(?:ing|s)?)\b"
+)
 _FIRST_WORD = 2000  # in BERT's vocabulary, which is in order of frequency, the ids below are marks and letters
 
 
@@ -30,12 +32,16 @@ def prepared(question: str, passages: Sequence[Passage], specialists: Specialist
             return word
         if word not in vocabulary and len(word) > 4 and _rank(word) is None and not specialists.is_word(word):
             alike = sorted(each for each in vocabulary if each[0] == word[0] and abs(len(each) - len(word)) < 2)
-            word = next((each for each in difflib.get_close_matches(word, alike, 1, 0.82) if stem(each) != stem(word)), word)
+            word = next(
+                (each for each in difflib.get_close_matches(word, alike, 1, 0.82) if stem(each) != stem(word)), word
+            )
         if word in written or not question[1:].islower():
             return word
         return names.get(word) or (word.title() if word not in vocabulary and specialists.is_name(word) else word)
 
-    return re.sub(r"(?<![\w./-])[a-z]{3,20}(?![\w-]|\.\w)", mend, re.sub(r"(?i)\b(what|who|where|how)s\b", r"\1's", question))
+    return re.sub(
+        r"(?<![\w./-])[a-z]{3,20}(?![\w-]|\.\w)", mend, re.sub(r"(?i)\b(what|who|where|how)s\b", r"\1's", question)
+    )
 
 
 def bare(question: str) -> str:
@@ -57,12 +63,16 @@ def absent_keywords(question: str, text: str) -> list[str]:
 
 @lru_cache(maxsize=1024)
 def _known(text: str) -> tuple[set[str], str]:
-    return stems(text.replace("_", " ")) | stems(text), "".join(word[0] if word not in STOPWORDS else " " for word in words(text))
+    return stems(text.replace("_", " ")) | stems(text), "".join(
+        word[0] if word not in STOPWORDS else " " for word in words(text)
+    )
 
 
 def coverage(question: str, text: str) -> float:
     """The share of the question's keywords that `text` holds. Rare words count for more."""
-    lacking, whole = (sum(0.5 + rarity(word) for word in found) for found in (absent_keywords(question, text), keywords(question)))
+    lacking, whole = (
+        sum(0.5 + rarity(word) for word in found) for found in (absent_keywords(question, text), keywords(question))
+    )
     return 1 - lacking / whole if whole else 0.0
 
 

@@ -16,6 +16,7 @@ from selfrag.text.words import is_english, keywords
 
 AT_A_TIME = 4
 MAX_SCORED = 12
+SHORT = 300  # characters; rows cost little to score, and many look alike
 MAX_RELEVANT = 5
 
 
@@ -58,12 +59,14 @@ class LocalRelevance:
         scores: list[float] = []
         while batch := list(texts.values())[len(scores) : len(scores) + AT_A_TIME]:
             scores += on_all_cores(lambda text: score_of(self._specialists, question, text), batch)
-            has_run_dry = max(scores[-2 * AT_A_TIME :]) < max(scores) - fitted.BEHIND_THE_BEST
-            if len(scores) > AT_A_TIME and (max(scores) >= fitted.CLEARLY_ANSWERS or has_run_dry):
+            is_clear = max(scores) >= fitted.CLEARLY_ANSWERS and sum(map(len, batch)) > AT_A_TIME * SHORT
+            if is_clear or max(scores[-AT_A_TIME:]) < max(scores) - fitted.BEHIND_THE_BEST:
                 break
         return dict(zip(texts, scores, strict=False))
 
 
 def score_of(specialists: Specialists, question: str, text: str) -> float:
     """The cross-encoder alone likes a passage about a look-alike as much as one about the thing itself."""
-    return max(specialists.relevance(question, text), fitted.NO_OPINION) - fitted.LACK_WEIGHT * (1 - coverage(question, text))
+    return max(specialists.relevance(question, text), fitted.NO_OPINION) - fitted.LACK_WEIGHT * (
+        1 - coverage(question, text)
+    )

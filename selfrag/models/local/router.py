@@ -73,7 +73,7 @@ def _clauses(message: str) -> list[str]:
 
 @lru_cache(maxsize=1024)
 def _kind(clause: str) -> str:
-    examples = _examples()
+    examples = small_talk_examples()
     if (plain := clause.lower().strip(" .!?")) in examples:
         return examples[plain]
     if _THANKS_FOR.fullmatch(plain):
@@ -96,16 +96,16 @@ def _kind(clause: str) -> str:
 
 
 @cache
-def _examples() -> dict[str, str]:
+def small_talk_examples() -> dict[str, str]:
     by_kind = tomllib.loads(files(__package__).joinpath("small_talk.toml").read_text(encoding="utf-8"))
     return {example: kind for kind, examples in by_kind.items() for example in examples}
 
 
 @cache
 def _vocabulary() -> set[str]:
-    return stems(" ".join(example for example, kind in _examples().items() if kind != "question"))
+    return stems(" ".join(example for example, kind in small_talk_examples().items() if kind != "question"))
 
 
 @cache
 def _vectors() -> Floats:
-    return LocalEmbedder().embed_passages(list(_examples()))
+    return LocalEmbedder().embed_passages(list(small_talk_examples()))

@@ -17,7 +17,11 @@ MOST_ROWS = 25
 _MOST_FIGURES = 2
 _QUALIFIERS = [
     re.compile(each, re.IGNORECASE)
-    for each in (r"quarter|three months|13 weeks|\bq[1-4]|\b[1-4]q", r"percent|%|margin|factor", r"change|increase|decrease|\brise|\bgr[eo]w")
+    for each in (
+        r"quarter|three months|13 weeks|\bq[1-4]|\b[1-4]q",
+        r"percent|%|margin|factor",
+        r"change|increase|decrease|\brise|\bgr[eo]w",
+    )
 ]
 
 
@@ -43,7 +47,10 @@ class Row(NamedTuple):
     def focused(self, question: str) -> str:
         """With its headings and caption, and only the figures whose columns are most like the question."""
         cells, columns = self.cells, self.columns
-        figures = sorted((n for n in range(1, len(cells)) if _value(cells[n]) is not None), key=lambda n: -len(stems(question) & stems(columns[n])))
+        figures = sorted(
+            (n for n in range(1, len(cells)) if _value(cells[n]) is not None),
+            key=lambda n: -len(stems(question) & stems(columns[n])),
+        )
         kept = ["" if n in figures[_MOST_FIGURES:] else cell for n, cell in enumerate(cells)]
         return f"{view(self.passage).alone(*self.lead())} {read_row(columns, kept)}".strip()
 
@@ -63,7 +70,9 @@ def likeliest_rows(question: str, passage: Passage) -> list[Row]:
     seen, scope = view(passage), Scope(question, [passage])
     scope.pins = [pin for pin in scope.pins if pin.kind == "date"]
     rows = [Row(passage, n) for n, unit in enumerate(seen.units) if unit.kind == "row"]
-    rows = [row for row in rows if scope.holds(passage, " | ".join([seen.alone(*row.lead()), *row.columns, row.cells[0]]))]
+    rows = [
+        row for row in rows if scope.holds(passage, " | ".join([seen.alone(*row.lead()), *row.columns, row.cells[0]]))
+    ]
     return sorted(rows, key=lambda row: -row.match(question))
 
 
@@ -72,7 +81,11 @@ def answering_rows(question: str, passage: Passage) -> list[Row] | None:
     seen, rows = view(passage), likeliest_rows(question, passage)
     prose = [n for n, unit in enumerate(seen.units) if unit.kind != "row"]
     best = coverage(question, rows[0].focused(question)) if rows else -1
-    return None if len(prose) == len(seen.units) or (len(prose) > 2 and coverage(question, seen.alone(*prose)) > best) else rows
+    return (
+        None
+        if len(prose) == len(seen.units) or (len(prose) > 2 and coverage(question, seen.alone(*prose)) > best)
+        else rows
+    )
 
 
 def gist(question: str, passage: Passage) -> str:
@@ -92,26 +105,45 @@ def selection(question: str, best: Row, passages: Sequence[Passage]) -> Selectio
     parts, asked = parts_of(best.passage, passages), stems(question)
     table = [Row(each, n) for each in parts for n, unit in enumerate(view(each).units) if unit.kind == "row"]
     hits = {n: found for n, cell in enumerate(best.cells) if (found := asked & stems(cell))}
-    alike = [row for row in table if row.columns == best.columns and all(asked & stems(" ".join(row.cells[n : n + 1])) >= found for n, found in hits.items())]
-    if (extreme := EXTREME.search(question)) and extreme[0].lower() not in view(best.passage).alone(best.number).lower():
+    alike = [
+        row
+        for row in table
+        if row.columns == best.columns
+        and all(asked & stems(" ".join(row.cells[n : n + 1])) >= found for n, found in hits.items())
+    ]
+    if (extreme := EXTREME.search(question)) and extreme[0].lower() not in view(best.passage).alone(
+        best.number
+    ).lower():
         return _extreme(question, bool(extreme["least"]), alike) if is_whole(parts) else Selection([])
     is_a_group = len(alike) > 1 and hits and 0 not in hits  # the question names a value that rows share, and no row
     if not (is_a_group or (asks_for_all(question) and any(best.columns))):
         return Selection([best])
     if len(alike) > MOST_ROWS:
         return Selection(alike[:MOST_ROWS], f"These are only {MOST_ROWS} of the rows that match.", True)
-    return Selection(alike, "" if is_whole(parts) else "This is from a part of the table; other rows may match too.", len(alike) > 1)
+    return Selection(
+        alike, "" if is_whole(parts) else "This is from a part of the table; other rows may match too.", len(alike) > 1
+    )
 
 
 def _extreme(question: str, is_least: bool, rows: list[Row]) -> Selection:
     rows = [row for row in rows if not re.search(r"(?i)\btotal\b", row.cells[0])]
-    numeric = [n for n in range(1, min((len(row.cells) for row in rows), default=0)) if all(_value(row.cells[n]) is not None for row in rows if row.cells[n])]
+    numeric = [
+        n
+        for n in range(1, min((len(row.cells) for row in rows), default=0))
+        if all(_value(row.cells[n]) is not None for row in rows if row.cells[n])
+    ]
     named = [n for n in numeric if stems(rows[0].columns[n]) & stems(question)]
     if len(named) > 1:
-        named = [n for n in named if overlap(question, rows[0].columns[n]) == max(overlap(question, rows[0].columns[m]) for m in named)]
+        named = [
+            n
+            for n in named
+            if overlap(question, rows[0].columns[n]) == max(overlap(question, rows[0].columns[m]) for m in named)
+        ]
     values = [_value(row.cells[named[0]]) for row in rows] if len(named) == 1 else []
     winner = (min if is_least else max)((each for each in values if each is not None), default=None)
-    return Selection([row for row, value in zip(rows, values, strict=False) if value == winner][:MOST_ROWS], is_computed=True)
+    return Selection(
+        [row for row, value in zip(rows, values, strict=False) if value == winner][:MOST_ROWS], is_computed=True
+    )
 
 
 def _value(cell: str) -> float | None:

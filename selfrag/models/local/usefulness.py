@@ -32,7 +32,10 @@ class LocalUsefulness:
         if any(map(_CHANGES_THE_REST.search, dropped)):
             return {"score": 1, "reason": "an exception or a step was dropped"}
         # A quote beside the best one does no harm, and more of the same answer is judged by its passage.
-        readings = [sentences, *([each for each in sentences if passages[each["cites"][0] - 1] is one] for one in cited)]
+        readings = [
+            sentences,
+            *([each for each in sentences if passages[each["cites"][0] - 1] is one] for one in cited),
+        ]
         if inquiry.continuing:
             readings = [[{"text": joined(cited), "cites": sentences[0]["cites"]}]]
         likely, margin = max(chance(*signals(self._specialists, question, each, passages)) for each in readings if each)
@@ -41,16 +44,18 @@ class LocalUsefulness:
         if shortfall:
             inquiry.notes.append(shortfall)
             return verdict | {"score": min(score, 3)}
-        lacking = [each for each in absent_keywords(question, _known(cited)) if rarity(each) == 1]
-        if score > 2 and lacking and asks_for_a_fact(question):
-            inquiry.notes.append(f"The quoted text does not mention: {', '.join(lacking[:6])}.")
+        # With all else in place, one rare word that is absent is likely the point: the interns' rule, not the staff's.
+        lacking = absent_keywords(question, _known(cited))
+        if len(lacking) == 1 < len(keywords(question)) - 1 and rarity(lacking[0]) == 1:
+            verdict["missing"] = f"The text found does not mention: {lacking[0]}."
         return verdict | {"next_query": hops.next_query(question, cited[0])}
 
 
 def chance(kind: str, found: dict[str, float]) -> tuple[float, float]:
     """That the answer is right; and by how much its logit passes the least that its kind needs."""
     logit = sum(found[name] * (weights[0] + weights[1 + KINDS.index(kind)]) for name, weights in fitted.WEIGHTS.items())
-    return 1 / (1 + math.exp(-logit)), logit - fitted.LEAST_LOGITS[kind]
+    leeway = fitted.LEEWAY * (found["is_personal"] and not found["is_technical"])
+    return 1 / (1 + math.exp(-logit)), logit + leeway - fitted.LEAST_LOGITS[kind]
 
 
 def signals(
@@ -62,12 +67,16 @@ def signals(
     kind = "row" if row else "fact" if asks_for_a_fact(question) else "other"
     is_computed = bool(row and rows.selection(question, row, passages).is_computed)
     question = EXTREME.sub("", question) if is_computed else question
-    text = row.focused(question) if row else joined(cited)
+    # A quote is as good as its passage; a chat model's answer may miss the point of a good one.
+    is_quoted = any(view(each).shown(n, n) in answer for each in cited for n in range(len(view(each).units)))
+    is_quoted &= len(keywords(question)) < 2 or overlap(question, f"{first.heading} {answer}") > 0
+    texts = [view(each).text for each in cited] if is_quoted else [f"{first.heading}: {answer}"]
+    text = row.focused(question) if row else " ".join(texts)
     lacking = absent_keywords(question, f"{identity(cited[0])} {text} {answer}" if row else _known(cited))
     alone = [view(each).alone(n) for each in cited for n in range(len(view(each).units))]
     likeness = on_all_cores(partial(specialists.similarity, question), alone if kind == "other" else [text])
     # The reader has seen only prose and questions of fact.
-    margins = [specialists.read(question, view(each).text).margin for each in cited if kind == "fact"]
+    margins = [specialists.read(question, each).margin for each in texts if kind == "fact"]
     return kind, {
         "bias": 1.0,
         "place": 1 / sentences[0]["cites"][0] - 1,
@@ -79,7 +88,8 @@ def signals(
         "unit_coverage": 3 * max(coverage(question, f"{identity(cited[0])} {each}") for each in alone) - 2,
         "rare_words_absent": min(sum(rarity(each) == 1 for each in lacking), 3),
         "numbers_absent": any(map(str.isdecimal, lacking)),
-        "row_label": is_computed or (overlap(row.cells[0].rpartition(" > ")[2], question) if row else 0),
+        "row_label": is_computed
+        or (overlap(re.sub(r"\d{4}", "", row.cells[0].rpartition(" > ")[2]), question) if row else 0),
         "row_mismatches": row.mismatches(question) if row else 0,
         "length": math.log(max(len(keywords(question)), 1) / 5),
         "is_technical": bool(first.term or "```" in cited[0]["text"]),
@@ -102,7 +112,12 @@ def _quoted_row(question: str, sentences: Sequence[Sentence], passages: Sequence
     """The first row that the answer quotes. A chat model's answer is taken to come from the likeliest."""
     passage = passages[sentences[0]["cites"][0] - 1]
     likely = rows.answering_rows(question, passage) or []
-    quoted = (row for each in sentences for row in likely if each["text"].endswith(view(passage).shown(row.number, row.number)))
+    quoted = (
+        row
+        for each in sentences
+        for row in likely
+        if each["text"].endswith(view(passage).shown(row.number, row.number))
+    )
     return next(quoted, likely[0] if likely else None)
 
 

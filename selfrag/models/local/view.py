@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from selfrag.records import Passage, short_source
 from selfrag.text.clean import normalise, squeeze
+from selfrag.text.dates import MONTHS
 from selfrag.text.units import Unit, units
 from selfrag.verify.marks import without_footnotes
 
@@ -50,7 +51,12 @@ class View(NamedTuple):
 def view(passage: Passage) -> View:
     name = re.sub(r"[-_]", " ", re.sub(r"\.\w{1,5}$", "", short_source(passage).rpartition("/")[2]))
     title = passage.get("title") or ("" if passage["section"] else name)
-    return _view("" if sum(map(str.isdigit, title)) > 8 else title, passage["section"] or "", passage["text"])
+    return _view(
+        "" if sum(map(str.isdigit, title)) > 8 else title,
+        passage["section"] or "",
+        passage["text"],
+        passage.get("date") or "",
+    )
 
 
 def joined(passages: Sequence[Passage]) -> str:
@@ -58,7 +64,9 @@ def joined(passages: Sequence[Passage]) -> str:
 
 
 def plain(unit: Unit) -> str:
-    return normalise(squeeze(unit.reading.strip("`")) if unit.kind == "code" else unit.reading + "." * (unit.kind == "row"))
+    return normalise(
+        squeeze(unit.reading.strip("`")) if unit.kind == "code" else unit.reading + "." * (unit.kind == "row")
+    )
 
 
 def openings(passage: Passage) -> dict[str, str]:
@@ -69,9 +77,13 @@ def openings(passage: Passage) -> dict[str, str]:
 
 
 @lru_cache(maxsize=512)
-def _view(title: str, section: str, text: str) -> View:
+def _view(title: str, section: str, text: str, date: str) -> View:
     # Numbering and long lists of arguments or aliases drown a sentence for the models.
-    parts = [re.sub(r"^[A-Z]?[\d.]+\. |(?<=\w\().{20,}(?=\))", lambda old: "..." * (old.start() > 0), each) for each in section.split(" > ") if each]
+    parts = [
+        re.sub(r"^[A-Z]?[\d.]+\. |(?<=\w\().{20,}(?=\))", lambda old: "..." * (old.start() > 0), each)
+        for each in section.split(" > ")
+        if each
+    ]
     parts = [each if len(each) <= _MAX_TERM else each.partition(", ")[0] for each in parts]
     terms = [
         each
@@ -80,5 +92,7 @@ def _view(title: str, section: str, text: str) -> View:
         if _TERM.search(each) or (depth > 1 and re.match("[A-Z]{2,} [A-Z]{2,}", each))  # as in SQL
     ]
     parts = [title, *parts] if title and title not in section else parts
+    if parts and date:
+        parts[0] += f" ({MONTHS[int(date[5:7]) - 1].title()} {date[:4]})" if len(date) > 4 else f" ({date})"
     heading = ", ".join(parts if len(parts) <= 3 else [parts[0], *parts[-2:]])
     return View(heading, ", ".join(terms[-2:]), tuple(each for each in units(text) if each.kind != "header"), text)

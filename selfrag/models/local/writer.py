@@ -6,12 +6,11 @@ from itertools import chain
 from selfrag.models.local import editions, fitted, hops, rows
 from selfrag.models.local.excerpt import excerpt, runs
 from selfrag.models.local.question import bare
-from selfrag.models.local.relevance import MAX_RELEVANT, gist, score_of
+from selfrag.models.local.relevance import MAX_RELEVANT
 from selfrag.models.local.router import kinds_of
 from selfrag.models.local.specialists import Specialists
 from selfrag.models.local.usefulness import chance, signals
 from selfrag.models.local.view import DISAGREEMENT, OLDER, openings, plain, view
-from selfrag.models.onnx.network import on_all_cores
 from selfrag.records import Passage
 from selfrag.roles import Draft, Inquiry, Rejection, Sentence
 from selfrag.text.clean import squeeze
@@ -42,7 +41,7 @@ class LocalWriter:
     def _best(self, question: str, passages: Sequence[Passage], budget: int) -> list[Sentence]:
         """The likeliest draft. One that is nearly as likely is not hidden, if there is room for it."""
         rated = []
-        for draft in self.drafts(question, passages, budget):
+        for draft in (each for each in self.drafts(question, passages, budget) if not each[-1]["text"].endswith(":")):
             kind, found = signals(self._specialists, question, draft, passages)
             rated.append((chance(kind, found)[0], kind, draft))
             if rated[-1][0] >= fitted.SURE_CHANCE:
@@ -71,7 +70,9 @@ class LocalWriter:
         if not (likely := (rows.answering_rows(question, passage) or [])[:ROWS_TRIED]):
             return [[(passage, excerpt(self._specialists, question, passage, budget))]]
         chosen = [rows.selection(question, best, passages).rows for best in likely]
-        return [[(row.passage, [*(row.lead() if row is each[0] else []), row.number]) for row in each] for each in chosen]
+        return [
+            [(row.passage, [*(row.lead() if row is each[0] else []), row.number]) for row in each] for each in chosen
+        ]
 
     def _both(self, question: str, pair: list[Passage], passages: Sequence[Passage]) -> list[Sentence]:
         """The newer first, each with its date."""
@@ -99,6 +100,8 @@ def _sentences(quoted: Quoted, passages: Sequence[Passage]) -> list[Sentence]:
 def _not_yet_said(inquiry: Inquiry, passages: list[Passage]) -> Quoted:
     said = squeeze(" ".join(each["content"] for each in inquiry.history))
     for passage in passages:
-        if new := [n for n, unit in enumerate(view(passage).units) if without_footnotes(plain(unit)).rstrip(".") not in said]:
+        if new := [
+            n for n, unit in enumerate(view(passage).units) if without_footnotes(plain(unit)).rstrip(".") not in said
+        ]:
             return [(passage, new[:5])]
     return []
