@@ -1,6 +1,6 @@
 """Forty model-written cases for the prompt-based loop, each with the outcome that it should have.
 
-SELFRAG_MODEL=openai:gpt-4o python -m evals.hard_cases
+SELFRAG_MODEL=openai:gpt-5.4-mini python -m evals.hard_cases
 """
 
 import re

@@ -1,4 +1,4 @@
-"""The graph as an agent's tool: python examples/agent_tool.py openai:gpt-4o-mini"""
+"""The graph as an agent's tool: python examples/agent_tool.py openai:gpt-5.4-mini"""
 
 import sys
 from pathlib import Path

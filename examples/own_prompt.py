@@ -1,4 +1,4 @@
-"""Replace the writer's prompt: python examples/own_prompt.py openai:gpt-4o-mini"""
+"""Replace the writer's prompt: python examples/own_prompt.py openai:gpt-5.4-mini"""
 
 import sys
 from pathlib import Path

@@ -3,12 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 from langchain_core.documents import Document
-from langchain_core.language_models import BaseChatModel
 from langchain_core.retrievers import RetrieverLike
-from langchain_core.runnables import RunnableConfig
+from langchain_core.runnables import Runnable, RunnableConfig
 from langchain_core.tools import BaseTool, StructuredTool
 from langgraph.constants import TAG_NOSTREAM
 from langgraph.types import Checkpointer
@@ -22,14 +21,15 @@ from selfrag.models.local.router import LocalRouter
 from selfrag.models.local.specialists import Specialists
 from selfrag.models.local.usefulness import LocalUsefulness
 from selfrag.models.local.writer import LocalWriter
-from selfrag.options import resolve_options
+from selfrag.options import Options, resolve_options
 from selfrag.records import Result
 from selfrag.roles import Roles
 from selfrag.settings import LOCAL, Settings, settings
-from selfrag.state.ending import as_text
+from selfrag.state.message import as_text
 from selfrag.verify.answer import Checked, check_answer
 
-Model = str | BaseChatModel | None
+Chat = str | Runnable[Any, Any]  # a chat model, wrapped or not
+Model = Chat | None
 
 LOCAL_K = 20  # the local grader costs no tokens, and stops once a passage clearly answers
 _ROLE_METHODS = {
@@ -51,6 +51,9 @@ def build_graph(
     context_window: int | None = None,
     subject: str | None = None,
     roles: Mapping[str, object] | None = None,
+    system_prompt: str | None = None,
+    fallback_retriever: RetrieverLike | None = None,
+    ask_back: Literal["refuse", "interrupt"] = "refuse",
     **options: Any,
 ) -> Graph:
     """The graded loop as a compiled LangGraph. Building it loads no model and opens no index.
@@ -58,9 +61,13 @@ def build_graph(
     `subject` tells the router what the collection is about. `roles` replaces any of the five roles with your own
     object. `options` are the defaults for a run's context: `k`, `strictness`, `prompts` and so on.
     """
-    return wire(
-        make_runner(retriever, model, grader, base_url, context_window, subject, roles, **options), checkpointer
-    )
+    if ask_back not in ("refuse", "interrupt"):
+        raise InputError(f'ask_back is {ask_back!r}; choose "refuse" or "interrupt".')
+    if fallback_retriever is not None:
+        _check_retriever(fallback_retriever)
+    options["system_prompt"] = system_prompt
+    runner = make_runner(retriever, model, grader, base_url, context_window, subject, roles, **options)
+    return wire(replace(runner, fallback=fallback_retriever, pauses_to_ask_back=ask_back == "interrupt"), checkpointer)
 
 
 def check(
@@ -111,14 +118,17 @@ def make_runner(
         from selfrag.index import Index
 
         retriever = Index(base_url=base_url).as_retriever()
-    if not hasattr(retriever, "invoke"):
-        raise InputError(f"A {type(retriever).__name__} is not a retriever; pass its .as_retriever().")
+    _check_retriever(retriever)
+    options["k"] = options.get("k") or (options.get("search_kwargs") or {}).get("k")
     configured = settings(base_url=base_url, context_window=context_window, subject=subject)
     model = model or configured.model
     grader = grader or configured.grader or model
     filled, defaults = replace(_roles(model, grader, configured), **_checked(roles or {})), resolve_options(options)
-    if isinstance(filled.relevance, LocalRelevance) and "k" not in defaults.model_fields_set:
-        defaults = defaults.model_copy(update={"k": LOCAL_K})
+    if "k" not in defaults.model_fields_set:  # and it stays unset, so that another retriever keeps its own
+        k = getattr(retriever, "search_kwargs", {}).get("k") or (
+            LOCAL_K if isinstance(filled.relevance, LocalRelevance) else defaults.k
+        )
+        defaults = Options.model_construct(defaults.model_fields_set, **dict(defaults) | {"k": min(k, 50)})
     return Runner(retriever, filled, defaults, configured.subject, {"model": _name(model), "grader": _name(grader)})
 
 
@@ -128,12 +138,17 @@ def make_checker(grader: Model, base_url: str | None, context_window: int | None
     return partial(check_answer, _roles(LOCAL, judge, configured).groundedness, resolve_options({}))
 
 
-def _name(model: str | BaseChatModel) -> str:
+def _check_retriever(retriever: object) -> None:
+    if not hasattr(retriever, "invoke"):
+        raise InputError(f"A {type(retriever).__name__} is not a retriever; pass its .as_retriever().")
+
+
+def _name(model: Chat) -> str:
     return model if isinstance(model, str) else str(getattr(model, "model_name", None) or type(model).__name__)
 
 
-def _roles(model: str | BaseChatModel, grader: str | BaseChatModel, configured: Settings) -> Roles:
-    def prompted(spec: str | BaseChatModel) -> Any:
+def _roles(model: Chat, grader: Chat, configured: Settings) -> Roles:
+    def prompted(spec: Chat) -> Any:
         from selfrag.models.chat.client import ChatClient
         from selfrag.models.chat.roles import ChatRoles
 

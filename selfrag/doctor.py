@@ -74,6 +74,16 @@ def check_graders(roles: Roles, options: Options) -> Iterator[Check]:
     yield from map(_marked, (relevance, groundedness, usefulness))
 
 
+def advice(checks: Sequence[Check]) -> str:
+    """For a chat model that judges: whether to leave that to it."""
+    failed = {each.name for each in checks if not each.ok}
+    if "writer" in failed:
+        return "This model cannot write cited answers; use a stronger one, or none."
+    if failed:
+        return "Use this model only to write: add --grader local."
+    return "This model can judge. If it is slow, --grader local makes one call in place of five."
+
+
 def check_window(roles: Roles, options: Options) -> Check:
     """Servers that cut a prompt drop its start, so the answer goes first and the window is filled behind it."""
     question, fact = next(iter(FACTS.items()))

@@ -16,6 +16,11 @@ class StorageError(SelfRagError):
 class OutageError(SelfRagError):
     """The operator can fix it: a model or a retriever did not answer."""
 
+    def __init__(self, *arguments: object, status: int | None = None, retry_after: float | None = None) -> None:
+        super().__init__(*arguments)
+        self.status = status  # the provider's HTTP status
+        self.retry_after = retry_after  # seconds
+
 
 class UnreadableFile(SelfRagError):
     """One file cannot be read. An ingest lists it and goes on."""

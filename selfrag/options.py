@@ -1,9 +1,11 @@
 """The knobs of one run. This is the graph's context schema, so it holds no path, URL or key."""
 
+import warnings
 from collections.abc import Mapping
+from copy import copy
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, ConfigDict, Field, create_model, field_validator, model_validator
 from pydantic_settings import BaseSettings
 
 from selfrag import prompts
@@ -37,10 +39,26 @@ class Options(BaseModel):
         default=0.5, ge=0, le=10, description="Weight of usefulness in a draft's critique score."
     )
     show_drafts: bool = Field(default=False, description="Keep drafts, rejected ones too, in the result's trace.")
+    system_prompt: str | None = Field(default=None, description="The tone and language of a chat model's replies.")
+    search_kwargs: dict[str, Any] = Field(
+        default_factory=dict, description='For the retriever, such as {"filter": {"team": "red"}}. It can only narrow.'
+    )
     prompts: dict[str, str] = Field(
         default_factory=dict,
         description=f"Prompt texts to use in place of the built-in ones: {', '.join(prompts.NAMES)}.",
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _mind_unknown_keys(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or issubclass(cls, BaseSettings):
+            return given
+        for name in sorted(given.keys() - cls.model_fields.keys()):
+            warnings.warn(f"selfrag has no option {name!r}; choose from {', '.join(cls.model_fields)}.", stacklevel=2)
+        search_kwargs = given.get("search_kwargs") or {}
+        if given.get("filter") and isinstance(search_kwargs, dict):  # misplaced, but to drop it would show too much
+            search_kwargs = {"filter": given["filter"]} | search_kwargs
+        return given | {"search_kwargs": search_kwargs}
 
     @field_validator("prompts")
     @classmethod
@@ -54,12 +72,27 @@ class Options(BaseModel):
         return self.min_usefulness or LEAST_USEFULNESS[self.strictness]
 
     def overridden_by(self, context: object) -> "Options":
-        """In a subgraph the context is the host's own object, which says nothing about us."""
+        """In a subgraph the context is the host's own object, of which only `search_kwargs` is for us."""
+        k = {"k": Options(k=chosen).k} if (chosen := search_kwargs_in(context).get("k")) else {}
         if not isinstance(context, Options):
-            return self
-        given = context.model_dump(exclude_unset=True)
+            return self.model_copy(update=k)
+        given = {name: getattr(context, name) for name in context.model_fields_set} | k
         reset = {"min_usefulness": None} if "strictness" in given else {}
         return self.model_copy(update=reset | given | {"prompts": self.prompts | context.prompts})
+
+    def as_schema(self) -> type["Options"]:
+        """For a form, with the defaults that really apply."""
+        fields: dict[str, Any] = {}
+        for name, field in Options.model_fields.items():
+            if not field.default_factory and name != "system_prompt":
+                fields[name] = (field.annotation, shown := copy(field))
+                shown.default = getattr(self, name)
+        return create_model("Options", __base__=Options, **fields)
+
+
+def search_kwargs_in(context: object) -> Mapping[str, Any]:
+    found = context.get("search_kwargs") if isinstance(context, Mapping) else getattr(context, "search_kwargs", None)
+    return found or {}
 
 
 class _Configured(BaseSettings, Options):

@@ -11,7 +11,9 @@ from selfrag.text.clean import normalise
 from selfrag.text.dates import dates_in
 
 MAX_QUESTION_CHARACTERS = 8000
-_OUR_KEYS = {"source", "page", "page_number", "section", "title", "date", "selfrag"}
+MOST_AROUND = 200  # passages of one file or table that a question reads
+ID_KEY = "selfrag_id"  # under which a LangChain document's id is stored with its metadata
+_OUR_KEYS = {"source", "page", "page_number", "section", "title", "date", "selfrag", ID_KEY}
 
 Outcome = Literal["answered", "direct", "refused"]
 Reason = Literal["no_evidence", "unsupported", "not_useful", "ambiguous", "unverifiable"]
@@ -25,6 +27,8 @@ class Place(TypedDict):
     title: NotRequired[str | None]  # of the document; a thread stored before these three existed lacks them
     date: NotRequired[str | None]  # ISO, and only as exact as the document: 2024, 2024-03 or 2024-03-12
     metadata: NotRequired[dict[str, Any]]  # the user's own keys
+    document_id: NotRequired[str]  # if it came as a LangChain document with an id
+    fallback: NotRequired[bool]  # it was found by the fallback retriever
 
 
 class Portion(TypedDict):
@@ -153,7 +157,8 @@ def total_usage(steps: Iterable[TraceStep] = ()) -> Usage:
 
 
 def place(record: Place) -> Place:
-    return {
+    optional: Any = {key: value for key, value in record.items() if key in ("document_id", "fallback")}
+    found: Place = {
         "source": record["source"],
         "page": record["page"],
         "section": record["section"],
@@ -161,17 +166,23 @@ def place(record: Place) -> Place:
         "date": record.get("date"),
         "metadata": record.get("metadata", {}),
     }
+    found.update(optional)
+    return found
 
 
 def short_source(record: Place) -> str:
-    """The file with its folder, which is often all that tells one `contract.pdf` from another."""
+    """The file with its folder, which is often all that tells one `contract.pdf` from another. A URL stays whole."""
+    if "://" in (record["source"] or ""):
+        return str(record["source"])
     return "/".join((record["source"] or "").replace("\\", "/").strip("/").split("/")[-2:])
 
 
 def describe_place(record: Place, source: str | None = None) -> str:
     """`staff/leave.pdf, page 2, Leave > Sick days`; `source` is shown in place of the file's name."""
     parts = [source or short_source(record), record["page"] and f"page {record['page']}", record["section"]]
-    return ", ".join(part for part in parts if part) or "unnamed source"
+    return (", ".join(part for part in parts if part) or "unnamed source") + " (fallback)" * record.get(
+        "fallback", False
+    )
 
 
 def document_place(metadata: Mapping[str, Any]) -> Place:
@@ -198,14 +209,14 @@ def document_place(metadata: Mapping[str, Any]) -> Place:
 def document_metadata(passage: Passage) -> dict[str, Any]:
     """A passage's place as LangChain metadata. What only selfrag reads stands under its name."""
     named = {"source": passage["source"], "page_number": passage["page"], "section": passage["section"]}
-    ours = {key: value for key, value in passage.items() if key in ("version", "part")}
+    ours = {key: value for key, value in passage.items() if key in ("version", "part", "id", "document_id")}
     known = {"title": passage.get("title"), "date": passage.get("date"), "selfrag": ours}
     return passage.get("metadata", {}) | named | {key: value for key, value in known.items() if value}
 
 
 def document_passage(name: str, text: str, metadata: Mapping[str, Any]) -> Passage:
     ours = found if isinstance(found := metadata.get("selfrag"), dict) else {}
-    return cast("Passage", ours | {"id": name, "text": text, **document_place(metadata)})
+    return cast("Passage", {"id": name} | ours | {"text": text, **document_place(metadata)})
 
 
 def own_keys(metadata: Mapping[str, Any]) -> dict[str, Any]:

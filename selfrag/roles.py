@@ -1,9 +1,9 @@
 """The five roles that the nodes call, and their verdicts. Passages are numbered from 1, in the order given."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NotRequired, Protocol, runtime_checkable
+from typing import Any, Literal, NotRequired, Protocol, runtime_checkable
 
 from typing_extensions import TypedDict
 
@@ -19,6 +19,8 @@ class Route(TypedDict):
     question: NotRequired[str]  # a follow-up, rewritten to stand alone
     reply: NotRequired[str]  # when there is to be no search
     small_talk: NotRequired[bool]  # any other reply is labelled as not from the documents
+    queries: NotRequired[list[str]]  # for a comparison or a question in parts: one search for each
+    language: NotRequired[str]  # an ISO code, for a refusal
 
 
 class Relevance(TypedDict):
@@ -95,6 +97,7 @@ class Inquiry:
     options: Options = field(default_factory=Options)
     meter: Meter = field(default_factory=Meter)
     notes: list[str] = field(default_factory=list)  # append what the user should be told
+    queries: Sequence[str] = ()  # searched for so far
 
 
 class Router(Protocol):
@@ -138,7 +141,9 @@ class DescribedRetriever(Protocol):
 
 
 @runtime_checkable
-class WholeRetriever(Protocol):
-    """A retriever that can give all of a passage's table or list, or all of its file, in order."""
+class Library(Protocol):
+    """What an Index's retriever can do besides. It is not for others to implement."""
 
+    def narrowed(self, search_kwargs: Mapping[str, Any]) -> "Library": ...
     def around(self, passage: Passage, *, is_whole_file: bool) -> list[Passage]: ...
+    def recall(self, keys: Sequence[Sequence[Any]]) -> list[Passage]: ...

@@ -15,6 +15,9 @@ from selfrag.graph import wire
 from selfrag.graph.runner import Runner
 from selfrag.options import Options
 from selfrag.records import Result, TraceStep, total_usage
+from selfrag.waiting import blocking, call, off_the_loop
+
+OnStep = Callable[[TraceStep], None] | None
 
 
 class Answerer:
@@ -26,22 +29,20 @@ class Answerer:
         self._lock = threading.Lock()
         self._append("")  # a log that cannot be written fails now, and not after a paid answer
 
-    def ask(
-        self, turn: dict[str, Any], options: Options | None = None, on_step: Callable[[TraceStep], None] | None = None
-    ) -> Result:
+    async def aask(self, turn: dict[str, Any], options: Options | None = None, on_step: OnStep = None) -> Result:
         """`turn` has `question`, and maybe `history`. An exception from `on_step` stops the work."""
         turn = {"question": turn.get("question"), "history": turn.get("history")}
-        setup = self.runner.setup(options) if self._cache.maxsize or self._log else {}
-        # The setup holds the index's version, and the prompts hold the date.
+        setup = await off_the_loop(self.runner.setup, options) if self._cache.maxsize or self._log else {}
+        # The setup holds the index's version and the filter, and the prompts hold the date.
         key = hashlib.sha256(json.dumps([turn, setup, str(date.today())]).encode()).digest()
         with self._lock:
             result = self._cache.get(key)
         if result:
             result = {**result, "usage": total_usage(), "ms": 0.0, "cached": True}
         else:
-            result = self.run(turn, options, on_step)["result"]
+            result = (await call(self, "run", turn, options, on_step))["result"]
             is_chance = result["refusal"] and result["refusal"]["reason"] == "unverifiable"
-            if self._cache.maxsize and not is_chance and self.runner.setup(options) == setup:
+            if self._cache.maxsize and not is_chance and await off_the_loop(self.runner.setup, options) == setup:
                 with self._lock:
                     self._cache[key] = result
         if self._log:
@@ -49,19 +50,23 @@ class Answerer:
                 each["passage_id"]: hashlib.sha256(each["passage"].encode()).hexdigest() for each in result["citations"]
             }
             entry = {"time": datetime.now(UTC).isoformat(), "settings": setup, "history": turn["history"]}
-            self._append(json.dumps(entry | {"result": result, "passage_sha256": hashes}) + "\n")
+            await off_the_loop(self._append, json.dumps(entry | {"result": result, "passage_sha256": hashes}) + "\n")
         return result
 
-    def run(self, turn: Any, options: Options | None, on_step: Callable[[TraceStep], None] | None) -> dict[str, Any]:
+    ask = blocking(aask)
+
+    def run(self, turn: Any, options: Options | None, on_step: OnStep) -> dict[str, Any]:
         """The graph's output, with neither cache nor log."""
-        output: Any = None
-        event: Any
-        for mode, event in self._graph.stream(turn, context=options, stream_mode=["custom", "values"]):
-            if mode == "values":
-                output = event
-            elif on_step:
-                on_step(event)
-        return dict(output)
+        output: dict[str, Any] = {}
+        for event in self._graph.stream(turn, context=options, stream_mode=["custom", "values"]):
+            _take(event, output, on_step)
+        return output
+
+    async def arun(self, turn: Any, options: Options | None, on_step: OnStep) -> dict[str, Any]:
+        output: dict[str, Any] = {}
+        async for event in self._graph.astream(turn, context=options, stream_mode=["custom", "values"]):
+            _take(event, output, on_step)
+        return output
 
     def _append(self, line: str) -> None:
         if self._log:
@@ -70,3 +75,11 @@ class Answerer:
                     file.write(line.encode())
             except OSError as error:
                 raise StorageError(f"Cannot write to {self._log} ({error.strerror}); name another --log.") from None
+
+
+def _take(event: Any, output: dict[str, Any], on_step: OnStep) -> None:
+    mode, value = event
+    if mode == "values":
+        output.update(value)
+    elif on_step:
+        on_step(value)

@@ -1,6 +1,10 @@
 """Where a setting comes from: the argument, then the SELFRAG_* variable, then .env, then the default."""
 
 import os
+import re
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -15,6 +19,8 @@ LOCAL = "local"
 DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 SOURCES = SettingsConfigDict(env_prefix="SELFRAG_", env_ignore_empty=True, extra="ignore", enable_decoding=False)
+_KEY = re.compile(r"(?!SELFRAG|LANG)\w+_(?:API_KEY|AUTH_TOKEN|BEARER_TOKEN_BEDROCK)")
+_ENVIRONMENT = threading.RLock()
 
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Loaded = TypeVar("Loaded", bound=BaseSettings)
@@ -66,10 +72,21 @@ def load(shape: type[Loaded], given: dict[str, Any]) -> Loaded:
         raise InputError(f"Option {name} (SELFRAG_{name.upper()}): {problem}") from None
 
 
-def variable(name: str) -> str | None:
-    """A provider's variable. ./.env is never copied into the environment."""
+@contextmanager
+def provider_variables(*, with_keys: bool) -> Iterator[dict[str, str]]:
+    """While a provider's package sets itself up, ./.env counts as the environment does. It is not left there."""
     file, encoding = _dotenv()
-    return os.environ.get(name) or (file and dotenv_values(file, encoding=encoding).get(name)) or None
+    with _ENVIRONMENT:
+        stated = dotenv_values(file, encoding=encoding) if file else {}
+        added = {name: value for name, value in stated.items() if value and not os.environ.get(name)}
+        os.environ.update(added)
+        hidden = {name: os.environ.pop(name) for name in list(os.environ) if not with_keys and _KEY.fullmatch(name)}
+        try:
+            yield dict(os.environ)
+        finally:
+            os.environ.update(hidden)
+            for name in added:
+                del os.environ[name]
 
 
 def _dotenv() -> tuple[str | None, str | None]:

@@ -34,7 +34,7 @@ Model = Annotated[
     str | None,
     Option(
         metavar="PROVIDER:NAME",
-        help="A chat model, such as openai:gpt-4o-mini.",
+        help="A chat model, such as openai:gpt-5.4-mini.",
         show_default="local",
         rich_help_panel=_MODELS,
     ),

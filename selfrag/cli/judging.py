@@ -134,13 +134,21 @@ def doctor(
     as_json: flags.Json = False,
 ) -> None:
     """Check the set-up, and try the grader on planted true and false cases (exit code 1 if anything fails)."""
+    from selfrag.doctor import advice
+
     checks = []
     for each in _checks(context.params):
         checks.append(each)
         if not as_json:
             say(f"{'ok  ' if each.ok else 'FAIL'}  {each.name}: {each.detail}", "" if each.ok else "red")
+    tried_a_chat_judge = any(each.name == "window" for each in checks)
+    advised = advice([each for each in checks if each.name != "index"]) if tried_a_chat_judge else None
     if as_json:
-        print_json({"ok": all(each.ok for each in checks), "checks": [each._asdict() for each in checks]})
+        print_json(
+            {"ok": all(each.ok for each in checks), "checks": [each._asdict() for each in checks], "advice": advised}
+        )
+    elif advised:
+        say(f"\n{advised}", "bold")
     raise typer.Exit(0 if all(each.ok for each in checks) else 1)
 
 

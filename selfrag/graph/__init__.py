@@ -23,7 +23,7 @@ Graph = CompiledStateGraph[State, Options, Input, Output]
 
 
 def wire(runner: Runner, checkpointer: Checkpointer = None) -> Graph:
-    graph = StateGraph(State, Options, input_schema=Input, output_schema=Output)
+    graph = StateGraph(State, runner.options.as_schema(), input_schema=Input, output_schema=Output)
     graph.add_node("route", runner.first_node(route))
     graph.add_node("retrieve", runner.retrieve_node())
     for node in (grade_passages, generate, check_groundedness, check_usefulness, answer, refuse, reply_directly):
@@ -48,6 +48,10 @@ def wire(runner: Runner, checkpointer: Checkpointer = None) -> Graph:
         settle | {"supported": "check_usefulness", "redraft": "generate"},
     )
     graph.add_conditional_edges("check_usefulness", edges.after_usefulness, retry)
-    for last in ("answer", "refuse", "reply_directly"):
-        graph.add_edge(last, END)
+    graph.add_edge("answer", END)
+    graph.add_edge("reply_directly", END)
+    if runner.pauses_to_ask_back:
+        graph.add_conditional_edges("refuse", edges.after_refusing, {"the user replied": "retrieve", "refused": END})
+    else:
+        graph.add_edge("refuse", END)
     return graph.compile(checkpointer, name="selfrag")

@@ -40,6 +40,10 @@ def after_usefulness(state: State) -> Literal["search again"] | Settle:
     return "search again" if falls_short and _can_search_again(state) else _settle(state)
 
 
+def after_refusing(state: State) -> Literal["the user replied", "refused"]:
+    return "refused" if state["result"] else "the user replied"
+
+
 def _can_search_again(state: State) -> bool:
     return state["round"] < MAX_ROUNDS and bool(progress.next_query(state))
 

@@ -1,28 +1,30 @@
 """Run a node: hand it its dependencies, then time, trace and announce its step."""
 
+import inspect
 import time
+from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
 from importlib.metadata import version
-from typing import Any, Protocol, cast
+from typing import Any, cast
 
+from langchain_core.callbacks import adispatch_custom_event
 from langchain_core.retrievers import RetrieverLike
 from langchain_core.runnables import RunnableLambda
 from langgraph.runtime import get_runtime
 
 from selfrag.errors import InputError
-from selfrag.nodes.retrieve import aretrieve, retrieve
-from selfrag.options import Options
+from selfrag.graph.searching import search_by
+from selfrag.nodes.retrieve import retrieve
+from selfrag.options import Options, search_kwargs_in
 from selfrag.records import Collection, TraceStep
 from selfrag.roles import DescribedRetriever, Inquiry, Meter, Roles
 from selfrag.state import State
-from selfrag.state.step import Node, Step
+from selfrag.state.step import Node, Search, Step
 from selfrag.state.turn import begin_turn
+from selfrag.waiting import awaited, off_the_loop, run_now
 
 Update = dict[str, Any]
-
-
-class GraphNode(Protocol):
-    def __call__(self, state: State) -> Update: ...
+GraphNode = RunnableLambda[State, Update]
 
 
 @dataclass(frozen=True)
@@ -32,47 +34,50 @@ class Runner:
     options: Options
     subject: str | None
     models: dict[str, str]  # the names of the model and the grader
+    fallback: RetrieverLike | None = None
+    pauses_to_ask_back: bool = False
 
     def setup(self, context: Options | None = None) -> dict[str, Any]:
         """All that a result depends on, besides the question. It holds no URL and no key."""
-        versions = {"selfrag": version("selfrag"), "index_version": self._collection()["version"]}
+        versions = {"selfrag": version("selfrag"), "index_version": self._collection(self.search(context))["version"]}
         return {**versions, **self.models, "subject": self.subject, **self.options.overridden_by(context).model_dump()}
 
-    def node(self, node: Node) -> GraphNode:
-        def run(state: State) -> Update:
-            started, inquiry = time.perf_counter(), self._inquiry(state)
-            return _record(node.__name__, state, inquiry, node(state, inquiry, self.roles), started)
+    def search(self, context: object, *, is_fallback: bool = False) -> Search:
+        options, given = self.options.overridden_by(context), [self.options.search_kwargs, search_kwargs_in(context)]
+        retriever = self.fallback if is_fallback and self.fallback is not None else self.retriever
+        return search_by(
+            retriever, given, options.k if "k" in options.model_fields_set else None, is_fallback=is_fallback
+        )
 
-        return run
+    def node(self, node: Node) -> GraphNode:
+        return _either_way(lambda state: self._run(node, state, self.roles))
 
     def first_node(self, node: Node) -> GraphNode:
-        def run(state: State) -> Update:
-            turn = begin_turn(state, self._collection(), self._options())
-            return {**turn, **self.node(node)(cast(State, {**state, **turn}))}
+        async def run(state: State) -> Update:
+            search = self.search(context := get_runtime().context)
+            collection = await off_the_loop(self._collection, search)
+            turn = begin_turn(state, collection, self.options.overridden_by(context))
+            turn["turn"] |= {"has_fallback": self.fallback is not None, "may_ask_back": self.pauses_to_ask_back}
+            return turn | await self._run(node, cast(State, {**state, **turn}), self.roles, search)
 
-        return run
+        return _either_way(run)
 
-    def retrieve_node(self) -> RunnableLambda[State, Update]:
-        """Both sync and async, since a retriever may have only one of the two."""
+    def retrieve_node(self) -> GraphNode:
+        async def run(state: State) -> Update:
+            is_fallback = self.fallback is not None and state.get("round", 0) > 0
+            return await self._run(retrieve, state, self.search(get_runtime().context, is_fallback=is_fallback))
 
-        def run(state: State) -> Update:
-            started, inquiry = time.perf_counter(), self._inquiry(state)
-            return _record("retrieve", state, inquiry, retrieve(state, self.retriever, inquiry.options.k), started)
+        return _either_way(run)
 
-        async def arun(state: State) -> Update:
-            started, inquiry = time.perf_counter(), self._inquiry(state)
-            step = await aretrieve(state, self.retriever, inquiry.options.k)
-            return _record("retrieve", state, inquiry, step, started)
+    async def _run(self, node: Node, state: State, *dependencies: object) -> Update:
+        started, inquiry = time.perf_counter(), self._inquiry(state)
+        step = node(state, inquiry, *dependencies)
+        return _record(node.__name__, state, inquiry, await step if inspect.isawaitable(step) else step, started)
 
-        return RunnableLambda(run, arun, name="search")
-
-    def _options(self) -> Options:
-        return self.options.overridden_by(get_runtime().context)
-
-    def _collection(self) -> Collection:
+    def _collection(self, search: Search) -> Collection:
         collection: Collection = {"subject": "", "version": "", "unread_files": 0}
-        if isinstance(self.retriever, DescribedRetriever):
-            collection = self.retriever.describe()
+        if isinstance(search.retriever, DescribedRetriever):
+            collection = search.retriever.describe()
         return {**collection, "subject": self.subject or collection["subject"]}
 
     def _inquiry(self, state: State) -> Inquiry:
@@ -86,9 +91,25 @@ class Runner:
             continuing=state["routing"]["continuing"],
             round=state["round"],
             conflicting=state["relevance"] is not None and state["relevance"]["verdict"] == "conflicting",
-            options=self._options(),
+            options=self.options.overridden_by(get_runtime().context),
             meter=Meter(repairs=_repairs(state)),
+            queries=state["queries"],
         )
+
+
+def _either_way(run: Callable[[State], Coroutine[Any, Any, Update]]) -> GraphNode:
+    """For `invoke` and for `ainvoke`, which also tells `astream_events` what has been checked."""
+
+    async def arun(state: State) -> Update:
+        update = await awaited(run(state))
+        await adispatch_custom_event(
+            "selfrag_step", {key: value for key, value in update["trace"][-1].items() if key != "detail"}
+        )
+        if update.get("result"):
+            await adispatch_custom_event("selfrag_result", update["result"])
+        return update
+
+    return RunnableLambda(lambda state: run_now(run(state)), arun, name="step")
 
 
 def _record(name: str, state: State, inquiry: Inquiry, step: Step, started: float) -> Update:

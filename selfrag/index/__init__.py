@@ -1,28 +1,26 @@
 """`Index`: readers, an embedder and the store, put together."""
 
 import logging
-import math
 import os
-import time
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from filelock import FileLock, Timeout
 
 from selfrag.errors import InputError
+from selfrag.filters import Filter
 from selfrag.index import database
 from selfrag.index.chroma_folder import ChromaFolder
 from selfrag.index.embedder_choice import EmbedderChoice
 from selfrag.index.report import Progress, Skipped, SyncReport
-from selfrag.index.search import hybrid_search
+from selfrag.index.shelf import Shelf
 from selfrag.index.store import FileRecord, Store, text_digest
-from selfrag.index.vectors import VectorSearch
-from selfrag.records import Collection, Passage, as_json, checked_question
+from selfrag.records import Passage, as_json
 from selfrag.settings import settings
 from selfrag.text.clean import encodable
 
@@ -35,7 +33,6 @@ if TYPE_CHECKING:
     from selfrag.index.writer import IndexWriter
     from selfrag.readers.loaders import Reader
 
-CHECK_PAUSE = 20  # times as long as the last check took
 PathLike = str | os.PathLike[str]
 log = logging.getLogger("selfrag")
 
@@ -62,7 +59,6 @@ class Index:
         readers: "Mapping[str, Reader] | None" = None,
     ) -> None:
         self._readers = readers or {}
-        self._next_check = -math.inf
         configured = settings()
         self.path = Path(path or configured.index or ".selfrag").expanduser().resolve()
         self._embedders = EmbedderChoice(embeddings or configured.embeddings, base_url)
@@ -71,8 +67,7 @@ class Index:
             from selfrag.index import published
 
             self._published = published.Published(url, self._embedders)
-        self._vectors = VectorSearch(self.path)
-        self._description: Collection | None = None
+        self._shelf = Shelf(self.path, self._embedders, self._published)
 
     def sync(
         self,
@@ -82,6 +77,7 @@ class Index:
         loader: str | None = None,
         progress: Progress | None = None,
         metadata: Mapping[str, Any] | None = None,
+        replace_published: bool = False,
     ) -> SyncReport:
         """Make the index mirror these files and folders. Files ingested from elsewhere are left alone.
 
@@ -97,22 +93,41 @@ class Index:
         )
         choices = Choices(wanted, unwanted, None if metadata is None else as_json(metadata))
         sync = Sync(paths, choices, loader, self._readers, self.path)
-        with self._writing(progress) as writer:
+        with self._writing(progress, replace_published) as writer:
             sync.run(writer)
         return writer.report
 
-    def add_documents(self, documents: "Iterable[Document]") -> SyncReport:
-        """Index LangChain documents. They replace any that were added earlier with the same `source`."""
+    def add_documents(self, documents: "Iterable[Document]", replace: Literal["source", "id"] = "source") -> SyncReport:
+        """Index LangChain documents, with their metadata. They replace any added earlier with that source, or id."""
         from selfrag.readers.loaders import outline_of
 
+        if replace not in ("source", "id"):
+            raise InputError(f'replace is {replace!r}; choose "source" or "id".')
         groups: dict[tuple[str, str | None], list[Document]] = defaultdict(list)
         for document in documents:
             if not hasattr(document, "page_content"):
                 raise InputError(f"A {type(document).__name__} is not a Document; wrap text as Document(text).")
+            if replace == "id" and not document.id:
+                raise InputError('A document has no id; give each one, or use replace="source".')
             source = encodable(str(document.metadata.get("source") or "")) or None
-            name = source or document.id or text_digest(encodable(document.page_content)).hex()
+            name = (
+                (replace == "source" and source) or document.id or text_digest(encodable(document.page_content)).hex()
+            )
             groups[f"document:{name}", source].append(document)
         with self._writing(None) as writer:
+            if replace == "id":  # it may have come in with others of its source
+                writer.store.remove_documents(
+                    {str(each.id): key for (key, _), group in groups.items() for each in group}
+                )
+            else:
+                sources = {source for _, source in groups if source}
+                writer.remove(
+                    [
+                        key
+                        for key, file in writer.known.items()
+                        if not file.root and file.source in sources and (key, file.source) not in groups
+                    ]
+                )
             for (key, source), group in groups.items():
                 writer.put(FileRecord(key, "", source), outline_of(group))
         return writer.report
@@ -122,10 +137,13 @@ class Index:
         with self._reading() as store:
             known = store.files()
         doomed: set[str] = set()
-        keys = sorted(known)
+        keys, by_source = sorted(known), defaultdict[str | None, set[str]](set)
+        for key, file in known.items():
+            by_source[file.source].add(key)
         for path in paths:
             spellings = Path(path).expanduser().resolve(), Path(path).absolute()
             found = known.keys() & {f"document:{path}", *map(str, spellings)}
+            found |= by_source.get(os.fspath(path), set())
             for folder in (str(each).rstrip(os.sep) for each in spellings):
                 found.update(
                     keys[bisect_left(keys, folder + os.sep) : bisect_left(keys, folder + chr(ord(os.sep) + 1))]
@@ -139,22 +157,15 @@ class Index:
             writer.remove(doomed)
         return len(doomed)
 
-    def search(self, query: str, k: int = 8) -> list[Passage]:
-        query = checked_question(query)
-        if k < 1:
-            raise InputError(f"k is {k}; ask for at least one passage.")
-        if self._published:
-            return self._published.search(query, k)
-        with self._reading() as store:
-            if store.is_empty():
-                raise database.empty_index(self.path)
-            vector = self._embedders.query_vector(query, store.meta("embedder"), store.meta("dimensions"), self.path)
-            return hybrid_search(store, self._vectors, query, vector, k)
+    def search(self, query: str, k: int = 8, *, search_kwargs: Mapping[str, Any] | None = None) -> list[Passage]:
+        return self._shelf.search(query, k, Filter().narrowed(search_kwargs or {}))
 
-    def as_retriever(self, k: int = 8) -> "BaseRetriever":
+    def as_retriever(self, k: int = 8, *, search_kwargs: Mapping[str, Any] | None = None) -> "BaseRetriever":
+        """`search_kwargs` may have `filter` (metadata), `in` (files or folders) and `k`."""
         from selfrag.index.retriever import IndexRetriever
 
-        return IndexRetriever(search=self.search, describe=self._describe, check=self._check, around=self._around, k=k)
+        Filter().narrowed(search_kwargs or {})  # a bad one fails now
+        return IndexRetriever(shelf=self._shelf, k=k, search_kwargs=dict(search_kwargs or {}))
 
     def status(self) -> Status:
         with self._reading() as store:
@@ -172,37 +183,13 @@ class Index:
                 ],
             }
 
-    def _around(self, passage: Passage, *, is_whole_file: bool) -> list[Passage]:
-        if self._published:
-            return []
-        with self._reading() as store:
-            return store.around(passage, is_whole_file)
-
-    def _check(self) -> None:
-        """For a health probe, which comes too often to read a large index each time."""
-        if not self._published and (started := time.monotonic()) > self._next_check:
-            with self._reading() as store:
-                database.check(store.db, self.path)
-            self._next_check = started + CHECK_PAUSE * (time.monotonic() - started)
-
-    def _describe(self) -> Collection:
-        if self._published:
-            return self._published.describe()
-        with self._reading() as store:
-            if store.is_empty():
-                raise database.empty_index(self.path)
-            description = self._description
-            if not description or description["version"] != store.version():
-                description = self._description = store.describe()
-            return description
-
     @contextmanager
     def _reading(self) -> Iterator[Store]:
         with database.reading(self.path) as db:
             yield Store(db)
 
     @contextmanager
-    def _writing(self, progress: Progress | None) -> Iterator["IndexWriter"]:
+    def _writing(self, progress: Progress | None, replace_published: bool = False) -> Iterator["IndexWriter"]:
         from selfrag.index.writer import IndexWriter
 
         with self._ingest_lock(), database.writing(self.path) as db:
@@ -221,7 +208,7 @@ class Index:
             writer.report.files, writer.report.passages = store.count_files(), store.count_passages()
             ChromaFolder(self.path).catch_up(store, changed=store.version() != before)
             if self._published:
-                self._published.publish(store)
+                self._published.publish(store, replace_published)
 
     @contextmanager
     def _ingest_lock(self) -> Iterator[None]:

@@ -2,18 +2,25 @@
 
 import json
 from collections.abc import Iterator
+from itertools import count
 from typing import Any
 from urllib.parse import quote, urlsplit
 
 import httpx
 
 from selfrag.errors import InputError, OutageError, StorageError
+from selfrag.filters import tags
 from selfrag.index.chroma_folder import HNSW
+from selfrag.index.store import text_digest
 from selfrag.records import Passage
 from selfrag.settings import settings
 
-PAGE = 5000
-_MORE = ("title", "date", "version", "metadata", "part")  # as JSON, since Chroma's metadata is flat
+# Chroma Cloud's limits, kept on any server.
+BATCH = 300
+_MAX_KEYS = 32
+_MAX_VALUE_BYTES = 4096
+_MAX_TEXT_BYTES = 16_384
+_MORE = ("title", "date", "version", "metadata", "part", "document_id")  # as JSON, since Chroma's metadata is flat
 
 
 class ChromaServer:
@@ -40,39 +47,43 @@ class ChromaServer:
     def describe_as(self, collection: str, metadata: dict[str, Any]) -> None:
         self._call("PUT", f"/{collection}", {"new_metadata": metadata})
 
-    def ids(self, collection: str) -> Iterator[str]:
-        offset = 0
-        while page := self._call("POST", f"/{collection}/get", {"include": [], "limit": PAGE, "offset": offset})["ids"]:
-            yield from page
-            offset += len(page)
+    def editions(self, collection: str) -> Iterator[tuple[str, tuple[int, int]]]:
+        """Each record's id, with the first and the last edition that it is part of."""
+        return ((name, (at.get("first", 0), at.get("last", 0))) for name, at in self._records(collection, []))
 
-    def add(self, collection: str, passages: list[Passage], vectors: list[list[float]]) -> None:
-        places = [
-            {"source": each["source"] or "", "page": each["page"] or 0, "section": each["section"] or ""}
-            | {"more": json.dumps({key: value for key, value in each.items() if key in _MORE})}
-            for each in passages
-        ]
+    def set_editions(self, collection: str, ids: list[str], first: int | None, last: int) -> None:
+        change = {"last": last} if first is None else {"first": first, "last": last}
+        for batch in _batches(ids):
+            self._call("POST", f"/{collection}/update", {"ids": batch, "metadatas": [change] * len(batch)})
+
+    def add(self, collection: str, passages: list[Passage], vectors: list[list[float]], first: int, last: int) -> None:
+        places = [_flat(each) | {"first": first, "last": last} for each in passages]
         records = {"ids": [each["id"] for each in passages], "documents": [each["text"] for each in passages]}
         self._call("POST", f"/{collection}/upsert", records | {"metadatas": places, "embeddings": vectors})
 
     def delete(self, collection: str, ids: list[str]) -> None:
-        self._call("POST", f"/{collection}/delete", {"ids": ids})
+        for batch in _batches(ids):
+            self._call("POST", f"/{collection}/delete", {"ids": batch})
 
-    def nearest(self, collection: str, vector: list[float], k: int) -> list[Passage]:
-        query = {"query_embeddings": [vector], "n_results": k, "include": ["documents", "metadatas"]}
-        found = self._call("POST", f"/{collection}/query", query)
-        return [
-            {
-                "id": name,
-                "text": text,
-                "source": at["source"] or None,
-                "page": at["page"] or None,
-                "section": at["section"] or None,
-                **json.loads(at.get("more", "{}")),  # type: ignore[typeddict-item]
-            }
-            for name, text, at in zip(found["ids"][0], found["documents"][0], found["metadatas"][0], strict=True)
-            if at  # deleted during the query
-        ]
+    def nearest(self, collection: str, vector: list[float], k: int, where: list[dict[str, Any]]) -> list[Passage]:
+        query = {"query_embeddings": [vector], "n_results": min(k, BATCH), "where": condition("$and", where) or None}
+        found = self._call("POST", f"/{collection}/query", query | {"include": ["documents", "metadatas"]})
+        records = zip(found["ids"][0], found["documents"][0], found["metadatas"][0], strict=True)
+        return [_passage(*each) for each in records if each[2]]  # else it was deleted during the query
+
+    def passages(self, collection: str, ids: list[str]) -> list[Passage]:
+        found = self._call("POST", f"/{collection}/get", {"ids": ids[:BATCH], "include": ["documents", "metadatas"]})
+        return list(map(_passage, found["ids"], found["documents"], found["metadatas"]))
+
+    def places(self, collection: str, where: list[dict[str, Any]]) -> Iterator[Passage]:
+        return (_passage(name, "", at) for name, at in self._records(collection, where))
+
+    def _records(self, collection: str, where: list[dict[str, Any]]) -> Iterator[tuple[str, dict[str, Any]]]:
+        query = {"include": ["metadatas"], "limit": BATCH, "offset": 0, "where": condition("$and", where) or None}
+        for offset in count(0, BATCH):
+            if not (page := self._call("POST", f"/{collection}/get", query | {"offset": offset}))["ids"]:
+                return
+            yield from zip(page["ids"], (each or {} for each in page["metadatas"]), strict=True)
 
     def _call(self, method: str, path: str, body: object = None) -> Any:
         try:
@@ -90,3 +101,39 @@ class ChromaServer:
             )
         fix = "check SELFRAG_CHROMA_TOKEN" if reply.status_code in (401, 403) else "see its log"
         raise OutageError(f"Chroma at {self.name} refused the request ({reply.status_code}); {fix}.")
+
+
+def tag_key(key: str, value: str) -> str:
+    """A key of its own for each value, since Chroma's keys are short and its values are not lists."""
+    return f"tag {text_digest(json.dumps([key, value])).hex()[:24]}"
+
+
+def condition(operator: str, conditions: list[dict[str, Any]]) -> dict[str, Any]:
+    return {operator: conditions} if len(conditions) > 1 else dict(*conditions)
+
+
+def _flat(passage: Passage) -> dict[str, Any]:
+    named = {"source": passage["source"], "title": passage.get("title"), "date": passage.get("date")}
+    flat = {
+        "source": passage["source"] or "",
+        "page": passage["page"] or 0,
+        "section": (passage["section"] or "")[:1000],
+    }
+    flat |= {"more": json.dumps({key: value for key, value in passage.items() if key in _MORE}, ensure_ascii=False)}
+    flat |= {tag_key(*each): True for each in tags(passage.get("metadata", {}) | named)}
+    is_long = any(len(str(each).encode()) > _MAX_VALUE_BYTES for each in flat.values())
+    if is_long or len(flat) + 2 > _MAX_KEYS or len(passage["text"].encode()) > _MAX_TEXT_BYTES:
+        raise InputError(
+            f"A passage of {passage['source']} is too large to publish; keep its metadata to 23 values and 4,000 bytes."
+        )
+    return flat
+
+
+def _passage(name: str, text: str, at: dict[str, Any]) -> Passage:
+    place = {key: at.get(key) or None for key in ("source", "page", "section")}
+    passage: Passage = json.loads(at.get("more", "{}")) | {"id": name, "text": text, **place}
+    return passage
+
+
+def _batches(ids: list[str]) -> Iterator[list[str]]:
+    return (ids[start : start + BATCH] for start in range(0, len(ids), BATCH))

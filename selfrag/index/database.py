@@ -41,7 +41,7 @@ CREATE INDEX passages_by_vector ON passages (vector_id);
 CREATE VIRTUAL TABLE words USING fts5 (heading, body, tokenize = 'porter unicode61 remove_diacritics 2');
 """
 # What format 2 adds to that. `part` and `metadata` are JSON.
-_ADDED = {"files": ("date", "version", "metadata"), "passages": ("part", "metadata")}
+_ADDED = {"files": ("date", "version", "metadata", "read_at"), "passages": ("part", "metadata")}
 _MIGRATION = "".join(f"ALTER TABLE {table} ADD {name} TEXT;" for table, names in _ADDED.items() for name in names)
 
 

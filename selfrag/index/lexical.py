@@ -2,6 +2,8 @@
 
 import re
 import sqlite3
+from collections.abc import Callable
+from itertools import islice
 
 from selfrag.text.words import CJK, STOPWORDS
 
@@ -15,7 +17,7 @@ def add(db: sqlite3.Connection, passage_id: int | None, heading: str, body: str)
     db.execute("INSERT INTO words (rowid, heading, body) VALUES (?, ?, ?)", [passage_id, _split(heading), _split(body)])
 
 
-def search(db: sqlite3.Connection, query: str, limit: int) -> list[int]:
+def search(db: sqlite3.Connection, query: str, limit: int, admits: Callable[[int], object] | None) -> list[int]:
     """Passage ids, best first."""
     # Quoted, a term is never FTS5 syntax, and snake_case or 15.2 becomes a phrase.
     found = re.findall(r"\d+(?:\.\d+)+|\w+", _split(query.lower()))
@@ -31,7 +33,8 @@ def search(db: sqlite3.Connection, query: str, limit: int) -> list[int]:
     if not kept:
         return []
     ranking = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY bm25(words, 2, 1) LIMIT ?"
-    return [row[0] for row in db.execute(ranking, [" OR ".join(kept), limit])]
+    ranked = (row[0] for row in db.execute(ranking, [" OR ".join(kept), -1 if admits else limit]))
+    return list(islice(filter(admits, ranked), limit))
 
 
 def _split(text: str) -> str:

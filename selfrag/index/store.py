@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import math
 import os
 import re
 import sqlite3
@@ -12,11 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from selfrag.index import lexical
-from selfrag.records import Chunk, Collection, Identity, Passage, own_keys
-from selfrag.text.clean import count, encodable, shorten
-
-TITLES_IN_A_SUBJECT = 20
-MOST_AROUND = 200
+from selfrag.records import ID_KEY, MOST_AROUND, Chunk, Identity, Passage, own_keys
+from selfrag.text.clean import encodable
 
 
 @dataclass(frozen=True)
@@ -32,6 +28,11 @@ class FileRecord:
 
 def text_digest(text: str) -> bytes:
     return hashlib.sha256(text.encode()).digest()[:16]
+
+
+def stamp_of(status: os.stat_result) -> str:
+    """The change time catches an edit that restores the modification time, and another file put in its place."""
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
 def _name_words(file: FileRecord) -> str:
@@ -79,15 +80,6 @@ class Store:
         query = "SELECT 1 FROM passages JOIN files ON files.id = file_id WHERE path = ? LIMIT 1"
         return self.db.execute(query, [os.fsencode(path)]).fetchone() is not None
 
-    def describe(self) -> Collection:
-        titles = [row[0] for row in self.db.execute("SELECT DISTINCT title FROM files WHERE title != '' ORDER BY path")]
-        sample = "; ".join(shorten(title, 60) for title in titles[:: math.ceil(len(titles) / TITLES_IN_A_SUBJECT) or 1])
-        return {
-            "subject": f"{count(self.count_files(), 'document')}, such as: {sample}",
-            "version": self.version(),
-            "unread_files": self.db.execute("SELECT count(problem) FROM files").fetchone()[0],
-        }
-
     def passages(self, ids: Iterable[int]) -> dict[int, Passage]:
         rows = self.db.execute(
             "SELECT passages.id, source, page, section, text, title, date, version, part, files.metadata, "
@@ -98,7 +90,7 @@ class Store:
         found: dict[int, Passage] = {}
         for number, source, page, section, text, title, date, version, part, *metadata in rows:
             found[number] = {
-                "id": text_digest(repr((source, page, section, text))).hex()[:16],
+                "id": text_digest(repr((source, page, section, text, *filter(None, metadata[1:])))).hex()[:16],
                 "text": text,
                 "source": source,
                 "page": page,
@@ -109,13 +101,15 @@ class Store:
                     {key: value for each in metadata for key, value in json.loads(each or "{}").items()}
                 ),
             }
+            if name := json.loads(metadata[1] or "{}").get(ID_KEY):
+                found[number]["document_id"] = name
             if version:
                 found[number]["version"] = version
             if part:
                 found[number]["part"] = json.loads(part)
         return found
 
-    def around(self, passage: Passage, is_whole_file: bool) -> list[Passage]:
+    def around(self, passage: Passage, is_whole_file: bool) -> list[int]:
         """The first passages of its file, or of its table or list."""
         rows = self.db.execute(
             "SELECT id FROM passages WHERE file_id = (SELECT file_id FROM passages JOIN files ON files.id = file_id "
@@ -128,7 +122,11 @@ class Store:
                 MOST_AROUND,
             ],
         )
-        return [each for _, each in sorted(self.passages(row[0] for row in rows).items())]
+        return [row[0] for row in rows]
+
+    def of_source(self, source: str | None) -> list[int]:
+        query = "SELECT passages.id FROM files JOIN passages ON files.id = file_id WHERE source IS ?"
+        return [row[0] for row in self.db.execute(query, [source])]
 
     def passage_vectors(self) -> list[tuple[int, int]]:
         """(passage id, vector id) for every passage."""
@@ -165,7 +163,7 @@ class Store:
             old = self.db.execute("SELECT id, digest, problem FROM files WHERE path = ?", [path]).fetchone()
             place = [old and old[0], path, os.fsencode(file.root), file.source, identity.title if chunks else ""]
             file_id = self.db.execute(
-                "REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                "REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, strftime('%Y-%m-%dT%H:%M:%SZ'))",
                 [*place, file.stamp, file.reader, digest, file.problem, identity.date, identity.version, file.metadata],
             ).lastrowid
             if old and old[1:] == (digest, file.problem):
@@ -192,6 +190,19 @@ class Store:
             for path in map(os.fsencode, paths):
                 self._clear(path)
                 self.db.execute("DELETE FROM files WHERE path = ?", [path])
+
+    def remove_documents(self, keys: dict[str, str]) -> None:
+        """The passages of each document id, unless they are under its key, which is about to be replaced."""
+        query = f"SELECT passages.id, path, json_extract(passages.metadata, '$.{ID_KEY}') AS name FROM passages "
+        query += "JOIN files ON files.id = file_id WHERE name IS NOT NULL"
+        with self.db:
+            for number, path, name in self.db.execute(query).fetchall():
+                if name in keys and os.fsdecode(path) != keys[name]:
+                    self.db.execute("DELETE FROM words WHERE rowid = ?", [number])
+                    self.db.execute("DELETE FROM passages WHERE id = ?", [number])
+                    self.db.execute("UPDATE files SET digest = '' WHERE path = ?", [path])
+                    self.db.execute("INSERT OR IGNORE INTO meta VALUES ('to_erase', 'words')")
+                    self._advance()
 
     def move_files(self, paths: dict[str, str], root: str) -> None:
         with self.db:

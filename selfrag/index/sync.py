@@ -13,7 +13,7 @@ from pathlib import Path
 from selfrag import readers
 from selfrag.errors import InputError, UnreadableFile
 from selfrag.index import roots
-from selfrag.index.store import FileRecord
+from selfrag.index.store import FileRecord, stamp_of
 from selfrag.index.writer import IndexWriter
 from selfrag.readers.loaders import Reader, community_reader, plugged_in
 from selfrag.readers.outline import Outline
@@ -135,9 +135,7 @@ class Sync:
 
 
 def _stamp(path: str) -> str:
-    """The change time catches an edit that restores the modification time."""
     try:
-        status = Path(path).stat()
+        return stamp_of(Path(path).stat())
     except OSError:
         return ""
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"

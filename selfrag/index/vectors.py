@@ -30,6 +30,7 @@ class VectorSearch:
         self._chroma = ChromaFolder(folder)
         self._lock = threading.Lock()
         self._ids: list[int] = []
+        self._id_array = np.empty(0, np.int64)
         self._matrix: NDArray[np.float32] = np.empty((0, 0), np.float32)
         self._scanned_version = ""
         self._scans = 0
@@ -37,20 +38,27 @@ class VectorSearch:
         self._held: tuple[str, Collection] | None = None
         self._last_used = 0.0
 
-    def nearest(self, store: Store, vector: NDArray[np.float32], limit: int) -> list[int]:
-        """Vector ids, nearest first."""
+    def nearest(
+        self, store: Store, vector: NDArray[np.float32], limit: int, among: NDArray[np.int64] | None = None
+    ) -> list[int]:
+        """Vector ids, nearest first. `among` is in order; a scan of it is faster than Chroma's own filter."""
         version = store.version()
         with self._lock:
             self._last_used = time.monotonic()
-            if self._held and self._held[0] == version:
+            if among is None and self._held and self._held[0] == version:
                 return [int(name) for name in self._held[1].query(vector, n_results=limit, include=[])["ids"][0]]
             if version != self._scanned_version:
                 self._load(store, version, len(vector))
-            self._consider_chroma(version)
-            ids, matrix = self._ids, self._matrix[: len(self._ids)]
-        scores = np.einsum("ij,j->i", matrix, vector)  # BLAS would leave its threads spinning beside the models
+            if among is None:
+                self._consider_chroma(version)
+            ids, matrix = self._id_array, self._matrix[: len(self._ids)]
+        rows = slice(None) if among is None else np.searchsorted(ids, among)
+        if among is not None and 4 * len(among) < len(ids):
+            matrix, ids, rows = matrix[rows], among, slice(None)
+        # Not by BLAS, which would leave its threads spinning beside the models.
+        scores, ids = np.einsum("ij,j->i", matrix, vector)[rows], ids[rows]
         best = np.argpartition(-scores, limit)[:limit] if len(ids) > limit else np.arange(len(ids))
-        return [ids[position] for position in best[np.argsort(-scores[best], kind="stable")]]
+        return [int(ids[position]) for position in best[np.argsort(-scores[best], kind="stable")]]
 
     def _load(self, store: Store, version: str, width: int) -> None:
         """Read only the vectors that are new since the last scan.
@@ -67,6 +75,7 @@ class VectorSearch:
         for row, each in enumerate(ids[kept:], kept):
             matrix[row] = self._matrix[rows[each]] if each in rows else np.frombuffer(next(new), np.float32)
         self._ids, self._matrix, self._scanned_version = ids, matrix, version
+        self._id_array = np.array(ids, np.int64)
 
     def _consider_chroma(self, version: str) -> None:
         self._scans += 1

@@ -11,7 +11,7 @@ import numpy as np
 from selfrag.errors import InputError
 from selfrag.models.onnx.network import Floats, load
 from selfrag.models.onnx.recipe import Recipe, stated_recipe
-from selfrag.settings import DEFAULT_EMBEDDER, settings
+from selfrag.settings import DEFAULT_EMBEDDER, provider_variables, settings
 
 if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
@@ -106,7 +106,7 @@ class LangChainEmbedder:
         return self._call("embed_query", text)
 
     def _call(self, method: str, argument: object) -> Floats:
-        from selfrag.models.chat.provider import outage
+        from selfrag.models.chat.failures import outage
 
         try:
             return _unit(getattr(self._embeddings, method)(argument))
@@ -117,18 +117,24 @@ class LangChainEmbedder:
 def _connect(spec: str, base_url: str | None) -> "Embeddings":
     from langchain.embeddings import init_embeddings
 
-    from selfrag.models.chat import provider
+    from selfrag.models.chat import failures, provider
 
     vendor = spec.partition(":")[0]
     configured = settings(base_url=base_url)
-    arguments = provider.credentials(vendor, configured.embeddings_base_url or configured.base_url)
-    if "openai" in vendor:
-        # Otherwise it downloads a tokenizer with no timeout, and sends token ids that other servers reject.
-        arguments |= {"check_embedding_ctx_length": False, **provider.patience()}
-    try:
-        return init_embeddings(spec, **arguments)
-    except Exception as error:
-        raise InputError(f"Cannot set up the embedder {spec}: {provider.redact(error)}") from None
+    url = configured.embeddings_base_url or configured.base_url
+    with provider_variables(with_keys=not url or vendor == "azure_openai") as variables:
+        arguments = provider.credentials(vendor, url, variables)
+        if "openai" in vendor:
+            # Otherwise it downloads a tokenizer with no timeout, and sends token ids that other servers reject.
+            arguments |= {
+                "check_embedding_ctx_length": False,
+                "timeout": configured.timeout,
+                "max_retries": provider.RETRIES,
+            }
+        try:
+            return init_embeddings(spec, **arguments)
+        except Exception as error:
+            raise InputError(f"Cannot set up the embedder {spec}: {failures.redact(error)}") from None
 
 
 def _unit(vectors: Any) -> Floats:

@@ -4,24 +4,25 @@ from selfrag.errors import UnreadableReply
 from selfrag.roles import Inquiry, Roles
 from selfrag.state import Candidate, State
 from selfrag.state.progress import supported, written
-from selfrag.state.step import Step, replaced, side_by_side
+from selfrag.state.step import Step, replaced
 from selfrag.text.clean import count
-from selfrag.verify import check_sentences, failed
+from selfrag.verify import acheck_sentences, failed
+from selfrag.waiting import side_by_side
 
 
-def check_groundedness(state: State, inquiry: Inquiry, roles: Roles) -> Step:
+async def check_groundedness(state: State, inquiry: Inquiry, roles: Roles) -> Step:
     unreadable: list[str] = []
 
-    def check(candidate: Candidate) -> Candidate:
+    async def check(candidate: Candidate) -> Candidate:
         try:
-            checked = check_sentences(roles.groundedness, inquiry, candidate["draft"], candidate["passages"])
+            checked = await acheck_sentences(roles.groundedness, inquiry, candidate["draft"], candidate["passages"])
         except UnreadableReply as error:
             unreadable.append(str(error))
             checked = [failed(sentence, "it could not be checked") for sentence in candidate["draft"]]
         return {**candidate, "checked": checked}
 
     unchecked = written(state, state["round"])
-    drafts = side_by_side(check, unchecked)
+    drafts = await side_by_side(check, unchecked)
     update = {"drafts": replaced(state["drafts"], unchecked, drafts)}
     detail = {"checked": [candidate["checked"] for candidate in drafts]}
     if len(unreadable) == len(drafts):

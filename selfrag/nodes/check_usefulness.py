@@ -7,17 +7,18 @@ from selfrag.options import Options
 from selfrag.roles import Inquiry, Roles, Sentence
 from selfrag.state import Candidate, State
 from selfrag.state.progress import dropped, goal, held_back, relevance_scores, supported, usefulness_of, written
-from selfrag.state.step import Step, replaced, side_by_side
+from selfrag.state.step import Step, replaced
+from selfrag.waiting import call, side_by_side
 
 
-def check_usefulness(state: State, inquiry: Inquiry, roles: Roles) -> Step:
+async def check_usefulness(state: State, inquiry: Inquiry, roles: Roles) -> Step:
     unreadable: list[str] = []
 
-    def rate(candidate: Candidate) -> Candidate:
+    async def rate(candidate: Candidate) -> Candidate:
         kept: list[Sentence] = [{"text": each["text"], "cites": each["cites"]} for each in supported(candidate)]
         left_out = [sentence["text"] for sentence in dropped(candidate)]
         try:
-            verdict = roles.usefulness.grade_usefulness(inquiry, kept, left_out, candidate["passages"])
+            verdict = await call(roles.usefulness, "grade_usefulness", inquiry, kept, left_out, candidate["passages"])
             if verdict["score"] not in range(1, 6):
                 raise UnreadableReply("the score must be from 1 to 5")
         except UnreadableReply as error:
@@ -27,11 +28,11 @@ def check_usefulness(state: State, inquiry: Inquiry, roles: Roles) -> Step:
         return {**candidate, "usefulness": verdict, "critique": critique}
 
     drafts = [candidate for candidate in written(state, state["round"]) if supported(candidate)]
-    rated = side_by_side(rate, drafts)
+    rated = await side_by_side(rate, drafts)
     if max(map(usefulness_of, rated), default=0) < goal(state):
         judged = [candidate["checked"] for candidate in rated if candidate["usefulness"]]
         first = [candidate for candidate in held_back(state) if candidate["checked"] not in judged]
-        drafts, rated = drafts + first, rated + side_by_side(rate, first)
+        drafts, rated = drafts + first, rated + await side_by_side(rate, first)
     if not (verdict := max(rated, key=usefulness_of)["usefulness"]):
         return Step("unreadable", unreadable[0], {})
     update = {"drafts": replaced(state["drafts"], drafts, rated)}

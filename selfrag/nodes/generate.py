@@ -5,25 +5,27 @@ from selfrag.records import Passage
 from selfrag.roles import Draft, Inquiry, Rejection, Roles
 from selfrag.state import Candidate, State
 from selfrag.state.progress import dropped, evidence, has_new_evidence
-from selfrag.state.step import Step, side_by_side
+from selfrag.state.step import Step
 from selfrag.text.clean import count
+from selfrag.waiting import call, side_by_side
 
 
-def generate(state: State, inquiry: Inquiry, roles: Roles) -> Step:
+async def generate(state: State, inquiry: Inquiry, roles: Roles) -> Step:
     rejected: list[Rejection] = [
         {"text": sentence["text"], "reason": sentence["reason"]}
         for candidate in state["drafts"]
         for sentence in dropped(candidate)
     ]
 
-    def write(passages: list[Passage]) -> Draft | UnreadableReply:
+    async def write(passages: list[Passage]) -> Draft | UnreadableReply:
         try:
-            return roles.writer.write(inquiry, passages, rejected)
+            draft: Draft = await call(roles.writer, "write", inquiry, passages, rejected)
         except UnreadableReply as error:
             return error
+        return draft
 
     groups = _groups(evidence(state), 1 if inquiry.conflicting else inquiry.options.candidates)
-    replies = side_by_side(write, groups)
+    replies = await side_by_side(write, groups)
     is_redraft = not has_new_evidence(state)
     round = state["round"] + is_redraft
     drafts = [_candidate(round, passages, reply) for passages, reply in zip(groups, replies, strict=True)]

@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator
 
-from selfrag.records import Finding, Passage, Reason, describe_place, place
+from langgraph.types import interrupt
+
+from selfrag.prompts import refusals
+from selfrag.records import Finding, Passage, Reason, checked_question, describe_place, place
 from selfrag.roles import Inquiry, Roles
 from selfrag.scope import Scope
 from selfrag.state import State
@@ -17,11 +20,13 @@ from selfrag.state.progress import (
     written,
 )
 from selfrag.state.step import Step
+from selfrag.state.turn import nothing_found
 from selfrag.text.clean import count
 from selfrag.text.units import units
 from selfrag.text.words import overlap
 from selfrag.verify.quotes import units_of
 from selfrag.verify.remarks import checked_missing, checked_question_back
+from selfrag.waiting import off_the_loop
 
 MAX_FINDINGS = 3
 _EXPLANATIONS: dict[Reason, str] = {
@@ -35,14 +40,22 @@ _NEXT_STEP = "Try the words that the documents would use, or add a document that
 _IF_OUT_OF_SCOPE = "Check that part of the question, or add a document that covers it."
 
 
-def refuse(state: State, inquiry: Inquiry, roles: Roles) -> Step:
+async def refuse(state: State, inquiry: Inquiry, roles: Roles) -> Step:
+    translated = (await off_the_loop(refusals)).get(state["routing"].get("language", ""))
     reason, best = refusal_reason(state), best_candidate(state)
     verdict = best["usefulness"] if best and reason == "not_useful" else state["relevance"]
     remark, question = verdict.get("missing") if verdict else None, f"{inquiry.asked} {inquiry.question}"
     explanation, missing = [_EXPLANATIONS[reason]], checked_missing(remark, question)
     if reason == "ambiguous":
         choices = " ".join(f"{describe_place(each)} {each['text']}" for each in state["passages"])
-        explanation, missing = [checked_question_back(remark, question, choices) or explanation[0]], None
+        explanation, missing = (
+            [checked_question_back(remark, question, choices) or (translated or explanation)[-1]],
+            None,
+        )
+        if state["turn"].get("may_ask_back"):
+            return _go_on(state, interrupt({"question": explanation[0]}))
+    elif translated and reason != "unverifiable":
+        explanation = translated[:1]
     elif reason != "unverifiable":
         lack = Scope(inquiry.question, state["passages"]).lack()
         explanation += [lack, _IF_OUT_OF_SCOPE] if lack else [_NEXT_STEP]
@@ -61,6 +74,14 @@ def refuse(state: State, inquiry: Inquiry, roles: Roles) -> Step:
         refusal={"reason": reason, "queries": state["queries"], "findings": list(findings.values())[:MAX_FINDINGS]},
     )
     return Step("refused", reason, update)
+
+
+def _go_on(state: State, reply: object) -> Step:
+    """Start again, from the question with the user's reply."""
+    question = checked_question(f"{state['routing']['question']} ({reply})")
+    routing = state["routing"] | {"question": question, "queries": [], "continuing": False}
+    turn = state["turn"] | {"may_ask_back": False}
+    return Step("asked back", "the user has replied", {"turn": turn, "routing": routing, **nothing_found()})
 
 
 def _findings(state: State) -> Iterator[tuple[Passage, str, str]]:

@@ -12,6 +12,13 @@ STOCK_REPLY = "Ask me a question about your documents."
 
 def reply_directly(state: State, inquiry: Inquiry, roles: Roles) -> Step:
     routing = state["routing"]
+    if "reply" not in routing:
+        said = (
+            f"I answer from {inquiry.subject}"
+            if inquiry.subject[:1].isdigit()
+            else f"My documents are about {inquiry.subject}"
+        )
+        return Step("direct", "what there is", ending(state, "direct", said.rstrip(".") + "."))
     reply, _ = split_marks(routing["reply"])
     if routing.get("small_talk"):
         return Step("direct", "small talk", ending(state, "direct", checked_small_talk(reply) or STOCK_REPLY))

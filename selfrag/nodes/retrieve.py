@@ -1,55 +1,62 @@
 """Search, and turn any retriever's documents into passages that this turn has not seen."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from itertools import zip_longest
 
 from langchain_core.documents import Document
-from langchain_core.retrievers import RetrieverLike
+from langgraph.errors import GraphBubbleUp
 
 from selfrag.errors import OutageError, SelfRagError, one_line
-from selfrag.records import Passage, describe_place, document_passage, document_place, short_source
-from selfrag.roles import DescribedRetriever, WholeRetriever
+from selfrag.records import MOST_AROUND, Passage, describe_place, document_passage, document_place, short_source
+from selfrag.roles import DescribedRetriever, Inquiry, Library
 from selfrag.scope import Scope
 from selfrag.state import State
 from selfrag.state.progress import next_query
-from selfrag.state.step import Step
+from selfrag.state.step import Search, Step
 from selfrag.text.asks import asks_for_a_summary, needs_whole_table
 from selfrag.text.clean import count, encodable, squeeze
 from selfrag.text.pieces import split_to_fit
 from selfrag.text.words import overlap, stems
+from selfrag.waiting import call, off_the_loop, side_by_side
 
+MAX_QUERIES = 4
 MAX_PASSAGE_CHARACTERS = 1600
 PIECES_OF_A_LONG_DOCUMENT = 2
 
 
-def retrieve(state: State, retriever: RetrieverLike, k: int) -> Step:
-    with _outages():
-        documents = retriever.invoke(_query(state), **_arguments(state, retriever, k))
-    return _step(state, documents, retriever, k)
-
-
-async def aretrieve(state: State, retriever: RetrieverLike, k: int) -> Step:
-    with _outages():
-        documents = await retriever.ainvoke(_query(state), **_arguments(state, retriever, k))
-    return _step(state, documents, retriever, k)
-
-
-def _query(state: State) -> str:
-    return next_query(state) or state["routing"]["question"]
-
-
-def _arguments(state: State, retriever: RetrieverLike, k: int) -> dict[str, Any]:
+async def retrieve(state: State, inquiry: Inquiry, search: Search) -> Step:
+    question, k = inquiry.question, inquiry.options.k
+    parts = (
+        [] if state["round"] else [each for each in dict.fromkeys(state["routing"].get("queries", [])) if each.strip()]
+    )
+    queries = parts[: min(MAX_QUERIES, k)] if len(parts) > 1 else [next_query(state) or question]
     # More than are needed, since duplicates, passages already seen and those out of scope give way.
-    return {"k": 2 * k + 20 + len(state["passages"])} if isinstance(retriever, DescribedRetriever) else {}
+    depth = {"k": 2 * k + 20 + len(state["passages"])} if isinstance(search.retriever, DescribedRetriever) else {}
+
+    async def ranked(query: str) -> list[Passage]:
+        with _outages():
+            documents = await call(search.retriever, "invoke", query, **search.arguments | depth)
+        found = [each for document in filter(search.admits, documents) for each in passages_of(document, query)]
+        if search.is_fallback:
+            return [{**each, "fallback": True} for each in found]
+        # A second search may be for a second hop, which the question does not name.
+        return found if state["round"] else await off_the_loop(_in_scope_first, query, found)
+
+    in_turn = [each for rank in zip_longest(*await side_by_side(ranked, queries)) for each in rank if each]
+    fresh = _unseen(in_turn, state["passages"], question)[:k]
+    if search.library and not state["round"]:
+        fresh = _unseen(await off_the_loop(_with_the_rest, fresh, inquiry, search.library), [], question)
+    update = {"round": state["round"] + 1, "queries": state["queries"] + queries, "passages": state["passages"] + fresh}
+    return Step(count(len(fresh), "passage"), f"searched for: {'; '.join(queries)}", update, detail={"passages": fresh})
 
 
 @contextmanager
 def _outages() -> Iterator[None]:
     try:
         yield
-    except SelfRagError:
+    except (SelfRagError, GraphBubbleUp):  # the second is an interrupt
         raise
     except NotImplementedError as error:
         raise OutageError("The retriever has no synchronous search; call the graph with ainvoke.") from error
@@ -57,25 +64,20 @@ def _outages() -> Iterator[None]:
         raise OutageError(f"The retriever failed ({one_line(error)}); check that its store is up.") from error
 
 
-def _step(state: State, documents: Sequence[Document], retriever: RetrieverLike, k: int) -> Step:
-    query, question = _query(state), state["routing"]["question"]
-    found = [passage for document in documents for passage in passages_of(document, query)]
-    if not state["round"]:  # a second search may be for a second hop, which the question does not name
-        scope = Scope(question, found)
-        found.sort(key=lambda passage: not scope.holds(passage))
-    fresh = _unseen(found, state["passages"], question)[:k]
-    if isinstance(retriever, WholeRetriever):
-        fresh += _unseen(_rest_of(fresh, question, retriever), state["passages"] + fresh, question)
-    update = {"round": state["round"] + 1, "queries": [*state["queries"], query], "passages": state["passages"] + fresh}
-    return Step(count(len(fresh), "passage"), f"searched for: {query}", update, detail={"passages": fresh})
+def _in_scope_first(query: str, found: list[Passage]) -> list[Passage]:
+    scope = Scope(query, found)
+    return sorted(found, key=lambda passage: not scope.holds(passage))
 
 
-def _rest_of(best: list[Passage], question: str, retriever: WholeRetriever) -> list[Passage]:
+def _with_the_rest(best: list[Passage], inquiry: Inquiry, library: Library) -> list[Passage]:
     """The file to be summarised, or the table or list that is asked about as a whole."""
-    if best and asks_for_a_summary(question):
-        return retriever.around(best[0], is_whole_file=True)
-    parts = [each for each in best[:3] if "part" in each and needs_whole_table(question)]
-    return retriever.around(parts[0], is_whole_file=False) if parts else []
+    if best and asks_for_a_summary(inquiry.question):
+        if len(whole := library.around(best[0], is_whole_file=True)) == MOST_AROUND:
+            inquiry.notes.append(f"Only the first {MOST_AROUND} passages of {short_source(best[0])} were read.")
+        return whole or best
+    parts = [each for each in best[:3] if "part" in each and needs_whole_table(inquiry.question)]
+    rest = library.around(parts[0], is_whole_file=False) if parts else []
+    return best + [each for each in rest if each not in best]
 
 
 def _unseen(found: list[Passage], seen: list[Passage], question: str) -> list[Passage]:
@@ -102,4 +104,5 @@ def passages_of(document: Document, query: str) -> Iterator[Passage]:
     for piece in pieces:
         digest = hashlib.sha256(f"{where}{piece}".encode()).hexdigest()[:16]
         name = digest if not document.id else document.id if whole else f"{document.id}#{digest}"
-        yield document_passage(name, piece, document.metadata)
+        passage = document_passage(name, piece, document.metadata)
+        yield passage if whole else {**passage, "id": name}

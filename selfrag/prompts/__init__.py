@@ -1,6 +1,7 @@
 """One text file a judgement. `{name}` is a placeholder; a line `---` ends the system message."""
 
 import re
+import tomllib
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
@@ -17,13 +18,18 @@ _REQUIRED = {
 }
 NAMES = tuple(_REQUIRED)
 _PLACEHOLDER = re.compile(r"\{([A-Za-z_]\w*)\}")
-_TAGS = "answer|collection|conversation|dropped|message|passages?|question|rejected|sentences?|turn"
+_TAGS = "answer|collection|conversation|dropped|message|passages?|question|rejected|sentences?|tried|turn"
 _TAG_OPENING = re.compile(rf"<(?=\s*/?\s*(?:{_TAGS})\b)", re.IGNORECASE)
 
 
 @cache
 def built_in(name: str) -> str:
     return files(__name__).joinpath(f"{name}.txt").read_text(encoding="utf-8")
+
+
+@cache
+def refusals() -> dict[str, list[str]]:
+    return tomllib.loads(files(__name__).joinpath("refusals.toml").read_text(encoding="utf-8"))
 
 
 def from_folder(folder: str) -> dict[str, str]:
@@ -37,7 +43,7 @@ def from_folder(folder: str) -> dict[str, str]:
 def check(name: str, template: str) -> None:
     if name not in _REQUIRED:
         raise InputError(f"There is no prompt {name!r}; choose from {', '.join(NAMES)}.")
-    used, known = set(_PLACEHOLDER.findall(template)), set(_PLACEHOLDER.findall(built_in(name)))
+    used, known = set(_PLACEHOLDER.findall(template)), set(_PLACEHOLDER.findall(built_in(name))) | {"today"}
     if unknown := used - known:
         raise InputError(f"The {name} prompt cannot fill {_braced(unknown)}; use only {_braced(known)}.")
     if absent := _REQUIRED[name] - used:

@@ -11,7 +11,7 @@ from selfrag.errors import InputError, UnreadableFile, one_line
 from selfrag.readers.limits import BoundedOutline
 from selfrag.readers.outline import Outline
 from selfrag.readers.plain import read_text
-from selfrag.records import document_place, own_keys
+from selfrag.records import ID_KEY, document_place, own_keys
 
 if TYPE_CHECKING:
     from langchain_core.documents import Document
@@ -26,7 +26,7 @@ def outline_of(documents: Iterable["Document"]) -> Outline:
         outline.close(0)
         outline.page = where["page"]
         outline.heading(0, where["section"] or "")
-        outline.metadata = own_keys(document.metadata)
+        outline.metadata = own_keys(document.metadata) | ({ID_KEY: document.id} if document.id else {})
         stated = {name: str(document.metadata.get(name) or "") for name in ("title", "date", "version")}
         outline.stated = stated | {name: text for name, text in outline.stated.items() if text}
         read_text(document.page_content, outline)

@@ -1,6 +1,6 @@
 """The graph's state: the verdicts so far. It is plain JSON apart from the messages, so any checkpointer can keep it."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NotRequired
 
 from langchain_core.messages import AnyMessage
 from langgraph.channels import EphemeralValue
@@ -19,6 +19,8 @@ class Turn(TypedDict):
     collection: Collection
     least_usefulness: int
     started: float
+    has_fallback: NotRequired[bool]
+    may_ask_back: NotRequired[bool]  # by pausing; once a turn
 
 
 class Routing(Route):

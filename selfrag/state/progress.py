@@ -28,7 +28,8 @@ def next_query(state: State) -> str:
     best = best_candidate(state)
     verdicts = [best and best["usefulness"], *state["drafts"], state["relevance"]]
     queries = [*(each.get("next_query") or "" for each in verdicts if each), state["routing"]["question"]]
-    tried = [words(query) for query in state["queries"]]
+    # A fallback retriever has been asked nothing yet.
+    tried = [] if state["turn"].get("has_fallback") else [words(query) for query in state["queries"]]
     return next((query.strip() for query in queries if words(query) and words(query) not in tried), "")
 
 
@@ -67,6 +68,8 @@ def best_candidate(state: State) -> Candidate | None:
 def refusal_reason(state: State) -> Reason:
     """That of the last check that failed."""
     for step in reversed(state["trace"]):
+        if step["decision"] == "asked back":
+            break
         if step["decision"] in ("unreadable", "ambiguous"):
             return "ambiguous" if step["decision"] == "ambiguous" else "unverifiable"
         if step["node"] == "check_usefulness":

@@ -1,16 +1,14 @@
 """What every node is given, and what it returns."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from langchain_core.runnables.config import ContextThreadPoolExecutor
+from langchain_core.documents import Document
 
-from selfrag.roles import Inquiry, Roles
-from selfrag.state import State
+from selfrag.roles import Library
 
 Item = TypeVar("Item")
-Done = TypeVar("Done")
 
 
 @dataclass(frozen=True)
@@ -22,15 +20,19 @@ class Step:
     detail: dict[str, Any] = field(default_factory=dict)  # may hold unchecked text, so it is traced only on request
 
 
-Node = Callable[[State, Inquiry, Roles], Step]
+@dataclass(frozen=True)
+class Search:
+    """A retriever, made ready for one run."""
+
+    retriever: Any
+    arguments: dict[str, Any]
+    admits: Callable[[Document], bool]  # checked on what it returns, in case it ignores a filter
+    library: Library | None
+    is_fallback: bool
+
+
+Node = Callable[..., Step | Awaitable[Step]]  # given the state, the inquiry, and the roles or the search
 
 
 def replaced(items: Sequence[Item], old: Sequence[Item], new: Sequence[Item]) -> list[Item]:
     return [new[old.index(item)] if item in old else item for item in items]
-
-
-def side_by_side(work: Callable[[Item], Done], items: Sequence[Item]) -> list[Done]:
-    if len(items) < 2:
-        return [work(item) for item in items]
-    with ContextThreadPoolExecutor(len(items)) as pool:  # carries the run's callbacks into the threads
-        return list(pool.map(work, items))

@@ -8,7 +8,7 @@ from langchain_core.messages import AIMessage, AnyMessage, HumanMessage
 
 from selfrag.errors import InputError
 from selfrag.options import Options
-from selfrag.records import Collection, Passage, Utterance, checked_question
+from selfrag.records import Collection, Utterance, checked_question
 from selfrag.state import State, Turn
 from selfrag.text.clean import normalise
 
@@ -39,16 +39,21 @@ def begin_turn(state: State, collection: Collection, options: Options) -> dict[s
         "started": time.time(),
     }
     routing = {"retrieve": "yes", "reason": "", "question": question, "continuing": False}
-    nothing: dict[str, Any] = {"queries": [], "passages": [], "relevance": None, "drafts": [], "trace": []}
-    return {"turn": turn, "routing": routing, "round": 0, "result": None, **nothing}
+    return {"turn": turn, "routing": routing, "result": None, "trace": [], **nothing_found()}
 
 
-def last_evidence(state: State) -> list[Passage]:
-    """The evidence of the last turn that searched, if the collection has not changed since."""
+def nothing_found() -> dict[str, Any]:
+    return {"round": 0, "queries": [], "passages": [], "relevance": None, "drafts": []}
+
+
+def last_evidence(state: State) -> list[list[str | None]]:
+    """The source and id of each passage of the last turn that searched, if the collection has not changed since."""
     for message in reversed(state.get("messages", [])):
         memory = _memory(message)
         if memory.get("searched"):
-            return list(memory["evidence"]) if memory["version"] == state["turn"]["collection"]["version"] else []
+            return (
+                list(memory.get("passages", [])) if memory["version"] == state["turn"]["collection"]["version"] else []
+            )
     return []
 
 

@@ -11,6 +11,13 @@ _ALL = re.compile(
     r"|(?:which|what) (?:\w+ )?(?!is|was|does|has)\w+[^\Ws]s (?:are|were|have|do|work)\b"
     r"|how many \w+ (?:are|were|work)\b)"
 )
+_WHAT_THERE_IS = re.compile(
+    r"""(?ix)(?:(?:hi|hello)\W+)?(?:what\ can\ I\ ask(?:\ you)?(?:\ about)?
+    | what(?:'s|\ is)\ in\ (?:the|your)\ (?:index|collection)
+    | (?:what|which)\ (?:documents|docs|files|sources)\ (?:do\ you\ (?:have|know)|have\ you\ (?:got|read)
+      |can\ you\ (?:see|search)|are\ (?:there|available|indexed|loaded))(?:\ access\ to|\ about)?
+    | (?:list|show)(?:\ me)?(?:\ all)?(?:\ (?:the|your|my))?\ (?:documents|docs|files))\W*"""
+)
 _SUMMARY = re.compile(r"(?i)\b(?:summari[sz]e|(?:summary|overview|outline|gist|main points) of)\b")
 
 
@@ -26,3 +33,7 @@ def needs_whole_table(question: str) -> bool:
 
 def asks_for_a_summary(question: str) -> bool:
     return bool(_SUMMARY.search(question))
+
+
+def asks_what_there_is(question: str) -> bool:
+    return bool(_WHAT_THERE_IS.fullmatch(question))

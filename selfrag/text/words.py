@@ -59,3 +59,10 @@ def is_english(text: str) -> bool:
     found = words(text)
     foreign = sum(word in _FOREIGN for word in found)
     return foreign < 2 or foreign <= sum(word in STOPWORDS for word in found)
+
+
+def language_of(text: str) -> str:
+    """An ISO code. On a few words it is only a guess."""
+    import chardet
+
+    return "en" if is_english(text) else chardet.detect(text.encode(errors="replace"))["language"] or ""

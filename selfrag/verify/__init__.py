@@ -23,6 +23,7 @@ from selfrag.verify.figures import given_by, unbacked_figures, without_identity
 from selfrag.verify.literals import unbacked_literals
 from selfrag.verify.marks import without_footnotes
 from selfrag.verify.quotes import locate, units_of
+from selfrag.waiting import blocking, call
 
 
 class Quote(TypedDict):
@@ -36,11 +37,11 @@ class CheckedSentence(Sentence):
     reason: str
 
 
-def check_sentences(
+async def acheck_sentences(
     grader: GroundednessGrader, inquiry: Inquiry, sentences: Sequence[Sentence], passages: Sequence[Passage]
 ) -> list[CheckedSentence]:
     citing = [each for each in sentences if each["cites"] and all(1 <= n <= len(passages) for n in each["cites"])]
-    verdicts = grader.grade_support(inquiry, citing, passages) if citing else []
+    verdicts = await call(grader, "grade_support", inquiry, citing, passages) if citing else []
     if len(verdicts) != len(citing):
         raise UnreadableReply(f"{count(len(verdicts), 'verdict')} for {count(len(citing), 'sentence')}")
     remaining = iter(verdicts)
@@ -51,6 +52,9 @@ def check_sentences(
         else failed(sentence, "it must cite passages, and only ones that exist")
         for sentence in sentences
     ]
+
+
+check_sentences = blocking(acheck_sentences)
 
 
 def confirm(sentence: Sentence, verdict: Support, passages: Sequence[Passage], question: str) -> CheckedSentence:

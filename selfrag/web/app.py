@@ -100,7 +100,7 @@ def create_app(
     def healthz() -> dict[str, str]:
         """200 while the index can be read, and is not damaged."""
         runner.setup()
-        getattr(runner.retriever, "check", lambda: None)()
+        index._shelf.check()
         return {"status": "ok"}
 
     @app.get("/metrics", response_class=Response)

@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 
 from selfrag.errors import InputError
 from selfrag.records import Result
-from selfrag.state.ending import as_text
+from selfrag.state.message import as_text
 from selfrag.web.workers import Job, Workers
 
 MODEL = "selfrag"

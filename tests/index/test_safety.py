@@ -91,7 +91,7 @@ def test_damage_is_seen_by_sync_status_and_the_health_check(index, docs):
     with (index.path / "index.sqlite3").open("r+b") as file:
         file.seek(-3 * 4096, os.SEEK_END)
         file.write(b"\xff" * 3 * 4096)
-    for use in (index.status, lambda: index.sync(docs), index.as_retriever().check):
+    for use in (index.status, lambda: index.sync(docs), index._shelf.check):
         with pytest.raises(StorageError, match="damaged"):
             use()
 

@@ -4,9 +4,8 @@ import pytest
 
 from selfrag import Index, build_graph
 
-VANS = "Van,Depot,Load\n" + "".join(
-    f"V{n},{'Hull' if n % 40 == 7 else 'York'},{900 + n * 37 % 500}\n" for n in range(120)
-)
+VANS = "Van,Depot,Load\n"
+VANS += "".join(f"V{n},{'Hull' if n % 40 == 7 else 'York'},{900 + n * 37 % 500}\n" for n in range(120))
 FILES = {
     "faults.md": "# Boiler faults\n\nFault F-21 means low pressure.\n\nFault F-28 means that ignition failed.",
     "rent-2021.md": "# Rent\n\n## Desks\n\nA desk costs 210 euros a month.",

@@ -1,99 +1,72 @@
-"""Make a chat model from `provider:name`, and put a provider's failures in plain words."""
+"""Make a chat model from `provider:name`. Each provider's package has its own names and units for the same things."""
 
-import os
 import re
 from typing import Any
-from urllib.parse import urlsplit
 
-from langchain_core import exceptions
 from langchain_core.language_models import BaseChatModel
 
-from selfrag.errors import InputError, OutageError, one_line
-from selfrag.settings import settings, variable
+from selfrag.errors import InputError, one_line
+from selfrag.models.chat.failures import redact
+from selfrag.settings import provider_variables, settings
 
 RETRIES = 2  # made by the provider's SDK, which honours Retry-After; nothing above it retries
+OLLAMA_WINDOW = 8192
+_SAME_AS = {"bedrock": "bedrock_converse", "google": "google_genai", "mistral": "mistralai", "azure": "azure_openai"}
+_AZURE_VERSION = "2024-10-21"
 
 
-def connect(spec: str, base_url: str | None, max_tokens: int | None) -> BaseChatModel:
+def connect(spec: str, base_url: str | None, window: int | None) -> BaseChatModel:
     from langchain.chat_models import init_chat_model
 
     provider, _, name = spec.partition(":")
     if not provider or not name:
-        raise InputError(f"The model {spec!r} needs the form provider:name, such as openai:gpt-4o-mini, or 'local'.")
-    arguments: dict[str, Any] = {
-        "temperature": 0,
-        "disable_streaming": True,
-        **patience(),
-        **credentials(provider, base_url),
-    }
-    if max_tokens:
-        arguments["max_tokens"] = max_tokens
-    try:
-        model: BaseChatModel = init_chat_model(name, model_provider=provider, **arguments)
-    except ImportError as error:
-        hint = "; Ollama also works as openai:NAME with --base-url" if provider == "ollama" else ""
-        raise InputError(f"{one_line(error)}{hint}") from None
-    except Exception as error:
-        raise InputError(f"Cannot set up {spec}: {redact(error)}") from None
+        raise InputError(f"The model {spec!r} needs the form provider:name, such as openai:gpt-5.4-mini, or 'local'.")
+    provider = _SAME_AS.get(provider, provider)
+    with provider_variables(with_keys=not base_url or provider == "azure_openai") as variables:
+        arguments = credentials(provider, base_url, variables) | _patience(provider, window)
+        try:
+            model: BaseChatModel = init_chat_model(name, model_provider=provider, disable_streaming=True, **arguments)
+        except ImportError as error:
+            hint = "; Ollama also works as openai:NAME with --base-url" if provider == "ollama" else ""
+            raise InputError(f"{one_line(error)}{hint}") from None
+        except Exception as error:
+            raise InputError(f"Cannot set up {spec}: {redact(error)}") from None
+    # Reasoning models reject a temperature, or loop at 0. Of a hosted model with no profile, nothing is known.
+    profile = getattr(model, "profile", None) or {}
+    is_plain = profile.get("temperature") and not profile.get("reasoning_output")
+    if is_plain or (not profile and (provider == "ollama" or (base_url and provider == "openai"))):
+        return model.model_copy(update={"temperature": 0})
     return model
 
 
-def patience() -> dict[str, Any]:
-    return {"timeout": settings().timeout, "max_retries": RETRIES}
+def _patience(provider: str, window: int | None) -> dict[str, Any]:
+    seconds = settings().timeout
+    if provider == "ollama":  # it would write on for ever, and cut a long prompt in silence
+        window = window or OLLAMA_WINDOW
+        return {"client_kwargs": {"timeout": seconds}, "num_ctx": window, "num_predict": window}
+    whole = {"openrouter": round(1000 * seconds)} | dict.fromkeys(
+        ["mistralai", "bedrock_converse"], max(round(seconds), 1)
+    )
+    return {"timeout": whole.get(provider, seconds), "max_retries": RETRIES}
 
 
-def credentials(provider: str, base_url: str | None) -> dict[str, Any]:
-    """A provider's own key goes only to that provider, never to a server at `base_url`."""
+def credentials(provider: str, base_url: str | None, variables: dict[str, str]) -> dict[str, Any]:
+    """A provider's own key goes only to that provider, never to a server at `base_url`. Its package finds that key."""
     key = settings().api_key
+    if base_url and not re.match(r"https?://[^/\s]", base_url):
+        raise InputError("The base URL must start with http:// or https://, as in http://localhost:11434/v1.")
+    arguments = {"api_key": key} if key else {}
+    if provider == "azure_openai":
+        arguments["api_version"] = variables.get("OPENAI_API_VERSION", _AZURE_VERSION)
+        return arguments | ({"azure_endpoint": base_url} if base_url else {})
     if base_url:
-        if not re.match(r"https?://[^/\s]", base_url):
-            raise InputError("The base URL must start with http:// or https://, as in http://localhost:11434/v1.")
-        return {"base_url": base_url} | ({"api_key": key or "none"} if key or provider != "ollama" else {})
-    key = key or variable(f"{provider.upper()}_API_KEY")
-    if not key and provider == "openai":
-        raise InputError("No key for OpenAI; set OPENAI_API_KEY, or name your own server with --base-url.")
-    return {"api_key": key} if key else {}
-
-
-def status_of(error: Exception) -> int | None:
-    status = getattr(error, "status_code", None)
-    return status if isinstance(status, int) else None
-
-
-def is_overflow(error: Exception) -> bool:
-    said = re.search(r"context[ _](size|length|window)|maximum context|prompt is too long", str(error), re.IGNORECASE)
-    return isinstance(error, exceptions.ContextOverflowError) or bool(said)
-
-
-def outage(error: Exception, name: str, model: object) -> OutageError:
-    url = getattr(model, "openai_api_base", None) or getattr(model, "base_url", None)
-    server = f"the server at {urlsplit(str(url)).netloc.rpartition('@')[2]}" if url else "the provider"
-    status, kind = status_of(error), type(error).__name__
-    if status in (401, 403) or isinstance(error, exceptions.ModelAuthenticationError):
-        key = "SELFRAG_API_KEY" if url else "its API key variable, such as OPENAI_API_KEY,"
-        return OutageError(f"{name}: {server} rejected the key ({status or 401}); set {key} to a valid one.")
-    if status == 404 or isinstance(error, exceptions.ModelNotFoundError):
-        path = ", and that the base URL ends in /v1" if url else ""
-        return OutageError(f"{name}: {server} has no such model (404); check the model's name{path}.")
-    if is_overflow(error):
-        return OutageError(f"{name}: the prompt exceeds the model's window; set --context-window to its real size.")
-    if status == 429:
-        return OutageError(f"{name}: {server} is limiting requests (429); wait, or check your quota.")
-    if "Timeout" in kind:
-        return OutageError(f"{name}: {server} did not answer in time; raise SELFRAG_TIMEOUT, or try again.")
-    if "Connect" in kind:
-        return OutageError(f"{name}: cannot reach {server}; check that it is running and that the URL is right.")
-    return OutageError(f"{name}: {server} failed ({redact(error, model)}); check the model and the server's log.")
-
-
-def redact(error: Exception, model: object = None) -> str:
-    """The error's text without keys, which servers echo."""
-    secrets = [value for name, value in os.environ.items() if re.search("KEY|TOKEN|SECRET|PASSWORD", name)]
-    secrets += [
-        each.get_secret_value() for each in getattr(model, "__dict__", {}).values() if hasattr(each, "get_secret_value")
-    ]
-    text = str(error)
-    for secret in sorted(secrets, key=len, reverse=True):
-        text = text.replace(secret, "***") if len(secret) > 5 else text
-    text = re.sub(r"\bsk-[\w*-]+|(?<=Bearer )\S+|(?<=://)[^/@\s]+(?=@)", "***", text)
-    return one_line(Exception(text or type(error).__name__))
+        return {"base_url": base_url} | (
+            arguments or ({} if provider in ("ollama", "bedrock_converse") else {"api_key": "none"})
+        )
+    if provider == "openai":
+        # Named here, so that the window and the messages are those for a server of one's own.
+        if url := variables.get("OPENAI_API_BASE") or variables.get("OPENAI_BASE_URL"):
+            return {"base_url": url, "api_key": key or variables.get("OPENAI_API_KEY") or "none"}
+        if not key and not variables.get("OPENAI_API_KEY"):
+            raise InputError("No key for OpenAI; set OPENAI_API_KEY, or name your own server with --base-url.")
+    return arguments

@@ -48,6 +48,8 @@ class RouteReply(BaseModel):
     reason: Text = ""
     action: Annotated[Literal["search", "continue", "chat", "general"], _choice("search", "general")]
     text: Text = ""
+    queries: Texts = []
+    language: Text = ""
 
 
 class RelevanceReply(BaseModel):
@@ -134,7 +136,10 @@ def json_schema(shape: type[BaseModel]) -> dict[str, Any]:
         if "items" in node:
             node["items"] = tighten(node["items"])
         if "properties" in node:
-            node["properties"] = {name: tighten(field) for name, field in node["properties"].items()}
+            # A reason is read if a user's prompt gets one, but is not worth a model's time.
+            node["properties"] = {
+                name: tighten(field) for name, field in node["properties"].items() if name != "reason"
+            }
             node |= {"required": list(node["properties"]), "additionalProperties": False}
         return node
 

@@ -1,5 +1,6 @@
 """Each role as one prompt."""
 
+from bisect import bisect
 from collections.abc import Mapping, Sequence
 from datetime import date
 
@@ -8,116 +9,140 @@ from selfrag.errors import InputError, UnreadableReply
 from selfrag.models.chat.client import ChatClient, Messages
 from selfrag.models.chat.replies import DraftReply, RelevanceReply, RouteReply, SupportReply, UsefulnessReply
 from selfrag.prompts import as_data, tag
-from selfrag.records import Passage, short_source
+from selfrag.records import Passage, describe_part, is_whole, parts_of, short_source
 from selfrag.roles import Draft, Inquiry, Rejection, Relevance, Route, Sentence, Support, Usefulness
 from selfrag.text.clean import shorten
+from selfrag.text.words import language_of
 from selfrag.verify.marks import split_marks
+from selfrag.waiting import blocking, off_the_loop
 
 
 class ChatRoles:
     def __init__(self, client: ChatClient) -> None:
         self._client = client
 
-    def route(self, inquiry: Inquiry) -> Route:
-        values = {"subject": as_data(inquiry.subject) or "(not described)"}
-        turns = [tag("turn", shorten(each["content"], 600), role=each["role"]) for each in inquiry.history[-8:]]
-        while True:
-            messages = _render("route", inquiry, values | {"history": "\n".join(turns)})
-            if not turns or self._client.fits(messages):
-                break
-            del turns[0]
-        reply = self._client.ask("route", self._fitting(messages), RouteReply, inquiry.meter)
+    async def aroute(self, inquiry: Inquiry) -> Route:
+        messages = await off_the_loop(self._with_history, inquiry)
+        reply = await self._client.ask("route", messages, RouteReply, inquiry.meter)
         if reply.action in ("chat", "general"):
-            return {"retrieve": "no", "reason": reply.reason, "reply": reply.text, "small_talk": reply.action == "chat"}
+            return {
+                "retrieve": "no",
+                "reason": reply.reason or reply.action,
+                "reply": reply.text,
+                "small_talk": reply.action == "chat",
+            }
         return {
             "retrieve": "yes" if reply.action == "search" else "continue",
-            "reason": reply.reason,
+            "reason": reply.reason or reply.action,
             "question": reply.text if inquiry.history else "",  # a first question needs no rewriting
+            "queries": reply.queries,
+            "language": reply.language.lower()[:2] or language_of(inquiry.asked),
         }
 
-    def grade_passages(self, inquiry: Inquiry, passages: Sequence[Passage]) -> Relevance:
-        messages, shown = self._with_passages("grade_passages", inquiry, dict(enumerate(passages, 1)), {})
+    async def agrade_passages(self, inquiry: Inquiry, passages: Sequence[Passage]) -> Relevance:
+        tried = tag("tried", "\n".join(inquiry.queries)) * any(each != inquiry.question for each in inquiry.queries)
+        messages, shown = await off_the_loop(
+            self._with_passages, "grade_passages", inquiry, dict(enumerate(passages, 1)), {"tried": tried}
+        )
 
         def check(reply: RelevanceReply) -> None:
             if len(set(reply.relevant)) < len(reply.relevant) or not set(reply.relevant) <= set(shown):
                 raise UnreadableReply(f"passage ids must be distinct, from 1 to {len(shown)}")
 
-        reply = self._client.ask("grade_passages", messages, RelevanceReply, inquiry.meter, check)
+        reply = await self._client.ask("grade_passages", messages, RelevanceReply, inquiry.meter, check)
         return {
             "relevant": reply.relevant,
             "verdict": reply.verdict,
-            "reason": reply.reason,
+            "reason": reply.reason or reply.verdict,
             "missing": reply.missing,
             "next_query": reply.next_query,
         }
 
-    def write(self, inquiry: Inquiry, passages: Sequence[Passage], rejected: Sequence[Rejection]) -> Draft:
+    async def awrite(self, inquiry: Inquiry, passages: Sequence[Passage], rejected: Sequence[Rejection]) -> Draft:
         values = {"feedback": _feedback(inquiry, rejected)}
-        messages, _ = self._with_passages("generate", inquiry, dict(enumerate(passages, 1)), values)
-        reply = self._client.ask("generate", messages, DraftReply, inquiry.meter)
+        messages, _ = await off_the_loop(self._with_passages, "generate", inquiry, dict(enumerate(passages, 1)), values)
+        reply = await self._client.ask("generate", messages, DraftReply, inquiry.meter)
         sentences: list[Sentence] = []
         for sentence in reply.sentences:
             text, marks = split_marks(sentence.text, "\n".join(each["text"] for each in passages))
             sentences.append({"text": text, "cites": list(dict.fromkeys(sentence.cites + marks))})
         return {"sentences": sentences, "next_query": reply.next_query}
 
-    def grade_support(
+    async def agrade_support(
         self, inquiry: Inquiry, sentences: Sequence[Sentence], passages: Sequence[Passage]
     ) -> list[Support]:
-        cited = {n: passages[n - 1] for n in sorted({n for sentence in sentences for n in sentence["cites"]})}
+        # A maximum or a full list is true only of the whole table.
+        wanted = [part for each in sentences for n in each["cites"] for part in parts_of(passages[n - 1], passages)]
+        cited = {n: each for n, each in enumerate(passages, 1) if each in wanted}
         listed = "\n".join(
             tag("sentence", sentence["text"], id=number, cites=", ".join(map(str, sentence["cites"])))
             for number, sentence in enumerate(sentences, 1)
         )
-        messages, _ = self._with_passages("check_groundedness", inquiry, cited, {"sentences": listed})
+        messages, _ = await off_the_loop(
+            self._with_passages, "check_groundedness", inquiry, cited, {"sentences": listed}
+        )
 
         def check(reply: SupportReply) -> None:
             if sorted(each.id for each in reply.sentences) != list(range(1, len(sentences) + 1)):
                 raise UnreadableReply(f"each sentence id from 1 to {len(sentences)} needs exactly one entry")
 
-        reply = self._client.ask("check_groundedness", messages, SupportReply, inquiry.meter, check)
+        reply = await self._client.ask("check_groundedness", messages, SupportReply, inquiry.meter, check)
         return [
             {"support": each.support, "quotes": each.quotes, "reason": each.problem}
             for each in sorted(reply.sentences, key=lambda each: each.id)
         ]
 
-    def grade_usefulness(
+    async def agrade_usefulness(
         self, inquiry: Inquiry, sentences: Sequence[Sentence], dropped: Sequence[str], passages: Sequence[Passage]
     ) -> Usefulness:
         values = {
             "answer": as_data("\n".join(each["text"] for each in sentences)),
             "dropped": as_data("\n".join(dropped)),
         }
-        messages = self._fitting(_render("check_usefulness", inquiry, values))
-        reply = self._client.ask("check_usefulness", messages, UsefulnessReply, inquiry.meter)
-        return {"score": reply.score, "reason": reply.reason, "missing": reply.missing, "next_query": reply.next_query}
+        messages = await off_the_loop(lambda: self._fitting(_render("check_usefulness", inquiry, values)))
+        reply = await self._client.ask("check_usefulness", messages, UsefulnessReply, inquiry.meter)
+        return {
+            "score": reply.score,
+            "reason": reply.reason or "by the model",
+            "missing": reply.missing,
+            "next_query": reply.next_query,
+        }
+
+    route = blocking(aroute)
+    grade_passages = blocking(agrade_passages)
+    write = blocking(awrite)
+    grade_support = blocking(agrade_support)
+    grade_usefulness = blocking(agrade_usefulness)
+
+    def _with_history(self, inquiry: Inquiry) -> Messages:
+        values = {"subject": as_data(inquiry.subject) or "(not described)"}
+        turns = [tag("turn", shorten(each["content"], 600), role=each["role"]) for each in inquiry.history[-8:]]
+        while True:
+            messages = _render("route", inquiry, values | {"history": "\n".join(turns)})
+            if not turns or self._client.fits(messages):
+                return self._fitting(messages)
+            del turns[0]
 
     def _with_passages(
         self, name: str, inquiry: Inquiry, passages: Mapping[int, Passage], values: dict[str, str]
     ) -> tuple[Messages, list[int]]:
         """The prompt with as many passages as fit, leaving out the lowest ranked; and the ids of those in it."""
-        tagged = [
-            tag(
-                "passage",
-                each["text"],
-                id=number,
-                source=short_source(each),
-                page=each["page"],
-                section=each["section"],
-            )
-            for number, each in passages.items()
-        ]
-        while True:
-            messages = _render(name, inquiry, values | {"passages": "\n".join(tagged)})
-            if len(tagged) <= 1 or self._client.fits(messages):
-                break
-            tagged.pop()
-        if left_out := len(passages) - len(tagged):
+
+        def prompt(count: int) -> Messages:
+            shown = dict(list(passages.items())[:count])
+            tagged = [_tagged(number, each, list(shown.values())) for number, each in shown.items()]
+            return _render(name, inquiry, values | {"passages": "\n".join(tagged)})
+
+        count = len(passages)
+        if not self._client.fits(messages := prompt(count)):
+            count = max(bisect(range(1, count), False, key=lambda most: not self._client.fits(prompt(most))), 1)
+            messages = prompt(count)
+        if left_out := len(passages) - count:
             inquiry.notes.append(
                 f"{left_out} of {len(passages)} passages were left out of {name}, to fit a context window of "
                 f"{self._client.window} tokens; raise --context-window if the model has more."
             )
-        return self._fitting(messages), list(passages)[: len(tagged)]
+        return self._fitting(messages), list(passages)[:count]
 
     def _fitting(self, messages: Messages) -> Messages:
         if not self._client.fits(messages):
@@ -128,11 +153,22 @@ class ChatRoles:
         return messages
 
 
+def _tagged(number: int, passage: Passage, shown: Sequence[Passage]) -> str:
+    section, title = passage["section"] or "", passage.get("title") or ""
+    part = "" if is_whole(parts_of(passage, shown)) else f"only {describe_part(passage)}"
+    identity = {"title": title * (title not in section), "date": passage.get("date"), "version": passage.get("version")}
+    place = {"source": short_source(passage), **identity, "page": passage["page"], "section": section, "part": part}
+    return tag("passage", passage["text"], id=number, **place)
+
+
 def _render(name: str, inquiry: Inquiry, values: dict[str, str]) -> Messages:
-    template = inquiry.options.prompts.get(name) or prompts.built_in(name)
-    return prompts.render(
-        template, {"today": date.today().isoformat(), "question": as_data(inquiry.question), **values}
-    )
+    """Only the router and the writer see `system_prompt`, so it cannot switch a check off."""
+    template, style = inquiry.options.prompts.get(name) or prompts.built_in(name), inquiry.options.system_prompt
+    style = f"For tone and language: {style}" if style else ""
+    if style and name in ("route", "generate") and "{style}" not in template:
+        template = "{style}\n" + template
+    known = {"today": date.today().isoformat(), "question": as_data(inquiry.question), "style": style}
+    return prompts.render(template, known | values)
 
 
 def _feedback(inquiry: Inquiry, rejected: Sequence[Rejection]) -> str:

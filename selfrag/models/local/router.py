@@ -11,6 +11,7 @@ from selfrag.models.local.specialists import ENGLISH_ONLY
 from selfrag.models.onnx.network import Floats
 from selfrag.roles import Inquiry, Route, Router
 from selfrag.text.words import is_english, stems, words
+from selfrag.waiting import blocking, call, off_the_loop
 
 # The similarity that a clause needs, by how many of its words no example has.
 LEAST_SIMILARITY = (0.45, 0.55, 0.68)
@@ -20,6 +21,7 @@ _REPLIES = {
     "thanks": "You're welcome.",
     "greeting": "Hello! Ask me a question about your documents.",
 }
+_IN_A_CONVERSATION = "a look-up in a conversation"
 _CLAUSE_END = re.compile(r"[.,!?;:\n]+\s|\s[-–—]\s|\n")
 _OPENING = re.compile(
     r"^(?:hi|hello|hey|good (?:morning|afternoon|evening)|thanks|thank you|ok(?:ay)?)\b\W*(?=\w)", re.IGNORECASE
@@ -34,7 +36,15 @@ class LocalRouter:
     def __init__(self, rewriter: Router | None = None) -> None:
         self._rewriter = rewriter  # a chat model, which rewrites a follow-up better than we can
 
-    def route(self, inquiry: Inquiry) -> Route:
+    async def aroute(self, inquiry: Inquiry) -> Route:
+        verdict = await off_the_loop(self._verdict, inquiry)
+        if self._rewriter and verdict["reason"] == _IN_A_CONVERSATION:
+            verdict["question"] = (await call(self._rewriter, "route", inquiry)).get("question", "")
+        return verdict
+
+    route = blocking(aroute)
+
+    def _verdict(self, inquiry: Inquiry) -> Route:
         kinds = kinds_of(inquiry.question)
         if not is_english(inquiry.question):
             inquiry.notes.append(ENGLISH_ONLY.format("question"))
@@ -50,8 +60,7 @@ class LocalRouter:
         if last and "question" not in kinds:
             return {"retrieve": "continue", "reason": "asks for more of the last answer", "question": last}
         if last and self._rewriter:
-            rewritten = self._rewriter.route(inquiry).get("question", "")
-            return {"retrieve": "yes", "reason": "a look-up in a conversation", "question": rewritten}
+            return {"retrieve": "yes", "reason": _IN_A_CONVERSATION}
         own = without_small_talk(inquiry.question)
         question = stand_alone(own, last, answer)
         return {"retrieve": "yes", "reason": "a look-up" if question == own else "a follow-up", "question": question}

@@ -1,0 +1,98 @@
+"""What an index holds, for a person or a router."""
+
+import json
+import math
+import os
+from collections.abc import Sequence
+from typing import Any, BinaryIO
+
+from typing_extensions import TypedDict
+
+from selfrag.filters import Filter
+from selfrag.index.selection import Selection
+from selfrag.index.store import Store, stamp_of, text_digest
+from selfrag.records import Collection, own_keys
+from selfrag.text.clean import count, shorten
+
+TITLES_IN_A_SUBJECT = 20
+_STARTERS = 4
+
+
+class Listed(TypedDict):
+    id: str
+    source: str | None
+    title: str
+    date: str | None
+    metadata: dict[str, Any]
+    read_at: str | None
+
+
+class Unread(TypedDict):
+    source: str | None
+    reason: str
+
+
+class Listing(TypedDict):
+    documents: list[Listed]
+    unread: list[Unread]
+    starters: list[str]  # headings to ask about
+
+
+def listing(store: Store, wanted: Filter, selection: Selection | None) -> Listing:
+    held = set(
+        selection.files if selection else (row[0] for row in store.db.execute("SELECT DISTINCT file_id FROM passages"))
+    )
+    found: Listing = {"documents": [], "unread": [], "starters": []}
+    rows = store.db.execute("SELECT id, path, source, title, date, metadata, read_at, problem FROM files ORDER BY path")
+    for number, path, source, title, date, tagged, read_at, problem in rows:
+        metadata = own_keys(json.loads(tagged or "{}"))
+        if number in held:
+            place = {"id": document_id(path), "source": source, "title": title, "date": date}
+            found["documents"].append({**place, "metadata": metadata, "read_at": read_at})  # type: ignore[typeddict-item]
+        if problem and wanted.admits(source, metadata):
+            found["unread"].append({"source": source, "reason": problem})
+    query = "SELECT id, section FROM passages WHERE file_id = ? AND section IS NOT NULL LIMIT 9"
+    for number in spread(sorted(held), 3 * _STARTERS):
+        sections = [
+            row[1] for row in store.db.execute(query, [number]) if not selection or selection.has_passage[row[0]]
+        ]
+        headings = [each.rpartition(" > ")[2] for each in sections[len(sections) // 2 :]]
+        found["starters"] += [each for each in headings if 1 < len(each.split()) < 9][:1]
+    found["starters"] = spread(list(dict.fromkeys(found["starters"])), _STARTERS)
+    return found
+
+
+def describe(store: Store, wanted: Filter, selection: Selection | None) -> Collection:
+    return described(listing(store, wanted, selection), store.version())
+
+
+def described(found: Listing, version: str) -> Collection:
+    titles = list(dict.fromkeys(each["title"] for each in found["documents"] if each["title"]))
+    sample = "; ".join(shorten(title, 60) for title in spread(titles, TITLES_IN_A_SUBJECT))
+    link = ", such as: " if len(titles) > TITLES_IN_A_SUBJECT else ": "
+    subject = count(len(found["documents"]), "document") + (link + sample if sample else "")
+    return {"subject": subject, "version": version, "unread_files": len(found["unread"])}
+
+
+def spread(items: Sequence[Any], most: int) -> list[Any]:
+    return list(items[:: math.ceil(len(items) / most) or 1])
+
+
+def document_id(path: bytes) -> str:
+    return text_digest(path.hex()).hex()[:16]
+
+
+def open_original(store: Store, name: str) -> tuple[BinaryIO, str] | None:
+    """The open file and its path, if it is the very file that was read. A link or a copy put there since is not."""
+    rows = store.db.execute("SELECT path, stamp FROM files WHERE length(root) AND id IN (SELECT file_id FROM passages)")
+    for path, stamp in (row for row in rows if document_id(row[0]) == name):
+        try:
+            file = os.fdopen(
+                os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)), "rb"
+            )
+        except OSError:
+            return None
+        if stamp_of(os.fstat(file.fileno())) == stamp:
+            return file, os.fsdecode(path)
+        file.close()
+    return None
