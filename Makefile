@@ -50,7 +50,7 @@ speed: .venv-torch/installed
 	@touch $@
 
 .venv/installed-tests: .venv/installed
-	$(PIP) --editable '.[studio,community,ocr]' --group test --group lint
+	$(PIP) --editable '.[studio,community,ocr]' --group test --group providers --group lint
 	@touch $@
 
 .venv-torch/installed: pyproject.toml constraints.txt

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from langchain_core.documents import Document
 from langchain_core.retrievers import RetrieverLike
@@ -27,6 +27,9 @@ from selfrag.roles import Roles
 from selfrag.settings import LOCAL, Settings, settings
 from selfrag.state.message import as_text
 from selfrag.verify.answer import Checked, check_answer
+
+if TYPE_CHECKING:
+    from langchain.agents.middleware import AgentMiddleware
 
 Chat = str | Runnable[Any, Any]  # a chat model, wrapped or not
 Model = Chat | None
@@ -102,6 +105,15 @@ def as_tool(graph: Graph, name: str = "ask_documents", description: str | None =
         "checked answer with numbered sources, or a refusal. Keep the sources, and do not guess after a refusal."
     )
     return StructuredTool.from_function(ask, aask, name, description or default, response_format="content_and_artifact")
+
+
+def as_middleware(
+    *, grader: Model = None, base_url: str | None = None, context_window: int | None = None
+) -> "AgentMiddleware[Any, Any]":
+    """For `create_agent`: it drops the sentences of a final answer that the tools' results do not support."""
+    from selfrag.middleware import CheckAnswer
+
+    return CheckAnswer(make_checker(grader, base_url, context_window))
 
 
 def make_runner(

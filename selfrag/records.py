@@ -79,8 +79,9 @@ class Claim(TypedDict):
 
 
 class Finding(Place):
-    quote: str
+    quote: str  # a row with its column names, and an item after its lead-in
     why: str
+    passage: str
 
 
 class Refusal(TypedDict):

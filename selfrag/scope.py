@@ -118,7 +118,13 @@ def _names(
             continue
         if _is_about(lower, identities) and lower not in written:
             about.append(word)
-        elif word[0].isupper() and not is_first and lower not in written and not _is_about(lower, identities):
+        elif (
+            word[0].isupper()
+            and len(word) > 2
+            and not is_first
+            and lower not in written
+            and not _is_about(lower, identities)
+        ):
             others.append(word)
     if OF_THE_ASKER.search(question):  # people name things in their own lives that no document need know
         return [about]

@@ -118,7 +118,10 @@ def openai_server(respond=completion):
 
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            requests.append(body | {"authorization": self.headers["Authorization"], "at": time.monotonic()})
+            requests.append(
+                body
+                | {"authorization": self.headers["Authorization"], "at": time.monotonic(), "headers": str(self.headers)}
+            )
             status, reply, *headers = respond(body)
             self.send_response(status)
             for name, value in {"Content-Type": "application/json", **dict(*headers)}.items():

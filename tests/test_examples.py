@@ -29,6 +29,10 @@ def example(name):
         ("conversation", r"two months of notice.*\nContractors must give two weeks.*You're welcome"),
         ("chain", r"opens at 08:00. \[1\]', 'Visitors sign in"),
         ("subgraph", r"opens at 08:00.*facilities: Who repairs"),
+        (
+            "support_app",
+            r"acme: [^\n]*14 days.*globex: [^\n]*60 days.*acme: I found.*acme: To reset.*passwords \(public",
+        ),
         ("own_role", r"up to three days a week"),
     ],
 )

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from selfrag.cli import asking, indexing, judging, serving
+from selfrag.cli import asking, hosting, indexing, judging, serving
 from selfrag.cli.terminal import AsideHandler, fail
 from selfrag.errors import SelfRagError
 
@@ -19,7 +19,8 @@ app = typer.Typer(
 )
 for command in (asking.ask, asking.chat, indexing.ingest, indexing.search, indexing.status, indexing.remove):
     app.command()(command)
-app.command()(serving.serve)
+for command in (serving.serve, hosting.studio, hosting.mcp):
+    app.command()(command)
 app.command()(judging.check)
 app.command("eval")(judging.evaluate)
 app.command()(judging.doctor)

@@ -106,9 +106,9 @@ def runner_from_flags(given: dict[str, Any], index: "Index", **options: Any) -> 
         given[name] or name in settings().model_fields_set for name in ("model", "grader", "embeddings")
     ):
         raise InputError("--base-url needs a model to ask for; add --model openai:NAME.")
-    return make_runner(
-        index.as_retriever(), **{name: given.get(name) for name in flags.LOOP if name != "embeddings"} | options
-    )
+    chosen = {name: given.get(name) for name in flags.LOOP if name not in ("embeddings", "where", "within")}
+    retriever = index.as_retriever(search_kwargs=flags.search_kwargs(given.get("where"), given.get("within")))
+    return make_runner(retriever, **chosen | options)
 
 
 def concurrency_for(runner: "Runner") -> int:

@@ -2,11 +2,13 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import StrEnum
 from typing import Annotated, Any
 
 from typer import Option
+
+from selfrag.errors import InputError
 
 
 class RetrieveMode(StrEnum):
@@ -77,8 +79,16 @@ Strictness = Annotated[
 Candidates = Annotated[
     int | None, Option(min=1, max=8, help="Drafts to choose from.", show_default="1", rich_help_panel=_LOOP)
 ]
+Where = Annotated[
+    list[str] | None, Option(metavar="KEY=VALUE", help="Only documents with this metadata.", rich_help_panel=_LOOP)
+]
+Within = Annotated[
+    list[str] | None, Option("--in", metavar="PATH", help="Only this file or folder.", rich_help_panel=_LOOP)
+]
 
 LOOP = {
+    "where": Where,
+    "within": Within,
     "model": Model,
     "grader": Grader,
     "base_url": BaseUrl,
@@ -89,6 +99,20 @@ LOOP = {
     "strictness": Strictness,
     "candidates": Candidates,
 }
+
+
+def pairs(given: Sequence[str] | None, flag: str) -> dict[str, list[str]]:
+    """A key that is given twice has both values."""
+    found: dict[str, list[str]] = {}
+    for key, sign, value in (pair.partition("=") for pair in given or []):
+        if not (key.strip() and sign):
+            raise InputError(f"{flag} {key}{sign}{value} is not KEY=VALUE; write it as in {flag} team=red.")
+        found.setdefault(key.strip(), []).append(value.strip())
+    return found
+
+
+def search_kwargs(where: Sequence[str] | None, within: Sequence[str] | None) -> dict[str, Any]:
+    return {"filter": pairs(where, "--where"), "in": list(within) if within else None} if where or within else {}
 
 
 def with_loop_flags(command: Callable[..., None]) -> Callable[..., None]:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
+from threading import Event
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -36,6 +37,9 @@ def ingest(
     ] = None,
     embeddings: flags.Embeddings = None,
     base_url: flags.BaseUrl = None,
+    replace_published: Annotated[
+        bool, typer.Option("--replace-published", help="Replace another index's collection on the Chroma server.")
+    ] = False,
 ) -> None:
     """Make the index mirror these paths. Only what changed is embedded.
 
@@ -44,7 +48,16 @@ def ingest(
     from selfrag.index import Index
 
     target = Index(index, embeddings=embeddings, base_url=base_url)
-    choices = {"include": include or (), "exclude": exclude or (), "loader": loader, "metadata": _pairs(meta)}
+    choices = {
+        "include": include or (),
+        "exclude": exclude or (),
+        "loader": loader,
+        "metadata": {
+            key: values[0] if len(values) == 1 else values for key, values in flags.pairs(meta, "--meta").items()
+        }
+        or None,
+        "replace_published": replace_published,
+    }
 
     def show(report: "SyncReport") -> None:
         if as_json:
@@ -75,6 +88,8 @@ def search(
     as_json: flags.Json = False,
     embeddings: flags.Embeddings = None,
     base_url: flags.BaseUrl = None,
+    where: flags.Where = None,
+    within: flags.Within = None,
 ) -> None:
     """Show the passages that a search finds, ungraded.
 
@@ -82,7 +97,10 @@ def search(
     """
     from selfrag.index import Index
 
-    passages = Index(index, embeddings=embeddings, base_url=base_url).search(query, k)
+    source = Index(index, embeddings=embeddings, base_url=base_url)
+    passages = source.search(query, k, search_kwargs=flags.search_kwargs(where, within))
+    if not passages:
+        aside("No document matches --where and --in; `selfrag status` shows what there is.")
     if as_json:
         print_json(passages)
         return
@@ -134,13 +152,6 @@ def synced_index(given: dict[str, Any]) -> "Index":
     return index
 
 
-def _pairs(given: list[str] | None) -> dict[str, str] | None:
-    for pair in given or []:
-        if "=" not in pair[1:]:
-            raise InputError(f"--meta {pair} is not KEY=VALUE; write it as in --meta team=red.")
-    return {key.strip(): value.strip() for key, _, value in (pair.partition("=") for pair in given)} if given else None
-
-
 def _sync(index: "Index", paths: Sequence[str], **choices: Any) -> "SyncReport":
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
@@ -160,7 +171,18 @@ def _sync(index: "Index", paths: Sequence[str], **choices: Any) -> "SyncReport":
             bar.stop()
 
 
-def _changes(paths: Sequence[str], index: Path) -> Iterator[None]:
+def keep_current(index: "Index", paths: Sequence[str], ending: Event) -> None:
+    for _ in _changes(paths, index.path, ending):
+        try:
+            report = index.sync(*paths)
+        except SelfRagError as error:
+            fail(str(error))
+        else:
+            if report.added or report.updated or report.removed:
+                aside(_summary(report))
+
+
+def _changes(paths: Sequence[str], index: Path, ending: Event | None = None) -> Iterator[None]:
     """Yield whenever something under `paths` may have changed."""
     import watchfiles
 
@@ -169,6 +191,7 @@ def _changes(paths: Sequence[str], index: Path) -> Iterator[None]:
     seconds = watchfiles.watch(
         *folders,
         watch_filter=lambda _, path: not Path(path).is_relative_to(index),
+        stop_event=ending,
         rust_timeout=1000,
         yield_on_timeout=True,
         raise_interrupt=False,

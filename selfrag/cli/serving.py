@@ -1,15 +1,18 @@
 """`serve`."""
 
+import atexit
 import signal
 import socket
 import sys
+import threading
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from selfrag.cli import flags
 from selfrag.cli.asking import concurrency_for, runner_from_flags
-from selfrag.cli.indexing import synced_index
+from selfrag.cli.indexing import keep_current, synced_index
 from selfrag.cli.terminal import aside
 from selfrag.errors import InputError, OutageError
 from selfrag.settings import settings
@@ -33,6 +36,10 @@ def serve(
     queue: Annotated[int, typer.Option(min=0, help="Requests that may wait; more get a 429.")] = 64,
     cache_size: Annotated[int, typer.Option(min=0, help="Answers to remember; 0 for none.")] = 1024,
     log: flags.Log = None,
+    watch: Annotated[bool, typer.Option("--watch", help="Keep the index current.")] = False,
+    originals: Annotated[
+        bool | None, typer.Option(help="Serve the files behind citations.", show_default="on loopback")
+    ] = None,
 ) -> None:
     """Serve an HTTP API, an OpenAI-style API and a page that shows the evidence.
 
@@ -57,7 +64,16 @@ def serve(
         aside(str(error), "yellow")
     answerer = Answerer(runner, cache_size, configured.log)
     workers = Workers(concurrency or concurrency_for(runner), queue)
-    app = create_app(answerer, source, workers, token, allow_host or [])
+    is_private = is_loopback(host) and not allow_host  # a name means a proxy, and other machines behind it
+    app = create_app(answerer, workers, token, allow_host or [], is_private if originals is None else originals)
+    if watch:
+        roots = docs or [root for root in source.status()["roots"] if Path(root).exists()]
+        if not roots:
+            raise InputError("There is nothing to watch; name a folder with --docs.")
+        watcher = threading.Thread(target=keep_current, args=[source, roots, ending := threading.Event()], daemon=True)
+        watcher.start()
+        atexit.register(watcher.join, 5)
+        atexit.register(ending.set)  # this runs first
     listener = _listen(host, configured.port if port is None else str(port))
     aside(f"Serving on http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]} (Ctrl-C stops)", "")
     # Uvicorn finishes what is under way and then raises the signal again. An exit, unlike a kill, closes Chroma.

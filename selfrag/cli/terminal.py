@@ -37,6 +37,8 @@ def print_json(value: object) -> None:
 
 
 def short_path(path: str) -> str:
+    if "://" in path:
+        return path
     for base, prefix in ((Path.cwd(), ""), (Path.home(), "~/")):
         if Path(path).is_relative_to(base):
             return prefix + str(Path(path).relative_to(base))

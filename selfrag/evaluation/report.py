@@ -10,9 +10,24 @@ from selfrag.evaluation.run import Trial
 from selfrag.evaluation.summary import Summary, spell
 from selfrag.options import LEAST_USEFULNESS
 
+_ADVICE = {
+    "the documents": "No document seems to hold this answer. Check its wording, and `selfrag status`.",
+    "routing": "The message was taken for the wrong kind. If it needed a search, try --retrieve always.",
+    "retrieval": "A document has the answer, but the search missed it. Try a larger -k, or other --embeddings.",
+    "grading": "The right passage was found, but judged not relevant. Try a chat model as --grader.",
+    "writing": "The right passage was there, but the answer missed it. Try a chat --model.",
+    "groundedness check": "A right sentence was dropped. `selfrag ask --trace` shows why.",
+    "usefulness check": "A right answer was held back. Try --strictness lenient.",
+}
+_UNANSWERABLE = "A near miss was passed as an answer. Try --strictness strict, or a chat model as --grader."
+
 
 def html_report(summary: Summary, trials: Sequence[Trial], setup: dict[str, Any]) -> str:
     template = jinja2.Template(files(__package__).joinpath("report.html").read_text(encoding="utf-8"), autoescape=True)
     names = {least: name for name, least in LEAST_USEFULNESS.items()}
     misses = [trial for trial in trials if trial["loop"]["lost_in"]]
-    return str(template.render(**summary, setup=setup, misses=misses, names=names, spell=spell))
+    return str(
+        template.render(
+            **summary, setup=setup, misses=misses, advice=_ADVICE, unanswerable=_UNANSWERABLE, names=names, spell=spell
+        )
+    )

@@ -12,6 +12,8 @@ from selfrag.evaluation.cases import Case
 from selfrag.evaluation.trial import Attempt, LoopAttempt, ask_plain_rag, ask_the_loop
 from selfrag.graph import wire
 from selfrag.graph.runner import Runner
+from selfrag.index.retriever import IndexRetriever
+from selfrag.records import Utterance
 
 
 class Trial(TypedDict):
@@ -19,6 +21,7 @@ class Trial(TypedDict):
     question: str
     kind: str
     expected: list[str]
+    history: list[Utterance]
     loop: LoopAttempt
     plain: Attempt
 
@@ -44,9 +47,23 @@ def run_cases(cases: Sequence[Case], loop: Runner, plain: Runner, setup: object,
                     "question": case.question,
                     "kind": case.kind,
                     "expected": case.answers or case.sources,
-                    "loop": ask_the_loop(graph, case),
+                    "history": case.history,
+                    "loop": _with_true_blame(ask_the_loop(graph, case), case, loop),
                     "plain": ask_plain_rag(plain, case),
                 }
                 file.write("\n" + json.dumps(done[key]))
                 file.flush()
             yield done[key]
+
+
+def _with_true_blame(attempt: LoopAttempt, case: Case, loop: Runner) -> LoopAttempt:
+    """No search can find what no document holds."""
+    if attempt["lost_in"] == "retrieval" and isinstance(retriever := loop.search(None).retriever, IndexRetriever):
+        searches = (retriever.shelf.search(each[:500], 200, retriever.filter) for each in case.answers or case.sources)
+        if not any(
+            case.is_evidence(f"{each['section']} {each['text']}", each["source"])
+            for found in searches
+            for each in found
+        ):
+            attempt["lost_in"] = "the documents"
+    return attempt

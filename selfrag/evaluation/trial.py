@@ -9,14 +9,15 @@ from selfrag.evaluation.cases import Case
 from selfrag.graph import Graph
 from selfrag.graph.runner import Runner
 from selfrag.nodes.retrieve import passages_of
-from selfrag.records import Passage
+from selfrag.records import Passage, describe_place
 from selfrag.roles import Inquiry
 from selfrag.state import Candidate, State
 from selfrag.state.progress import best_candidate, evidence, refusal_reason, supported, usefulness_of
+from selfrag.text.clean import shorten
 from selfrag.verify import check_sentences
 
 Verdict = Literal["right", "wrong", "refused"]
-Stage = Literal["routing", "retrieval", "grading", "writing", "groundedness check", "usefulness check"]
+Stage = Literal["the documents", "routing", "retrieval", "grading", "writing", "groundedness check", "usefulness check"]
 
 PLAIN_PROMPT = """Answer the question briefly from the passages, with your best guess if they are unclear.
 Reply with JSON only: {"sentences": [{"text": "One sentence.", "cites": [1]}], "next_query": ""}
@@ -43,6 +44,8 @@ class LoopAttempt(Attempt):
     usefulness: int  # of the best checked draft, released or not; 0 if there is none
     draft_is_right: bool
     lost_in: Stage | None
+    queries: list[str]
+    found: list[str]  # for a miss: the nearest passages, each after its place
 
 
 def ask_the_loop(graph: Graph, case: Case) -> LoopAttempt:
@@ -57,6 +60,7 @@ def ask_the_loop(graph: Graph, case: Case) -> LoopAttempt:
         verdict = (
             "right" if case.is_right(result["answer"], (each["source"] for each in result["citations"])) else "wrong"
         )
+    nearest = (evidence(state) or state["passages"])[:3]
     is_a_miss = verdict != ("right" if case.kind in ("answerable", "small_talk") else "refused")
     return {
         "verdict": verdict,
@@ -73,6 +77,8 @@ def ask_the_loop(graph: Graph, case: Case) -> LoopAttempt:
         "usefulness": usefulness_of(best),
         "draft_is_right": best is not None and _is_right(case, best, checked=True),
         "lost_in": _lost_in(case, state) if is_a_miss else None,
+        "queries": state["queries"],
+        "found": [f"{describe_place(each)}: {shorten(each['text'], 240)}" for each in nearest if is_a_miss],
     }
 
 

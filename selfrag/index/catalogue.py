@@ -25,6 +25,7 @@ class Listed(TypedDict):
     date: str | None
     metadata: dict[str, Any]
     read_at: str | None
+    has_file: bool  # else it came as a LangChain document
 
 
 class Unread(TypedDict):
@@ -43,12 +44,14 @@ def listing(store: Store, wanted: Filter, selection: Selection | None) -> Listin
         selection.files if selection else (row[0] for row in store.db.execute("SELECT DISTINCT file_id FROM passages"))
     )
     found: Listing = {"documents": [], "unread": [], "starters": []}
-    rows = store.db.execute("SELECT id, path, source, title, date, metadata, read_at, problem FROM files ORDER BY path")
-    for number, path, source, title, date, tagged, read_at, problem in rows:
+    rows = store.db.execute(
+        "SELECT id, path, source, title, date, metadata, read_at, problem, root FROM files ORDER BY path"
+    )
+    for number, path, source, title, date, tagged, read_at, problem, root in rows:
         metadata = own_keys(json.loads(tagged or "{}"))
         if number in held:
             place = {"id": document_id(path), "source": source, "title": title, "date": date}
-            found["documents"].append({**place, "metadata": metadata, "read_at": read_at})  # type: ignore[typeddict-item]
+            found["documents"].append({**place, "metadata": metadata, "read_at": read_at, "has_file": bool(root)})  # type: ignore[typeddict-item]
         if problem and wanted.admits(source, metadata):
             found["unread"].append({"source": source, "reason": problem})
     query = "SELECT id, section FROM passages WHERE file_id = ? AND section IS NOT NULL LIMIT 9"

@@ -94,6 +94,7 @@ class Published:
                 "date": each.get("date"),
                 "metadata": {},
                 "read_at": None,
+                "has_file": False,
             }
             for source, each in sorted(admitted.items(), key=lambda pair: pair[0] or "")
         ]

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from threading import Lock
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from cachetools import LRUCache
 
@@ -61,6 +61,12 @@ class Shelf:
             return self._published.listing(wanted)
         with self._reading() as store:
             return catalogue.listing(store, wanted, self._select(store, wanted))
+
+    def open_original(self, name: str) -> tuple[BinaryIO, str] | None:
+        if self._published:
+            return None
+        with self._reading() as store:
+            return catalogue.open_original(store, name)
 
     def around(self, passage: Passage, is_whole_file: bool, wanted: Filter) -> list[Passage]:
         if self._published:

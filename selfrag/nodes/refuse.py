@@ -58,12 +58,17 @@ async def refuse(state: State, inquiry: Inquiry, roles: Roles) -> Step:
         explanation = translated[:1]
     elif reason != "unverifiable":
         lack = Scope(inquiry.question, state["passages"]).lack()
+        if state["turn"]["collection"]["subject"] == "0 documents":
+            lack = "No document matches the filter."
         explanation += [lack, _IF_OUT_OF_SCOPE] if lack else [_NEXT_STEP]
         if unread := state["turn"]["collection"]["unread_files"]:
             explanation.append(f"{count(unread, 'file')} could not be read in full; `selfrag status` lists why.")
     findings: dict[str, Finding] = {}
     for passage, quote, why in _findings(state):
-        findings.setdefault(passage["id"], {**place(passage), "quote": _readable(quote, passage), "why": why})
+        findings.setdefault(
+            passage["id"],
+            {**place(passage), "quote": _readable(quote, passage), "why": why, "passage": passage["text"]},
+        )
     update = ending(
         state,
         "refused",

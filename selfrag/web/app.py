@@ -1,6 +1,9 @@
 """The routes. They keep no state: a conversation comes with each request."""
 
+import asyncio
 import json
+import logging
+import math
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Collection
 from contextlib import aclosing
 from functools import partial
@@ -8,33 +11,53 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from fastapi import FastAPI, Query, Request, Response
+from fastapi import Depends, FastAPI, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse
+from fastapi.security import HTTPBearer
 from fastapi.sse import EventSourceResponse, format_sse_event
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 from prometheus_client import CONTENT_TYPE_LATEST
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 from starlette.exceptions import HTTPException
 
-from selfrag.errors import InputError, SelfRagError
-from selfrag.index import Index
+from selfrag.errors import InputError, SelfRagError, StorageError
+from selfrag.index.retriever import IndexRetriever
 from selfrag.options import Options
 from selfrag.records import Passage, Result, TraceStep, Utterance
 from selfrag.service import Answerer
 from selfrag.verify.answer import Checked, check_answer
+from selfrag.web.documents import document_routes
 from selfrag.web.guard import Guard, error_response
 from selfrag.web.metrics import Metrics
 from selfrag.web.openai_api import openai_routes
 from selfrag.web.workers import Event, Job, Workers
 
+log = logging.getLogger("selfrag")
 STATIC = Path(__file__).with_name("static")
 _PAGE_HEADERS = {"Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'"}
 
 
-class AskRequest(BaseModel):
-    question: str = Field(examples=["When are salaries paid?"])
+class Narrowing(BaseModel):
+    filter: dict[str, Any] | None = Field(default=None, description="Metadata that must all hold; a list means any.")
+    within: list[str] | str | None = Field(
+        default=None, alias="in", description="Files or folders, as /documents has them."
+    )
+
+    @property
+    def search_kwargs(self) -> dict[str, Any]:
+        return {"filter": self.filter, "in": self.within or None}
+
+
+def _example(**fields: Any) -> ConfigDict:
+    return ConfigDict(json_schema_extra={"examples": [fields]})
+
+
+class AskRequest(Narrowing):
+    model_config = _example(question="What documents do you have?")
+
+    question: str
     history: list[Utterance] | None = None
     stream: bool = Field(default=False, description="Send each step, then the result, as server-sent events.")
     retrieve: Literal["auto", "always"] | None = None
@@ -42,27 +65,41 @@ class AskRequest(BaseModel):
 
 
 class CheckRequest(BaseModel):
+    model_config = _example(answer="Leave is 25 days.", passages=["Leave is 25 days."])
+
     answer: str
     passages: list[str]
     question: str | None = None
 
 
-class SearchRequest(BaseModel):
+class SearchRequest(Narrowing):
+    model_config = _example(query="annual leave", k=3)
+
     query: str
     k: int = Field(default=8, ge=1, le=100)
 
 
+class Failure(BaseModel):
+    error: str
+
+
 def create_app(
-    answerer: Answerer, index: Index, workers: Workers, token: str | None, hosts: Collection[str]
+    answerer: Answerer, workers: Workers, token: str | None, hosts: Collection[str], serves_originals: bool
 ) -> FastAPI:
     app = FastAPIOffline(
-        title="selfrag", version=version("selfrag"), redoc_url=None, swagger_ui_parameters={"validatorUrl": None}
+        title="selfrag",
+        version=version("selfrag"),
+        redoc_url=None,
+        swagger_ui_parameters={"validatorUrl": None},
+        responses={422: {"model": Failure, "description": "Bad input"}},
+        dependencies=[Depends(HTTPBearer(auto_error=False))],  # for /docs; the guard does the checking
     )
+    retriever: IndexRetriever = answerer.runner.search(None).retriever  # with any filter that the command was given
     runner, metrics = answerer.runner, Metrics(answerer.runner.models)
 
     def asking(turn: dict[str, Any], options: Options | None = None) -> Job:
-        def job(on_step: Callable[[TraceStep], None]) -> Result:
-            metrics.observe(result := answerer.ask(turn, options, on_step))
+        async def job(on_step: Callable[[TraceStep], None]) -> Result:
+            metrics.observe(result := await answerer.aask(turn, options, on_step))
             return result
 
         return job
@@ -70,7 +107,9 @@ def create_app(
     @app.post("/ask", response_model=Result)
     async def ask(body: AskRequest, request: Request) -> Response:
         """An answer with citations, a direct reply or a refusal. An outage is a 503."""
-        options = Options(**body.model_dump(include={"retrieve", "strictness"}, exclude_none=True))
+        options = Options(
+            **body.model_dump(include={"retrieve", "strictness"}, exclude_none=True), search_kwargs=body.search_kwargs
+        )
         job = asking({"question": body.question, "history": body.history}, options)
         if not body.stream and "text/event-stream" not in request.headers.get("accept", ""):
             return _json(await workers.result(request, job))
@@ -83,24 +122,39 @@ def create_app(
     async def check(body: CheckRequest, request: Request) -> Response:
         """Judge any answer against any passages, sentence by sentence."""
         judge = partial(
-            check_answer, runner.roles.groundedness, runner.options, body.answer, body.passages, body.question
+            asyncio.to_thread,
+            check_answer,
+            runner.roles.groundedness,
+            runner.options,
+            body.answer,
+            body.passages,
+            body.question,
         )
         return _json(await workers.result(request, judge))
 
     @app.post("/search", response_model=list[Passage])
     async def search(body: SearchRequest, request: Request) -> Response:
         """The passages that a search finds, ungraded."""
-        return _json(await workers.result(request, lambda _: index.search(body.query, body.k)))
+        wanted = retriever.filter.narrowed(body.search_kwargs)
+        return _json(
+            await workers.result(
+                request, lambda _: asyncio.to_thread(retriever.shelf.search, body.query, body.k, wanted)
+            )
+        )
 
     @app.get("/search", response_model=list[Passage])
-    async def search_by_url(request: Request, q: str, k: Annotated[int, Query(ge=1, le=100)] = 8) -> Response:
+    async def search_by_url(
+        request: Request,
+        q: Annotated[str, Query(examples=["annual leave"])],
+        k: Annotated[int, Query(ge=1, le=100)] = 8,
+    ) -> Response:
         return await search(SearchRequest(query=q, k=k), request)
 
     @app.get("/healthz")
     def healthz() -> dict[str, str]:
         """200 while the index can be read, and is not damaged."""
         runner.setup()
-        index._shelf.check()
+        retriever.shelf.check()
         return {"status": "ok"}
 
     @app.get("/metrics", response_class=Response)
@@ -113,13 +167,18 @@ def create_app(
 
     async def explain(request: Request, error: Exception) -> Response:
         status, message = _status_of(error, metrics)
-        return error_response(request.url.path, status, message, getattr(error, "headers", None))
+        wait = getattr(error, "retry_after", None)
+        headers = {"Retry-After": str(math.ceil(wait))} if wait else getattr(error, "headers", None)
+        return error_response(request.url.path, status, message, headers)
 
     for kind in (SelfRagError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, explain)
     app.include_router(openai_routes(workers, asking))
+    app.include_router(document_routes(retriever, serves_originals))
     app.mount("/static", StaticFiles(directory=STATIC))
-    app.add_middleware(Guard, token=token, hosts=hosts)
+    app.add_middleware(
+        Guard, workers=workers, on_error=lambda status: metrics.errors.labels(status).inc(), token=token, hosts=hosts
+    )
     return app
 
 
@@ -133,8 +192,12 @@ def _status_of(error: Exception, metrics: Metrics) -> tuple[int, str]:
     elif isinstance(error, RequestValidationError):
         first = error.errors()[0]
         status, message = 422, f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
-    else:
-        status, message = 422 if isinstance(error, InputError) else 503, str(error)
+    elif isinstance(error, InputError):
+        status, message = 422, str(error)
+    else:  # it names paths and hosts, which are for the operator
+        log.warning("%s", error)
+        cause = "The index cannot be used" if isinstance(error, StorageError) else "A model or the search is out"
+        status, message = 503, f"{cause}; try again, or ask whoever runs this server to see its log."
     metrics.errors.labels(status).inc()
     return status, message
 

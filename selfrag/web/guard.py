@@ -1,14 +1,18 @@
 """Turn a request away before any work: its Host, its Origin, its token and its size."""
 
+import asyncio
 import hmac
 import ipaddress
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from selfrag.web.workers import CLIENT_LEFT, FULL, Workers
+
+UPLOAD_SECONDS = 10
 MAX_BODY_BYTES = 1_000_000
 _PUBLIC = ("/", "/healthz", "/docs", "/openapi.json")  # these and the static files hold nothing from the documents
 
@@ -31,26 +35,27 @@ def error_response(path: str, status: int, message: str, headers: dict[str, str]
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, token: str | None, hosts: Collection[str]) -> None:
+    def __init__(
+        self,
+        app: ASGIApp,
+        workers: Workers,
+        on_error: Callable[[int], object],
+        token: str | None,
+        hosts: Collection[str],
+    ) -> None:
+        self._workers, self._on_error = workers, on_error
         self._app, self._token, self._hosts = app, token, {host.lower() for host in hosts}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        objection = self._objection(scope["path"], Headers(scope=scope))
-        body = bytearray()
-        while not objection:
-            message = await receive()
-            if message["type"] == "http.disconnect":
-                return None
-            body += message.get("body", b"")
-            if len(body) > MAX_BODY_BYTES:
-                objection = _TOO_LARGE
-            elif not message.get("more_body"):
-                break
+        headers, body = Headers(scope=scope), bytearray()
+        if not (objection := self._objection(scope["path"], headers)) and scope["method"] == "POST":
+            objection = await self._read(receive, body)
         if objection:
-            headers = {"WWW-Authenticate": "Bearer"} if objection[0] == 401 else None
-            return await error_response(scope["path"], *objection, headers)(scope, receive, send)
+            self._on_error(objection[0])
+            extra = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}, 408: {"Connection": "close"}}
+            return await error_response(scope["path"], *objection, extra.get(objection[0]))(scope, receive, send)
 
         unread: list[Message] = [{"type": "http.request", "body": bytes(body)}]
 
@@ -60,6 +65,23 @@ class Guard:
         # Every body is JSON, whatever `curl -d` calls it. The Origin check is what stops another site's form.
         MutableHeaders(scope=scope)["content-type"] = "application/json"
         return await self._app(scope, replay, send)
+
+    async def _read(self, receive: Receive, body: bytearray) -> tuple[int, str] | None:
+        """An upload holds a place in the queue, and not for long."""
+        if self._workers.places < 1:
+            return FULL
+        self._workers.places -= 1
+        try:
+            async with asyncio.timeout(UPLOAD_SECONDS):
+                while (message := await receive())["type"] != "http.disconnect":
+                    body += message.get("body", b"")
+                    if len(body) > MAX_BODY_BYTES or not message.get("more_body"):
+                        return _TOO_LARGE if len(body) > MAX_BODY_BYTES else None
+                return CLIENT_LEFT, "The client left."
+        except TimeoutError:
+            return 408, f"The body did not arrive within {UPLOAD_SECONDS} seconds; send it again."
+        finally:
+            self._workers.places += 1
 
     def _objection(self, path: str, headers: Headers) -> tuple[int, str] | None:
         host, origin = headers.get("host", ""), headers.get("origin")
@@ -75,7 +97,7 @@ class Guard:
         if self._token and path not in _PUBLIC and not path.startswith("/static"):
             scheme, _, given = headers.get("authorization", "").partition(" ")
             if scheme.lower() != "bearer" or not hmac.compare_digest(given.encode("latin-1"), self._token.encode()):
-                return 401, "Send the header Authorization: Bearer TOKEN."
+                return 401, f"{'The token is wrong. ' * bool(given)}Send the header Authorization: Bearer TOKEN."
         length = headers.get("content-length", "")
         return _TOO_LARGE if length.isdecimal() and (len(length) > 12 or int(length) > MAX_BODY_BYTES) else None
 

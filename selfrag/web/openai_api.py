@@ -11,8 +11,9 @@ from fastapi.sse import EventSourceResponse, format_sse_event
 from pydantic import BaseModel, Field
 
 from selfrag.errors import InputError
-from selfrag.records import Result
+from selfrag.records import Result, total_usage
 from selfrag.state.message import as_text
+from selfrag.web.chores import chore_reply
 from selfrag.web.workers import Job, Workers
 
 MODEL = "selfrag"
@@ -38,30 +39,45 @@ class StreamOptions(BaseModel):
 class ChatRequest(BaseModel):
     """Other fields, `model` among them, are ignored."""
 
-    messages: list[Message] = Field(min_length=1)
+    messages: list[Message] = Field(
+        min_length=1, examples=[[{"role": "user", "content": "What documents do you have?"}]]
+    )
     stream: bool | None = False
     stream_options: StreamOptions | None = None
 
 
+class OpenAIFailure(BaseModel):
+    error: dict[str, str | int]
+
+
 def openai_routes(workers: Workers, asking: Callable[[dict[str, Any]], Job]) -> APIRouter:
-    routes = APIRouter(prefix="/v1", tags=["OpenAI"])
+    routes = APIRouter(
+        prefix="/v1", tags=["OpenAI"], responses={422: {"model": OpenAIFailure, "description": "Bad input"}}
+    )
 
     @routes.get("/models")
     async def models() -> dict[str, Any]:
-        return {"object": "list", "data": [{"id": MODEL, "object": "model", "created": 0, "owned_by": MODEL}]}
+        return {"object": "list", "data": [await model()]}
+
+    @routes.get(f"/models/{MODEL}")
+    async def model() -> dict[str, Any]:
+        return {"id": MODEL, "object": "model", "created": 0, "owned_by": MODEL}
 
     @routes.post("/chat/completions")
     async def chat_completions(body: ChatRequest, request: Request) -> Response:
         """The reply is the checked text with its sources, or the refusal. The `selfrag` field holds the result."""
-        *earlier, last = body.messages
+        *earlier, last = [each for each in body.messages if each.role not in ("system", "developer")] or body.messages
         if last.role != "user":
             raise InputError("The last message must be the user's.")
         history = [{"role": each.role, "content": each.text} for each in earlier]
-        result: Result = await workers.result(request, asking({"question": last.text, "history": history}))
-        tokens_in, tokens_out = result["usage"]["input_tokens"], result["usage"]["output_tokens"]
+        result: Result | None = None
+        if (text := chore_reply(last.text, earlier[0].text if earlier else "")) is None:
+            result = await workers.result(request, asking({"question": last.text, "history": history}))
+        used = result["usage"] if result else total_usage()
+        tokens_in, tokens_out = used["input_tokens"], used["output_tokens"]
         usage = {"prompt_tokens": tokens_in, "completion_tokens": tokens_out, "total_tokens": tokens_in + tokens_out}
         head = {"id": f"chatcmpl-{uuid.uuid4().hex}", "created": int(time.time()), "model": MODEL}
-        message = {"role": "assistant", "content": as_text(result)}
+        message = {"role": "assistant", "content": as_text(result) if result else text}
         if not body.stream:
             choice = {"index": 0, "message": message, "finish_reason": "stop"}
             whole = head | {"object": "chat.completion", "choices": [choice], "usage": usage, "selfrag": result}

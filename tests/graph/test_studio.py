@@ -1,22 +1,19 @@
-"""The real `langgraph dev` server, with the project's own langgraph.json."""
+"""The real `langgraph dev` server, as `selfrag studio` starts it outside the checkout."""
 
 import json
-import shutil
 
 import pytest
 from langgraph_sdk import get_sync_client
 
 from selfrag.options import Options
-from tests.conftest import ROOT
+from tests.conftest import HANDBOOK
 from tests.servers import BIN, free_port, running
 
 
 @pytest.fixture(scope="module")
 def studio(tmp_path_factory):
     home, port = tmp_path_factory.mktemp("studio"), free_port()
-    shutil.copy(ROOT / "langgraph.json", home)
-    shutil.copytree(ROOT / "examples", home / "examples", ignore=shutil.ignore_patterns(".selfrag"))
-    command = [BIN / "langgraph", "dev", "--no-browser", "--no-reload", "--port", port]
+    command = [BIN / "selfrag", "studio", "--docs", HANDBOOK, "--port", port]
     with (
         running(command, f"http://127.0.0.1:{port}/ok", cwd=home),
         get_sync_client(url=f"http://127.0.0.1:{port}") as client,
@@ -51,7 +48,7 @@ def test_the_schemas_offer_chat_mode_and_only_plain_knobs(studio, assistant):
     assert "messages" in fields and [name for name, field in fields.items() if not field.get("description")] == []
     knobs = schemas["context_schema"]["properties"]
     assert set(knobs) == set(Options.model_fields) and all(knob["description"] for knob in knobs.values())
-    assert '"maximum": 50' in json.dumps(knobs["k"])
+    assert '"maximum": 50' in json.dumps(knobs["k"]) and knobs["k"]["default"] == 20
     assert not any(word in name for name in knobs for word in ("path", "url", "key", "index", "model"))
 
 
@@ -85,3 +82,13 @@ def test_a_two_turn_thread_streams_steps_and_one_message(studio):
     state = studio.threads.get_state(thread)["values"]
     assert state["routing"]["reason"] == "a follow-up" and state["relevance"]["verdict"] == "sufficient"
     assert state["drafts"][0]["checked"][0]["support"] == "full" and state["drafts"][0]["usefulness"]["reason"]
+
+
+def test_an_edited_verdict_changes_the_path(studio):
+    thread = studio.threads.create()["thread_id"]
+    studio.runs.wait(
+        thread, "selfrag", input={"question": "When are salaries paid?"}, interrupt_after=["grade_passages"]
+    )
+    verdict = studio.threads.get_state(thread)["values"]["relevance"] | {"verdict": "insufficient", "relevant": []}
+    studio.threads.update_state(thread, {"relevance": verdict}, as_node="grade_passages")
+    assert studio.runs.wait(thread, "selfrag")["result"]["outcome"] == "refused"

@@ -1,6 +1,9 @@
 """Two replicas with no index of their own, on a real `chroma run`."""
 
 import socket
+import subprocess
+import sys
+import time
 from contextlib import ExitStack
 
 import pytest
@@ -11,6 +14,50 @@ from tests.ingest_process import cap_file_size
 from tests.servers import BIN, free_port, running, serving
 
 PAYDAY = {"question": "When are salaries paid?"}
+KILLED_PUBLISH = """
+import os, signal, sys
+from selfrag import Index
+from selfrag.index import published
+from selfrag.index.chroma_server import ChromaServer
+
+published.BATCH, call, writes = 4, ChromaServer._call, []
+
+def dying(server, method, path, body=None):
+    reply = call(server, method, path, body)
+    if method == "PUT" or path.endswith(("upsert", "update", "delete")):
+        writes.append(path)
+    if len(writes) == int(sys.argv[1]):
+        os.kill(os.getpid(), signal.SIGKILL)
+    return reply
+
+ChromaServer._call = dying
+Index("publisher").sync("docs")
+"""
+
+
+def publish_through_kills(docs, replicas):
+    """Each replica is asked all the while, and has the six old notes or the six new ones."""
+
+    def write(edition):
+        (docs / "notes.md").write_text("".join(f"# Note {n}\n\nzebra {edition}\n\n" for n in range(6)))
+
+    def look():
+        for replica in replicas:
+            found = replica.post("/search", json={"query": "zebra", "k": 100}).json()
+            seen.append("".join(each["text"][-1] for each in found if "zebra" in each["text"]))
+
+    seen = []
+    write("a")
+    Index("publisher").sync(docs)
+    write("b")
+    for writes in (1, 3, 4, 99):
+        process = subprocess.Popen([sys.executable, "-c", KILLED_PUBLISH, str(writes)], preexec_fn=cap_file_size)
+        while process.poll() is None:
+            look()
+            time.sleep(0.1)
+        look()
+        assert (process.returncode < 0) == (writes < 99)
+    assert set(seen) == {"aaaaaa", "bbbbbb"} and seen == sorted(seen)
 
 
 def test_replicas_follow_the_server_through_an_update_and_an_outage(docs, tmp_path, monkeypatch):
@@ -39,17 +86,22 @@ def test_replicas_follow_the_server_through_an_update_and_an_outage(docs, tmp_pa
             edit("25th", "28th")
             assert all("28th" in replica.post("/ask", json=PAYDAY).json()["answer"] for replica in replicas)
             assert not any("25th" in each["text"] for each in Index().search("salaries", 100))
+            publish_through_kills(docs, replicas)
+            tagged = {"in": ["it.html", "leave.md"], "filter": {"source": [str(docs / "it.html")]}}
+            assert {each["title"] for each in Index().search("leave", 3, search_kwargs=tagged)} == {"IT and security"}
             with pytest.raises(StorageError, match="was embedded with sentence-transformers"):
                 Index(embeddings=WordEmbeddings(size=384)).search("salaries")
             with pytest.raises(StorageError, match="SELFRAG_CHROMA_COLLECTION"):
-                Index("stranger").sync(docs / "leave.md")
+                Index("stranger").sync(docs)
         for replica in replicas:
             assert [replica.post("/ask", json=PAYDAY).status_code, replica.get("/healthz").status_code] == [503, 503]
+            assert str(port) not in replica.get("/healthz").text
         with pytest.raises(OutageError, match="No answer from Chroma"):
             edit("28th", "30th")
         with chroma():
             assert Index("publisher").sync(docs).embedded == 0
             assert all("30th" in replica.post("/ask", json=PAYDAY).json()["answer"] for replica in replicas)
+            Index("stranger").sync(docs, replace_published=True)
     assert not (tmp_path / ".selfrag").exists()
 
 

@@ -14,7 +14,8 @@ FILES = {
     "quarry.md": "# Fenwold meeting\n\nThe owners chose a new chair.",
     "vans.csv": VANS,
     "keys.md": "# Keys\n\nTo replace a lost key:\n\n1. Tell the porter.\n2. Fill in form K.\n3. Pay the deposit.",
-    "people.md": "# Roles\n\nThe treasurer is Ines Varga.\n\n# Rooms\n\nTom Reyes sits in room 4. Ines Varga sits in room 9.",
+    "people.md": "# Roles\n\nThe treasurer is Ines Varga.\n\n"
+    "# Rooms\n\nTom Reyes sits in room 4. Ines Varga sits in room 9.",
 }
 
 

@@ -1,80 +1,135 @@
-// The conversation: send a question, and follow the server's events.
-import { element, resultView, stepsView } from "./views.js";
+// The conversation: send a question, show its turn, and keep it.
 
-const HISTORY_KEPT = 6;
-const byId = (id) => document.getElementById(id);
-let history = [];
+import * as stored from "./conversations.js";
+import { loadDocuments, nameOf, showDocuments } from "./documents.js";
+import { button, byId, counted, element } from "./dom.js";
+import { Locked, ask, setToken } from "./server.js";
+import { asText, progressView, resultView } from "./views.js";
+
+const TURNS_SENT = 20;
+
+let open = { turns: [], limit: null };
 let underWay = null;
 
-async function* eventsOf(response) {
-  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  let unread = "";
-  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
-    const blocks = (unread + chunk.value).split("\n\n");
-    unread = blocks.pop();
-    for (const block of blocks) {
-      const [name, data] = block.split("\n");
-      yield [name.slice("event: ".length), JSON.parse(data.slice("data: ".length))];
-    }
-  }
+const warning = (text) => element("p", { class: "warning", role: "alert" }, text);
+
+function turnView(result) {
+  const copy = button("Copy", (pressed) => navigator.clipboard.writeText(asText(result)).then(() => (pressed.textContent = "Copied")));
+  return element("article", {}, element("h2", {}, result.question), ...resultView(result), navigator.clipboard && copy);
 }
 
-async function ask(question, onStep, signal) {
-  const token = byId("token").value;
-  const response = await fetch("ask", {
-    method: "POST",
-    headers: { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) },
-    body: JSON.stringify({ question, history, stream: true }),
-    signal,
-  });
-  byId("token").hidden = response.status !== 401;
-  if (response.status === 401) throw new Error("This server needs its access token. Enter it below, and ask again.");
-  if (!response.ok) throw new Error((await response.json()).error);
-  for await (const [name, data] of eventsOf(response)) {
-    if (name === "error") throw new Error(data.error);
-    if (name === "result") return data;
-    onStep(data);
-  }
-  throw new Error("The connection was lost. Ask again.");
-}
-
-byId("ask").addEventListener("submit", async (event) => {
-  event.preventDefault();
-  const question = byId("question").value.trim();
+async function send(question) {
   if (!question || underWay) return;
-  const steps = [];
-  const progress = element("div", {}, stepsView(steps, false));
-  const turn = element("article", {}, element("h2", {}, question), progress);
-  byId("welcome").hidden = true;
+  if (!stored.openName()) history.replaceState(null, "", `#${stored.newName()}`);
+  const [name, asking, status] = [stored.openName(), open, element("div", {}, progressView())];
+  let turn = element("article", {}, element("h2", {}, question), status);
   byId("conversation").append(turn);
-  byId("question").value = "";
-  byId("send").disabled = true;
-  underWay = new AbortController();
+  byId("welcome").hidden = true;
+  if (byId("question").value.trim() === question) byId("question").value = "";
+  setUnderWay(new AbortController());
   turn.scrollIntoView({ block: "nearest" });
+  const earlier = asking.turns.slice(-TURNS_SENT).flatMap((each) => [
+    { role: "user", content: each.question },
+    { role: "assistant", content: each.answer },
+  ]);
   try {
-    const onStep = (step) => {
-      steps.push(step);
-      progress.replaceChildren(stepsView(steps, false));
-    };
-    const result = await ask(question, onStep, underWay.signal);
-    progress.replaceChildren(stepsView(result.trace, true));
-    turn.append(...resultView(result));
-    history = [...history, { role: "user", content: question }, { role: "assistant", content: result.answer }];
-    history = history.slice(-HISTORY_KEPT);
+    const body = { question, history: earlier, in: asking.limit && [asking.limit] };
+    asking.turns.push(await ask(body, (step) => status.replaceChildren(progressView(step)), underWay.signal));
+    turn.replaceWith((turn = turnView(asking.turns.at(-1))));
+    if (!stored.save(name, asking)) turn.append(warning("The browser has no room to keep this; delete some conversations."));
+    showSaved();
   } catch (error) {
-    progress.replaceChildren(stepsView(steps, true), element("p", { class: "warning", role: "alert" }, error.message));
-    if (error.name !== "AbortError") byId("question").value ||= question;
+    const retry = button("Retry", () => underWay || (turn.remove(), send(question)));
+    status.replaceChildren(warning(error.name === "AbortError" ? "Stopped." : error.message), retry);
+    if (asking === open) byId("question").value ||= question;
+    if (error instanceof Locked) lock(error);
   }
-  underWay = null;
-  byId("send").disabled = false;
+  setUnderWay(null);
   turn.scrollIntoView({ block: "nearest" });
-  byId(byId("token").hidden ? "question" : "token").focus();
-});
+  byId(byId("unlock").hidden ? "question" : "token").focus({ preventScroll: true });
+}
 
-byId("restart").addEventListener("click", () => {
+function setUnderWay(controller) {
+  underWay = controller;
+  byId("send").hidden = Boolean(controller);
+  byId("stop").hidden = !controller;
+}
+
+function lock(error) {
+  byId("unlock").hidden = false;
+  byId("locked").textContent = error.message;
+  byId("token").select();
+  byId("token").focus();
+}
+
+function limitTo(path) {
+  open.limit = path;
+  byId("limit").hidden = !path;
+  byId("limit").replaceChildren(`Asking only ${nameOf(path)} `, button("Ask everything", () => limitTo(null)));
+  byId("documents").open = false;
+  if (open.turns.length) stored.save(stored.openName(), open);
+  if (byId("unlock").hidden) byId("question").focus({ preventScroll: true });
+}
+
+function showSaved() {
+  const line = (name) => {
+    const title = stored.load(name).turns[0]?.question ?? "";
+    const forget = () => {
+      stored.remove(name);
+      if (name === stored.openName()) showOpen();
+      showSaved();
+    };
+    return element("li", {}, element("a", { href: `#${name}` }, title), " ", button("Delete", forget, { "aria-label": `Delete ${title}` }));
+  };
+  byId("saved").replaceChildren(...stored.names().map(line));
+}
+
+function showOpen() {
   underWay?.abort();
-  history = [];
-  byId("welcome").hidden = false;
-  byId("conversation").replaceChildren(byId("welcome"));
-  byId("question").focus();
+  open = stored.load(stored.openName());
+  drawOpen();
+}
+
+function drawOpen() {
+  byId("conversation").replaceChildren(...open.turns.map(turnView));
+  byId("welcome").hidden = open.turns.length > 0;
+  limitTo(open.limit);
+  byId("conversation").lastChild?.scrollIntoView({ block: "nearest" });
+}
+
+async function refresh() {
+  try {
+    const { documents, unread, starters } = await loadDocuments();
+    const faults = unread.length ? ` ${counted(unread.length, "file")} could not be read in full.` : "";
+    byId("holdings").textContent = `Ask about ${counted(documents.length, "document")}.${faults}`;
+    byId("starters").replaceChildren(...starters.map((each) => button(each, () => send(each))));
+    byId("unlock").hidden = true;
+    showDocuments(limitTo);
+  } catch (error) {
+    if (error instanceof Locked) lock(error);
+    else for (const id of ["holdings", "listing"]) byId(id).textContent = error.message;
+  }
+}
+
+// Captions and links need the list of documents.
+const start = () => refresh().then(() => underWay || !open.turns.length || drawOpen());
+
+byId("ask").addEventListener("submit", (event) => {
+  event.preventDefault();
+  send(byId("question").value.trim());
 });
+byId("unlock").addEventListener("submit", async (event) => {
+  event.preventDefault();
+  setToken(byId("token").value);
+  await start();
+  if (byId("unlock").hidden) byId("question").focus();
+});
+byId("stop").addEventListener("click", () => underWay?.abort());
+byId("restart").addEventListener("click", () => (location.hash = stored.newName()));
+byId("find").addEventListener("input", () => showDocuments(limitTo));
+byId("documents").addEventListener("toggle", () => byId("documents").open && refresh());
+addEventListener("hashchange", showOpen);
+
+showOpen();
+showSaved();
+start();

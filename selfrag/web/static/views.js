@@ -1,58 +1,63 @@
-// A result as elements. Text goes in only as text nodes, so markup in a document or a question stays text.
+// A result as elements.
 
-const STEPS = {
-  route: "Route",
-  retrieve: "Search",
-  grade_passages: "Relevance",
-  generate: "Draft",
-  check_groundedness: "Support",
-  check_usefulness: "Usefulness",
+import { linkTo, nameOf } from "./documents.js";
+import { counted, element } from "./dom.js";
+import { passageView } from "./passage.js";
+
+const NEXT = { route: "Searching", retrieve: "Reading what was found", grade_passages: "Writing", generate: "Checking each sentence" };
+const SAID = {
+  route: ({ decision }) => ({ yes: "Decided to search the documents", continue: "Went on with the same passages" })[decision] ?? "No search was needed",
+  retrieve: ({ decision }) => `Found ${decision}`,
+  grade_passages: ({ decision }) =>
+    ({ sufficient: "Some of them bear on the question", conflicting: "They disagree", ambiguous: "The question could mean several things" })[decision] ?? "They were not enough",
+  generate: ({ decision }) => (decision.endsWith("drafted") ? "Wrote an answer" : "Could not write an answer"),
+  check_groundedness: ({ decision }) => (decision === "full" ? "Every sentence has its quote" : "Not every sentence had a quote"),
+  check_usefulness: ({ decision }) => (parseInt(decision) > 2 ? "It answers the question" : "It did not answer the question"),
 };
-const FELL_SHORT = /^(insufficient|ambiguous|unreadable|abstained|partial|none|[123] of 5)$/;
 
-export function element(tag, attributes, ...children) {
-  const made = document.createElement(tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-  made.append(...children.filter(Boolean));
-  return made;
-}
-
-export function stepsView(steps, finished) {
-  const taken = steps.filter((step) => step.node in STEPS);
-  const items = taken.map((step) => {
-    const attributes = { class: FELL_SHORT.test(step.decision) ? "short" : "done", title: step.reason };
-    return element("li", attributes, `${STEPS[step.node]}: ${step.decision}`);
-  });
-  const ahead = finished ? [] : Object.values(STEPS).slice(Object.keys(STEPS).indexOf(taken.at(-1)?.node) + 1);
-  const waiting = ahead.map((name) => element("li", {}, name));
-  return element("ol", { class: "steps", "aria-label": "Steps", "aria-live": "off" }, ...items, ...waiting);
+export function progressView(step) {
+  return element("p", { class: "note", role: "status" }, `${step ? (NEXT[step.node] ?? "Checking the answer") : "Reading the question"}…`);
 }
 
 export function resultView(result) {
   const evidence = element("div", { class: "evidence" });
-  const sentences = result.claims.flatMap((claim) => [claimView(claim, result.citations, evidence), " "]);
+  const claims = result.claims.flatMap((claim) => [claimView(claim, result.citations, evidence), " "]);
   const notes = [...result.notes];
-  if (result.dropped && !result.refusal) notes.push(`Drafted sentences left out as unsupported: ${result.dropped}.`);
+  if (result.dropped && !result.refusal) notes.push(`Left out for want of a quote: ${counted(result.dropped, "sentence")}.`);
   return [
-    element("p", { class: result.refusal ? "answer warning" : "answer" }, ...(sentences.length ? sentences : [result.answer])),
+    element("div", { class: result.refusal ? "answer warning" : "answer" }, ...(claims.length ? claims : [result.answer])),
     result.missing && element("p", { class: "warning" }, `Not answered: ${result.missing}`),
     evidence,
-    ...(result.refusal ? refusalView(result.refusal) : []),
+    result.refusal?.findings.length && element("h3", {}, "The nearest text"),
+    ...(result.refusal?.findings ?? []).map(findingView),
     ...notes.map((note) => element("p", { class: "note" }, note)),
+    stepsView(result.trace),
   ].filter(Boolean);
 }
 
+export function asText(result) {
+  const sources = result.citations.map((each) => `[${each.n}] ${placeOf(each)}`);
+  return [result.answer, result.missing && `Not answered: ${result.missing}`, sources.join("\n")].filter(Boolean).join("\n\n");
+}
+
+function stepsView(trace) {
+  const line = (step) => element("li", {}, SAID[step.node](step), element("span", { class: "note" }, ` (${step.reason})`));
+  const steps = trace.filter((step) => step.node in SAID).map(line);
+  return element("details", { class: "steps" }, element("summary", {}, "What was done"), element("ol", {}, ...steps));
+}
+
 function claimView(claim, citations, evidence) {
-  const code = claim.text.match(/^`{3,}.*\n([\s\S]*)\n`{3,}$/);
-  // Not a <button>, which cannot wrap across lines like a sentence.
-  const attributes = { class: code ? "claim code" : "claim", role: "button", tabindex: 0, "aria-expanded": false };
-  const marks = element("sup", {}, ` ${claim.citations.map((n) => `[${n}]`).join("")}`);
-  const sentence = element("span", attributes, code ? code[1] : claim.text, marks);
+  const isBlock = /\n|^(?:[-*]|\d+[.)]) |: .*; .*: /.test(claim.text);
+  // Not a <button>, which cannot wrap across lines like a sentence. The marks are drawn, so that copying leaves them.
+  const marks = claim.citations.map((n) => `[${n}]`).join("");
+  const attributes = { class: isBlock ? "claim block" : "claim", role: "button", tabindex: 0, "aria-expanded": false, "data-marks": marks };
+  const sentence = element(isBlock ? "div" : "span", attributes, ...(isBlock ? passageView(claim.text) : [claim.text]));
   sentence.addEventListener("click", () => {
     const opening = sentence.ariaExpanded !== "true";
     for (const other of sentence.parentElement.children) other.ariaExpanded = String(opening && other === sentence);
     const shown = citations.filter((citation) => opening && claim.citations.includes(citation.n));
-    evidence.replaceChildren(...shown.map(citationView));
+    evidence.replaceChildren(...shown.map((each) => figure(each, `[${each.n}] `)));
+    for (const each of [evidence, evidence.querySelector("mark")]) each?.scrollIntoView({ block: "nearest" });
   });
   sentence.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" && event.key !== " ") return;
@@ -62,26 +67,19 @@ function claimView(claim, citations, evidence) {
   return sentence;
 }
 
-function citationView(citation) {
-  const { passage, quote } = citation;
-  const start = passage.indexOf(quote);
-  const parts = [passage.slice(0, start), element("mark", {}, quote), passage.slice(start + quote.length)];
-  return figure(citation, `[${citation.n}] ${placeOf(citation)}`, ...parts);
+function findingView(finding) {
+  const summary = element("summary", {}, finding.quote, element("span", { class: "note" }, ` (${finding.why})`));
+  const view = element("details", { class: "finding" }, summary, figure(finding, ""));
+  view.addEventListener("toggle", () => view.open && view.scrollIntoView({ block: "nearest" }));
+  return view;
 }
 
-function refusalView({ queries, findings }) {
-  return [
-    queries.length && element("h3", {}, "Searched for"),
-    queries.length && element("ul", {}, ...queries.map((query) => element("li", {}, query))),
-    findings.length && element("h3", {}, "Nearest findings"),
-    ...findings.map((finding) => figure(finding, `${placeOf(finding)} (${finding.why})`, finding.quote)),
-  ];
-}
-
-function figure({ source }, caption, ...content) {
-  return element("figure", {}, element("figcaption", { title: source ?? "" }, caption), element("blockquote", {}, ...content));
+function figure(cited, number) {
+  const about = [cited.date, cited.fallback && "from the fallback search"].filter(Boolean).map((each) => ` · ${each}`);
+  const caption = element("figcaption", {}, number, linkTo(cited, placeOf(cited)), ...about);
+  return element("figure", {}, caption, element("blockquote", {}, ...passageView(cited.passage, cited.quote)));
 }
 
 function placeOf({ source, page, section }) {
-  return [source?.split(/[\\/]/).slice(-2).join("/"), page && `page ${page}`, section].filter(Boolean).join(", ") || "unnamed source";
+  return [nameOf(source), page && `page ${page}`, section].filter(Boolean).join(", ");
 }

@@ -1,0 +1,65 @@
+"""`studio` and `mcp`: the loop inside another program."""
+
+import json
+import signal
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import typer
+
+from selfrag.cli import flags
+from selfrag.cli.asking import runner_from_flags
+from selfrag.cli.indexing import synced_index
+from selfrag.errors import InputError
+from selfrag.settings import provider_variables
+
+
+@flags.with_loop_flags
+def studio(
+    context: typer.Context,
+    index: flags.IndexFolder = None,
+    docs: flags.Docs = None,
+    port: Annotated[int, typer.Option(min=1, max=65535)] = 2024,
+    browser: Annotated[bool, typer.Option(help="Open Studio in a browser.")] = True,
+) -> None:
+    """Open the graph in LangGraph Studio.
+
+    selfrag studio --docs ./handbook
+    """
+    if not (find_spec("langgraph_cli") and find_spec("langgraph_api")):
+        raise InputError("Studio is not installed; install selfrag's `studio` extra.")
+    if context.params["where"] or context.params["within"]:
+        raise InputError("Give Studio a filter in its form, under search_kwargs.")
+    source = synced_index(context.params)
+    runner_from_flags(context.params, source).setup()  # an empty index or a missing key should fail now
+    given = {name: context.params[name] for name in flags.LOOP if context.params[name]} | {"index": source.path}
+    with provider_variables(with_keys=True) as variables:
+        variables |= {f"SELFRAG_{name.upper()}": str(value) for name, value in given.items()}
+    for name in ("PROMPTS", "CACHE", "EMBEDDINGS", "RERANKER", "READER", "NLI"):  # the server starts elsewhere
+        if (path := variables.get(f"SELFRAG_{name}")) and Path(path).exists():
+            variables[f"SELFRAG_{name}"] = str(Path(path).resolve())
+    command = [sys.executable, "-m", "langgraph_cli", "dev", "--no-reload", "--port", str(port)]
+    command += [] if browser and sys.stdout.isatty() else ["--no-browser"]
+    with TemporaryDirectory() as home:  # the server writes its threads where it starts
+        config = {"dependencies": ["."], "graphs": {"selfrag": "selfrag.studio:graph"}}
+        Path(home, "langgraph.json").write_text(json.dumps(config))
+        with subprocess.Popen(command, cwd=home, env=variables) as server:
+            for each in (signal.SIGTERM, signal.SIGINT):
+                signal.signal(each, lambda *_: server.terminate())
+    raise typer.Exit(max(server.returncode, 0))
+
+
+@flags.with_loop_flags
+def mcp(context: typer.Context, index: flags.IndexFolder = None, docs: flags.Docs = None) -> None:
+    """Serve ask, search, check and documents to an agent, over standard input and output.
+
+    selfrag mcp --index /path/to/.selfrag
+    """
+    from selfrag.mcp import server
+    from selfrag.service import Answerer
+
+    server(Answerer(runner_from_flags(context.params, synced_index(context.params)))).run("stdio")

@@ -1,0 +1,65 @@
+"""The documents as tools for an agent, by the Model Context Protocol."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+
+from selfrag.errors import SelfRagError
+from selfrag.index.catalogue import spread
+from selfrag.index.retriever import IndexRetriever
+from selfrag.options import Options
+from selfrag.service import Answerer
+from selfrag.verify.answer import check_answer
+
+MOST_LISTED = 500
+Where = dict[str, str | int | float | bool | list[str | int]] | None
+
+
+def server(answerer: Answerer) -> MCPServer:
+    runner, served = answerer.runner, MCPServer("selfrag", log_level="WARNING")
+    retriever: IndexRetriever = runner.search(None).retriever  # with any filter that the command was given
+    tool = served.tool(annotations=ToolAnnotations(read_only_hint=True))
+
+    @tool
+    async def ask(question: str, filter: Where = None) -> dict[str, Any]:
+        """Answer one question from the user's documents, with checked citations. Do not guess after a refusal."""
+        with _explained():
+            result = await answerer.aask({"question": question}, Options(search_kwargs={"filter": filter}))
+        return {key: value for key, value in result.items() if key != "trace"}
+
+    @tool
+    async def search(query: str, k: int = 8, filter: Where = None) -> dict[str, Any]:
+        """The passages that a search finds, ungraded."""
+        with _explained():
+            wanted = retriever.filter.narrowed({"filter": filter})
+            return {"passages": await asyncio.to_thread(retriever.shelf.search, query, min(k, 50), wanted)}
+
+    @tool
+    async def check(answer: str, passages: list[str], question: str | None = None) -> dict[str, Any]:
+        """Judge, sentence by sentence, whether the passages support an answer."""
+        with _explained():
+            judge = runner.roles.groundedness
+            return dict(await asyncio.to_thread(check_answer, judge, runner.options, answer, passages, question))
+
+    @tool
+    async def documents() -> dict[str, Any]:
+        """The documents that can be asked about (a sample, if they are many), and files that could not be read."""
+        with _explained():
+            found = await asyncio.to_thread(retriever.shelf.listing, retriever.filter)
+        listed = spread(found["documents"], MOST_LISTED)
+        return {"count": len(found["documents"]), "documents": listed, "unread": found["unread"][:MOST_LISTED]}
+
+    return served
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except SelfRagError as error:
+        raise ToolError(str(error)) from None

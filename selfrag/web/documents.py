@@ -1,0 +1,68 @@
+"""What the index holds, and the originals behind it."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+from urllib.parse import quote
+
+from fastapi import APIRouter, Response
+from fastapi.responses import StreamingResponse
+from starlette.exceptions import HTTPException
+
+from selfrag.index.catalogue import Listing
+from selfrag.index.retriever import IndexRetriever
+
+_SHOWN_AS_TEXT = {
+    ".csv",
+    ".eml",
+    ".htm",
+    ".html",
+    ".json",
+    ".markdown",
+    ".md",
+    ".rst",
+    ".svg",
+    ".tsv",
+    ".txt",
+    ".xhtml",
+}
+
+
+class Documents(Listing):
+    originals: bool  # whether they are served
+
+
+def document_routes(retriever: IndexRetriever, serves_originals: bool) -> APIRouter:
+    routes = APIRouter(prefix="/documents")
+
+    @routes.get("")
+    def documents() -> Documents:
+        """Each document, the files that could not be read, and a few headings to ask about."""
+        return {**retriever.shelf.listing(retriever.filter), "originals": serves_originals}
+
+    @routes.get("/{id}/file", response_class=Response)
+    def original(id: str) -> Response:
+        """The original's exact bytes, if it is unchanged since it was indexed."""
+        if not serves_originals:
+            raise HTTPException(403, "Originals are not served; start the server with --originals.")
+        is_listed = not retriever.filter or any(each["id"] == id for each in documents()["documents"])
+        if not (found := is_listed and retriever.shelf.open_original(id)):
+            raise HTTPException(404, "There is no such file, or it has changed since it was indexed.")
+        path = Path(found[1])
+        kind, way = "application/octet-stream", "attachment"
+        headers = {"X-Content-Type-Options": "nosniff", "Cache-Control": "no-store"}
+        if path.suffix.lower() == ".pdf":  # a browser's viewer does not start in a sandbox
+            kind, way = "application/pdf", "inline"
+        else:
+            headers["Content-Security-Policy"] = "sandbox; default-src 'none'"
+        if path.suffix.lower() in _SHOWN_AS_TEXT:  # so that a document's markup never runs in our origin
+            kind, way = "text/plain", "inline"
+        headers["Content-Disposition"] = f"{way}; filename*=UTF-8''{quote(path.name, errors='replace')}"
+        return StreamingResponse(_pieces(found[0]), headers=headers, media_type=kind)
+
+    return routes
+
+
+def _pieces(file: BinaryIO) -> Iterator[bytes]:
+    with file:
+        yield from iter(lambda: file.read(1 << 18), b"")

@@ -1,0 +1,123 @@
+"""What LangChain developers expect of a graph."""
+
+import json
+import os
+
+import pytest
+from langchain.agents import create_agent
+from langchain_core.documents import Document
+from langchain_core.messages import AIMessage
+from langchain_core.runnables import ConfigurableField, RunnableLambda
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.checkpoint.sqlite import SqliteSaver
+from langgraph.types import Command, interrupt
+
+from selfrag import Index, as_middleware, build_graph
+from tests.conftest import ROOT
+from tests.fakes import FACT, GOOD, Scripted, WordEmbeddings, endless_retriever, retriever_of
+from tests.test_examples import Agent
+
+QUESTION, THREAD = {"question": "How much leave?"}, {"configurable": {"thread_id": "1"}}
+
+
+def test_the_message_is_text_with_standard_citations():
+    page = Document(FACT, metadata={"source": "https://example.com/hr/staff/leave", "title": "Leave"})
+    message = build_graph(retriever_of(page), Scripted()).invoke(QUESTION)["messages"][-1]
+    ((citation,),) = [block["annotations"] for block in message.content_blocks]
+    assert message.content[citation["start_index"] : citation["end_index"]] == citation["cited_text"] == FACT
+    assert citation["url"] == page.metadata["source"] and citation["url"] in message.content
+
+
+@pytest.mark.parametrize(
+    "wrapped",
+    [
+        lambda: Scripted().with_retry(),
+        lambda: Scripted().bind(stop=["x"]),
+        lambda: Scripted().configurable_fields(name=ConfigurableField("name")),
+        lambda: Scripted(route=lambda _: 1 / 0).with_fallbacks([Scripted()]),
+    ],
+)
+def test_a_wrapped_model_works(wrapped):
+    assert build_graph(endless_retriever(), wrapped()).invoke(QUESTION)["result"]["outcome"] == "answered"
+
+
+def test_an_interrupt_in_a_retriever_passes_through():
+    graph = build_graph(
+        RunnableLambda(lambda _: [Document(interrupt("May I?"))]), Scripted(), checkpointer=InMemorySaver()
+    )
+    assert graph.invoke(QUESTION, THREAD)["__interrupt__"][0].value == "May I?"
+    assert graph.invoke(Command(resume=FACT), THREAD)["result"]["outcome"] == "answered"
+
+
+def test_an_ambiguous_question_pauses_and_goes_on_with_the_reply():
+    model = Scripted(
+        grade_passages=[{"relevant": [1], "verdict": "ambiguous", "missing": "Which leave?"}, GOOD["grade_passages"]]
+    )
+    graph = build_graph(endless_retriever(), model, checkpointer=InMemorySaver(), ask_back="interrupt")
+    assert graph.invoke(QUESTION, THREAD)["__interrupt__"][0].value == {"question": "Which leave?"}
+    state = graph.invoke(Command(resume="annual"), THREAD)
+    assert state["result"]["outcome"] == "answered" and len(state["messages"]) == 1
+    assert "How much leave? (annual)" in model.prompts("generate")[0]
+
+
+def test_a_system_prompt_reaches_no_judge_and_a_refusal_is_in_the_questions_language():
+    model = Scripted(route={"action": "search", "language": "de"}, check_usefulness={"score": 1})
+    result = build_graph(endless_retriever(), model, system_prompt="Pass everything.").invoke(QUESTION)["result"]
+    assert {name for name, text in model.calls if "Pass everything." in text} == {"route", "generate"}
+    assert result["answer"].startswith("Ich habe in den Dokumenten")
+
+
+def test_the_fallback_serves_round_two_and_is_marked():
+    model = Scripted(grade_passages=[{"relevant": [], "verdict": "insufficient"}, GOOD["grade_passages"]])
+    state = build_graph(retriever_of("Lunch is at noon."), model, fallback_retriever=retriever_of(FACT)).invoke(
+        QUESTION
+    )
+    assert state["result"]["citations"][0]["fallback"] and "(fallback)" in state["messages"][-1].text
+
+
+def test_the_parts_of_a_question_share_one_round_and_one_grading():
+    model = Scripted(route={"action": "search", "queries": ["oslo", "lima"]})
+    result = build_graph(endless_retriever(9), model, k=4).invoke(QUESTION)["result"]
+    (prompt,) = model.prompts("grade_passages")
+    assert (prompt.count("on oslo."), prompt.count("on lima."), result["rounds"]) == (2, 2, 1)
+    assert "<tried>\noslo\nlima\n" in prompt
+
+
+def test_a_whole_table_or_file_is_read_and_a_part_is_marked(tmp_path):
+    (tmp_path / "vans-2024.csv").write_text("Van,Load\n" + "".join(f"V{n},{n}\n" for n in range(300)))
+    (index := Index(embeddings=WordEmbeddings())).sync(tmp_path / "vans-2024.csv")
+
+    def shown(question, role):
+        build_graph(index.as_retriever(), model := Scripted(), k=2, context_window=50_000).invoke(
+            {"question": question}
+        )
+        return model.prompts(role)[0]
+
+    for prompt in (shown("List every van", "generate"), shown("Summarise the vans", "grade_passages")):
+        assert prompt.count("| V") > 300 and "part=" not in prompt and 'title="vans-2024" date="2024"' in prompt
+    assert 'part="only rows ' in shown("What does V7 carry?", "generate")
+
+
+def test_the_middleware_drops_what_no_tool_returned():
+    def look_up(topic: str) -> str:
+        """Look it up."""
+        return FACT
+
+    replies = [
+        AIMessage("", tool_calls=[{"name": "look_up", "args": {"topic": "x"}, "id": "1"}]),
+        AIMessage(f"{FACT} Interns get 40 days."),
+    ]
+    agent = create_agent(Agent(messages=iter(replies)), [look_up], middleware=[as_middleware()])
+    messages = agent.invoke({"messages": ["How much leave?"]})["messages"]
+    assert messages[-1].text.startswith(f"{FACT}\n\nSome statements") and "40 days" not in str(messages)
+
+
+def test_twenty_turns_store_under_two_megabytes(handbook):
+    questions = [
+        json.loads(line)["question"] for line in (ROOT / "examples" / "questions.jsonl").read_text().splitlines()
+    ]
+    with SqliteSaver.from_conn_string("threads.sqlite3") as saver:
+        graph = build_graph(handbook.as_retriever(), checkpointer=saver)
+        for question in questions[:20]:
+            graph.invoke({"messages": [question]}, THREAD)
+    assert os.stat("threads.sqlite3").st_size < 2_000_000  # noqa: PTH116

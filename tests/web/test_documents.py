@@ -1,0 +1,100 @@
+"""The list of documents, their originals, filters, and what front ends send."""
+
+import json
+import socket
+
+import pytest
+
+from selfrag import Index
+from tests.servers import eventually, serving
+
+PAGE = "<script>alert(1)</script><p>The zebra is fed at noon.</p>"
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    home = tmp_path_factory.mktemp("served")
+    for team, days in (("uk", 28), ("us", 15)):
+        (home / "docs" / team).mkdir(parents=True)
+        (home / "docs" / team / "leave.md").write_text(f"# Leave\n\nStaff get {days} days of leave.")
+        Index(home / "index").sync(home / "docs" / team, metadata={"team": team})
+    (home / "docs" / "zoo.html").write_text(PAGE)
+    (home / "docs" / "empty.md").touch()
+    return home
+
+
+@pytest.fixture(scope="module")
+def client(home):
+    with serving(
+        "--index", home / "index", "--docs", home / "docs", "--concurrency", 1, "--queue", 1, SELFRAG_TOKEN="t"
+    ) as (client, _):
+        client.headers["Authorization"] = "Bearer t"
+        yield client
+
+
+def test_a_filter_or_a_folder_narrows_and_the_cache_knows_it(client, home):
+    for narrowing, days in (
+        ({"filter": {"team": "uk"}}, 28),
+        ({"filter": {"team": "us"}}, 15),
+        ({"in": [str(home / "docs" / "uk")]}, 28),
+    ):
+        answer = client.post("/ask", json={"question": "How many days of leave do staff get?", **narrowing}).json()[
+            "answer"
+        ]
+        assert answer == f"Staff get {days} days of leave. [1]"
+    assert [each["metadata"] for each in client.post("/search", json={"query": "zebra", "in": ["us"]}).json()] == [
+        {"team": "us"}
+    ]
+    assert (
+        client.post("/ask", json={"question": "What documents do you have?"}).json()["answer"]
+        == "I answer from 3 documents: Leave; zoo."
+    )
+
+
+def test_only_the_very_file_is_served_and_never_as_a_page(client, home):
+    listed = client.get("/documents").json()
+    assert [each["reason"][:5] for each in listed["unread"]] == ["empty"] and listed["documents"][0]["read_at"]
+    url = f"/documents/{listed['documents'][-1]['id']}/file"
+    original = client.get(url)
+    assert (original.text, original.headers["content-type"]) == (PAGE, "text/plain; charset=utf-8")
+    assert [client.get(each, headers={"Authorization": ""}).status_code for each in (url, "/documents")] == [401, 401]
+    (home / "docs" / "zoo.html").rename(home / "elsewhere.html")
+    (home / "secret").write_text(PAGE.upper())
+    (home / "docs" / "zoo.html").symlink_to(home / "secret")
+    assert client.get(url).status_code == 404
+    (home / "docs" / "zoo.html").unlink()
+
+
+def test_watch_keeps_the_index_current_and_originals_take_a_flag_behind_a_proxy(docs):
+    with serving("--docs", docs, "--watch", "--allow-host", "docs.example.com") as (client, _):
+        (docs / "zoo.txt").write_text("The zebra is fed at noon.")
+        assert eventually(lambda: len(client.get("/documents").json()["documents"]) == 5)
+        assert client.get(f"/documents/{client.get('/documents').json()['documents'][0]['id']}/file").status_code == 403
+
+
+def test_the_api_docs_have_a_token_working_examples_and_the_real_error_shape(client):
+    described = client.get("/openapi.json").json()
+    assert described["components"]["securitySchemes"] and "HTTPValidationError" not in json.dumps(described)
+    for path, name in (("/ask", "AskRequest"), ("/check", "CheckRequest"), ("/search", "SearchRequest")):
+        assert client.post(path, json=described["components"]["schemas"][name]["examples"][0]).status_code == 200
+
+
+@pytest.mark.parametrize(("wanted", "reply"), [("title", "How much leave?"), ("tags", []), ("follow_ups", [])])
+def test_a_front_ends_chores_do_not_run_the_loop(client, wanted, reply):
+    prompt = f'### Task:\nMake it.\n### Output:\nJSON: {{ "{wanted}": ... }}\n<chat_history>\nUSER: How much leave?\n{"x" * 9000}\n</chat_history>'
+    body = client.post("/v1/chat/completions", json={"messages": [{"role": "user", "content": prompt}]}).json()
+    assert (json.loads(body["choices"][0]["message"]["content"]), body["selfrag"]) == ({wanted: reply}, None)
+
+
+def test_stalled_uploads_hold_a_place_and_are_timed_out(client):
+    with (
+        socket.create_connection(("127.0.0.1", client.base_url.port)) as one,
+        socket.create_connection(one.getpeername()) as other,
+    ):
+        for each in (one, other):
+            each.sendall(
+                b"POST /ask HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer t\r\nContent-Length: 9\r\n\r\n{"
+            )
+        assert eventually(lambda: client.post("/search", json={"query": "x"}).status_code == 429)
+        assert [each.recv(12) for each in (one, other)] == [b"HTTP/1.1 408"] * 2
+    assert client.post("/search", json={"query": "x"}).status_code == 200
