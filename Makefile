@@ -1,9 +1,10 @@
 PYTHON ?= python3
-BIN := .venv/bin
-PIP := $(BIN)/pip install --quiet --constraint constraints.txt
+SCRIPTS := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
+BIN := .venv/$(SCRIPTS)
+PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 ASK := $(BIN)/selfrag ask --index examples/.selfrag
 
-.PHONY: install demo studio test lint parity quality speed
+.PHONY: install demo studio test lint lowest parity quality speed
 
 install: .venv/installed
 
@@ -17,7 +18,7 @@ demo: install
 	$(ASK) "Hello there!"
 
 studio: .venv/installed-studio
-	$(BIN)/langgraph dev
+	$(BIN)/selfrag studio --docs examples/handbook --index examples/.selfrag
 
 test: .venv/installed-tests
 	$(BIN)/pytest -n 2 --dist loadfile $(PYTEST_FLAGS)
@@ -27,6 +28,14 @@ lint: .venv/installed-tests
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+
+# Each dependency at its lower bound. The extras and the providers' packages need newer ones, so their tests are left out.
+lowest:
+	$(PYTHON) -m venv .venv-lowest
+	.venv-lowest/$(SCRIPTS)/python -m pip install --quiet uv
+	.venv-lowest/$(SCRIPTS)/uv pip install --quiet --python .venv-lowest --resolution lowest-direct --editable . --group test
+	.venv-lowest/$(SCRIPTS)/pytest -n 2 --dist loadfile --ignore tests/models/test_providers.py \
+		-k 'not studio and not ocr and not community and not subgraph-' $(PYTEST_FLAGS)
 
 # PyTorch gets an environment of its own, so that nothing in .venv can come to depend on it.
 parity: .venv-torch/installed
@@ -41,7 +50,7 @@ speed: .venv-torch/installed
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "selfrag needs Python 3.11 or later; set PYTHON.")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet 'pip>=25.1'
+	$(BIN)/python -m pip install --quiet 'pip>=25.1'
 	$(PIP) --editable .
 	@touch $@
 

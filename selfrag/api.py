@@ -131,7 +131,8 @@ def make_runner(
 
         retriever = Index(base_url=base_url).as_retriever()
     _check_retriever(retriever)
-    options["k"] = options.get("k") or (options.get("search_kwargs") or {}).get("k")
+    if options.get("k") is None:
+        options["k"] = (options.get("search_kwargs") or {}).get("k")
     configured = settings(base_url=base_url, context_window=context_window, subject=subject)
     model = model or configured.model
     grader = grader or configured.grader or model

@@ -58,7 +58,7 @@ def is_within(source: str | None, paths: set[str]) -> bool:
 
 
 def _checked(key: object, values: object) -> Iterator[str]:
-    for value in values if isinstance(values, list | tuple | set) else [values]:
-        if str(key).startswith("$") or not isinstance(value, str | int | float):
-            raise InputError(f"The filter's {key!r} must be text, a number or a list of those, as in {_EXAMPLE}.")
-        yield from (text for _, text in tags({"": value}))
+    listed = list(values) if isinstance(values, list | tuple | set) else [values]
+    if str(key).startswith("$") or not all(isinstance(each, str | int | float) for each in listed):
+        raise InputError(f"The filter's {key!r} must be text, a number or a list of those, as in {_EXAMPLE}.")
+    return (text for _, text in tags({"": listed}))

@@ -142,3 +142,21 @@ def openai_server(respond=completion):
             yield f"http://127.0.0.1:{server.server_port}/v1", requests
         finally:
             server.shutdown()
+
+
+class Unchanging(RunnableLambda):
+    """Like an index, it vouches for last turn's evidence."""
+
+    def __init__(self):
+        super().__init__(endless_retriever().func)
+
+    def narrowed(self, _):
+        return self
+
+    def around(self, passage, is_whole_file):
+        return []
+
+    def recall(self, keys):
+        return [
+            {"id": name, "text": f"{FACT} Recalled.", "source": None, "page": None, "section": None} for _, name in keys
+        ]

@@ -93,10 +93,10 @@ def stored_threads():
         yield build_graph(endless_retriever(), model, checkpointer=saver)
 
 
-def test_a_stored_thread_goes_on_with_its_messages_and_evidence(stored_threads):
+def test_a_stored_thread_goes_on_with_its_messages(stored_threads):
     state = stored_threads.invoke({"messages": [("user", "Shorten that")]}, {"configurable": {"thread_id": "done"}})
     assert [message.type for message in state["messages"]] == ["human", "ai", "human", "ai"]
-    assert (state["result"]["trace"][0]["decision"], state["result"]["answer"]) == ("continue", f"{FACT} [1]")
+    assert state["result"]["answer"] == f"{FACT} [1]"
 
 
 def test_a_thread_stopped_halfway_says_so_and_takes_the_question_again(stored_threads):

@@ -54,4 +54,7 @@ def wire(runner: Runner, checkpointer: Checkpointer = None) -> Graph:
         graph.add_conditional_edges("refuse", edges.after_refusing, {"the user replied": "retrieve", "refused": END})
     else:
         graph.add_edge("refuse", END)
-    return graph.compile(checkpointer, name="selfrag")
+    compiled = graph.compile(checkpointer, name="selfrag")
+    if "Sqlite" in type(checkpointer).__name__:  # it stores the whole state at each step, where others store changes
+        compiled.config = {"configurable": {"__pregel_durability": "exit"}}
+    return compiled

@@ -60,7 +60,8 @@ _QUANTITY = re.compile(
       (?(money)(?P<inner>[-−(])?)
       (?(money)|(?<![\w.])(?<!(?-i:[A-Z])-))(?P<digits>\d{{1,30}}(?:[.,]\d{{1,30}}){{0,8}}|\.\d{{1,30}})(?P<soft>{SOFT})?
       (?P<close>\))?(?:[ -]?(?P<scale>{"|".join(SCALES)}){SOFT}?\b)?
-      (?:(?:[ -]|[ ](?:(?!(?:{"|".join(STOPWORDS)}|per)\b)[a-z]+[a-rt-z]|business|degrees?|more)[ ](?=\w{{3}}))??
+      (?:(?:[ -]|[ ]of[ ]an?[ ]
+         |[ ](?:(?!(?:{"|".join(STOPWORDS)}|per)\b)[a-z]+[a-rt-z]|business|degrees?|more)[ ](?=\w{{3}}))??
          (?P<unit>{UNIT}))?)
     (?=[ ]?(?:-|–|to|and)[ ]?[$€£]?[\d.,]+[ ](?P<shared>{"|".join(SCALES)})|[ ](?P<noun>[a-z]{{2,}}s\b|people)|)
     (?=(?:[ ][a-z]+){{0,2}}?(?:[ ]?/[ ]?|[ ](?:an?|per|each|every)[ ])(?P<per>{_PERIOD})|)""",

@@ -8,7 +8,7 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 
 from selfrag import Index, InputError, build_graph
 from selfrag.models.local.follow_up import stand_alone
-from tests.fakes import FACT, GOOD, Scripted, endless_retriever
+from tests.fakes import FACT, GOOD, Scripted, Unchanging, endless_retriever
 
 THREAD = {"configurable": {"thread_id": "1"}}
 NOTICE = "How much notice must employees give?"
@@ -104,10 +104,10 @@ def test_continue_grades_the_last_evidence_again_and_searches_if_it_falls_short(
         route=[GOOD["route"], {"action": "continue", "text": "More on leave"}],
         grade_passages=[GOOD["grade_passages"], {"relevant": [1], "verdict": verdict}, GOOD["grade_passages"]],
     )
-    say = talker(endless_retriever(), model)
+    say = talker(Unchanging(), model)
     say("How much leave?")
     result = say("go on")
-    assert "on How much leave?" in model.prompts("grade_passages")[1]
+    assert "Recalled." in model.prompts("grade_passages")[1]
     assert (searches(result), result["rounds"], result["outcome"]) == (searched, 1 + len(searched), "answered")
 
 

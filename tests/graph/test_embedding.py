@@ -17,7 +17,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 
 from selfrag import InputError, OutageError, as_tool, build_graph
-from tests.fakes import FACT, GOOD, Scripted, endless_retriever, openai_server, retriever_of
+from tests.fakes import FACT, GOOD, Scripted, Unchanging, endless_retriever, openai_server, retriever_of
 
 QUESTION = {"question": "How much leave?"}
 ANSWERS = {
@@ -57,7 +57,7 @@ def test_invoke_ainvoke_batch_and_threads_give_each_question_its_own_answer(hand
 
 def test_a_host_keeps_its_own_state_context_and_thread():
     model = Scripted(route=[GOOD["route"], {"action": "continue"}])
-    host, thread = hosted(build_graph(endless_retriever(), model)), {"configurable": {"thread_id": "1"}}
+    host, thread = hosted(build_graph(Unchanging(), model)), {"configurable": {"thread_id": "1"}}
     host.invoke({"messages": [("user", "How much leave?")], "trace": ["mine"]}, thread, context=HostContext())
     state = host.invoke({"messages": [("user", "Go on")]}, thread, context=HostContext())
     assert state["trace"] == ["mine"] and [message.type for message in state["messages"]] == ["human", "ai"] * 2

@@ -8,7 +8,7 @@ from functools import partial
 import pytest
 
 from selfrag import OutageError, build_graph
-from tests.fakes import FACT, Scripted, endless_retriever
+from tests.fakes import FACT, Scripted, Unchanging, endless_retriever
 
 TRUE, REWORDED, INVENTED = FACT, "The leave is 25 days.", "Leave is also unlimited."
 VERDICTS = {
@@ -74,7 +74,7 @@ def reply_for(name, verdict, query, prompt):
 def walking_graph():
     walk = Walk()
     model = Scripted(**{name: partial(walk.reply, name) for name in VERDICTS})
-    return walk, model, build_graph(endless_retriever(), model)
+    return walk, model, build_graph(Unchanging(), model)
 
 
 def test_the_promises_hold_on_every_sequence_of_verdicts():

@@ -30,7 +30,7 @@ def test_a_server_with_schemas_is_sent_strict_ones_and_not_the_openai_key(monkey
     with openai_server() as (url, requests):
         assert ask(url)["usage"] == {"model_calls": 5, "input_tokens": 50, "output_tokens": 15}
     schema = requests[1]["response_format"]["json_schema"]["schema"]
-    assert schema["required"][:3] == ["reason", "relevant", "verdict"] and not schema["additionalProperties"]
+    assert schema["required"][:2] == ["relevant", "verdict"] and not schema["additionalProperties"]
     assert "meant-for-openai" not in json.dumps(requests)
 
 

@@ -59,10 +59,11 @@ PROVIDERS = {
     "mistralai:m": (openai, "MISTRAL_BASE_URL", "MISTRAL_API_KEY"),
     "bedrock:anthropic.claude-opus-5": (bedrock, "AWS_ENDPOINT_URL", "AWS_ACCESS_KEY_ID"),
 }
-AWS = {
+NEEDED = {
     "AWS_DEFAULT_REGION": "us-east-1",
     "AWS_SECRET_ACCESS_KEY": "x",
     "AWS_ACCESS_KEY_ID": "x",
+    "AZURE_OPENAI_API_KEY": "x",
     "AWS_EC2_METADATA_DISABLED": "true",
 }
 
@@ -76,7 +77,7 @@ def own_variables(monkeypatch):
 
 
 def dotenv(tmp_path, variables):
-    (tmp_path / ".env").write_text("".join(f"{name}={value}\n" for name, value in (AWS | variables).items() if name))
+    (tmp_path / ".env").write_text("".join(f"{name}={value}\n" for name, value in (NEEDED | variables).items() if name))
 
 
 def replying(form):
@@ -100,7 +101,10 @@ def test_a_base_url_is_used_with_no_cap_and_without_the_providers_key(model, tmp
     assert (result["answer"], result["usage"]["input_tokens"], len(requests)) == (f"{FACT} [1]", 50, 5)
     assert ("their-secret" in str(requests)) == model.startswith(("azure", "bedrock"))  # an endpoint of one's own
     assert all(int(cap) > 4000 for cap in re.findall(r'(?:max_\w*tokens|num_predict)": (\d+)', json.dumps(requests)))
-    assert ('"temperature": 0' in json.dumps(requests)) == model.startswith("ollama")
+    temperature = (requests[0] | requests[0].get("options", {}) | requests[0].get("generationConfig", {})).get(
+        "temperature"
+    )
+    assert (temperature == 0) == model.startswith("ollama")
 
 
 @pytest.mark.parametrize("model", PROVIDERS)

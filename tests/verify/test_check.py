@@ -30,3 +30,12 @@ def test_a_check_stops_when_its_listener_raises():
         make_checker(model, None, None)(f"{FACT} " * 50, [FACT], None, on_step=leave)
     assert not any(prompt.count(FACT) > 12 for prompt in model.prompts("check_groundedness"))
     assert len(model.calls) <= 3
+
+
+def test_a_fraction_of_a_unit_has_that_unit():
+    judge = Scripted(check_groundedness={"sentences": [{"id": 1, "quotes": ["of a day"], "support": "full"}]})
+    for said, grounded in (("1.25 days", True), ("1.25 hours", False)):
+        assert (
+            check(f"It grows by {said} per month.", ["It grows by 1.25 of a day per month."], grader=judge)["grounded"]
+            is grounded
+        )

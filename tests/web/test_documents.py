@@ -81,7 +81,8 @@ def test_the_api_docs_have_a_token_working_examples_and_the_real_error_shape(cli
 
 @pytest.mark.parametrize(("wanted", "reply"), [("title", "How much leave?"), ("tags", []), ("follow_ups", [])])
 def test_a_front_ends_chores_do_not_run_the_loop(client, wanted, reply):
-    prompt = f'### Task:\nMake it.\n### Output:\nJSON: {{ "{wanted}": ... }}\n<chat_history>\nUSER: How much leave?\n{"x" * 9000}\n</chat_history>'
+    prompt = f'### Task:\nMake it.\n### Output:\nJSON: {{ "{wanted}": ... }}\n'
+    prompt += f"<chat_history>\nUSER: How much leave?\n{'x' * 9000}\n</chat_history>"
     body = client.post("/v1/chat/completions", json={"messages": [{"role": "user", "content": prompt}]}).json()
     assert (json.loads(body["choices"][0]["message"]["content"]), body["selfrag"]) == ({wanted: reply}, None)
 

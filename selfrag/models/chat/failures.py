@@ -42,7 +42,7 @@ def is_rejection(error: Exception) -> bool:
     status = status_of(error)
     blames_schema = status == 500 and any(word in str(error) for word in ("response_format", "schema", "grammar"))
     is_malformed = isinstance(error, NotImplementedError) or status in (400, 415, 422, 501) or blames_schema
-    return is_malformed and not (is_overflow(error) or _FILTERED.search(str(error)) or "API key" in str(error))
+    return is_malformed and not (is_overflow(error) or _is_filtered(error) or "API key" in str(error))
 
 
 def raise_if_declined(reply: AIMessage, endings: set[str], name: str) -> None:
@@ -64,7 +64,7 @@ def _explained(error: Exception, model: object) -> str:
     url = next((each for field in _URL_FIELDS if isinstance(each := getattr(model, field, None), str)), None)
     server = f"the server at {urlsplit(url).netloc.rpartition('@')[2]}" if url else "the provider"
     status, kind = status_of(error), " ".join(type(each).__name__ for each in _causes(error))
-    if _FILTERED.search(str(error)) or "ContentFilter" in kind:
+    if _is_filtered(error):
         return _BLOCKED
     if "Refusal" in kind:
         return _DECLINED
@@ -83,6 +83,10 @@ def _explained(error: Exception, model: object) -> str:
     if "Connect" in kind:
         return f"cannot reach {server}; check that it is running and that the URL is right."
     return f"{server} failed ({redact(error, model)}); check the model and the server's log."
+
+
+def _is_filtered(error: Exception) -> bool:
+    return any(_FILTERED.search(f"{type(each).__name__} {getattr(each, 'code', '')} {each}") for each in _causes(error))
 
 
 def _retry_after(error: Exception) -> float | None:
