@@ -1,4 +1,4 @@
-"""The graph that `make studio` serves: over SELFRAG_INDEX, or else the example handbook."""
+"""The graph that `langgraph dev` serves in a clone: over SELFRAG_INDEX, or else the example handbook."""
 
 from pathlib import Path
 

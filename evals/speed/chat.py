@@ -1,14 +1,17 @@
 """The chat path against the loop of LangGraph's Self-RAG tutorial, and a batch against one at a time."""
 
+import asyncio
 import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 from langchain_openai import ChatOpenAI
 from pydantic import BaseModel
 
 from evals.prepare import WORK, prepare
+from evals.speed import paced_server as paced
 from evals.speed.measure import SELFRAG, process, seconds
 from evals.speed.paced_server import paced_server
 from selfrag import build_graph
@@ -44,6 +47,11 @@ def tutorial_loop(retriever: Any, url: str) -> Callable[[dict[str, str]], str]:
     return ask
 
 
+async def _at_once(graph: Any, turns: list[dict[str, str]]) -> None:
+    with patch.multiple(paced, CALL_SECONDS=1.0, TOKEN_SECONDS=0):
+        await asyncio.gather(*map(graph.ainvoke, turns))
+
+
 def main(data: Path) -> None:
     _, index, cases = next(prepare(data, ["squad"]))
     turns = [{"question": case.question} for case in cases if case.kind == "answerable"]
@@ -68,6 +76,9 @@ def main(data: Path) -> None:
                 f"{len(calls) / QUESTIONS:.1f} calls, {tokens_in:.0f} tokens in, {tokens_out:.0f} out; "
                 f"overhead {times[name] / waited - 1:.1%}"
             )
+        with asyncio.Runner() as loop:
+            _, one, many = (seconds(loop.run, _at_once(graph[None], turns[:number])) for number in (1, 1, 60))
+        print(f"ainvoke: 60 at once take {many:.1f} s, {many / one:.2f} times as long as one")
         rates = {}
         for concurrency, number in ((1, QUESTIONS), (AT_ONCE, AT_ONCE * QUESTIONS)):
             (WORK / "batch.jsonl").write_text("\n".join(map(json.dumps, turns[:number])))

@@ -26,10 +26,9 @@ def _reply(prompt: str) -> Any:
     answer = [unit.reading for unit in units(passage[1])[:2]] if passage else []
     match prompt_name(prompt):
         case "route":
-            return {"reason": "Question about the collection", "action": "search", "text": ""}
+            return {"action": "search", "text": "", "queries": [], "language": "en"}
         case "grade_passages":
-            reason = "Passage 1 states the answer directly"
-            return {"reason": reason, "relevant": [1, 2], "verdict": "sufficient", "missing": "", "next_query": ""}
+            return {"relevant": [1, 2], "verdict": "sufficient", "missing": "", "next_query": ""}
         case "generate":
             return {"sentences": [{"text": text, "cites": [1]} for text in answer], "next_query": ""}
         case "check_groundedness":
@@ -37,7 +36,7 @@ def _reply(prompt: str) -> Any:
             verdict = {"problem": "", "support": "full"}
             return {"sentences": [{"id": n, "quotes": [quote], **verdict} for n, quote in enumerate(quotes, 1)]}
         case "check_usefulness":
-            return {"reason": "Directly answers the question", "score": 5, "missing": "", "next_query": ""}
+            return {"score": 5, "missing": "", "next_query": ""}
         case "Grade,":
             return {"binary_score": "yes"}
     return " ".join(answer)

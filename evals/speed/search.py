@@ -1,8 +1,10 @@
 """Search at 100,000 passages against 10,000, and Chroma's recall against an exact scan."""
 
+import json
 import random
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from statistics import fmean, median
 
@@ -15,7 +17,7 @@ from selfrag.index.chroma_folder import ChromaFolder
 from selfrag.index.store import FileRecord, text_digest
 from selfrag.index.vectors import CHROMA_FROM_VECTORS, VectorSearch
 from selfrag.models.embedders import LocalEmbedder
-from selfrag.records import Chunk
+from selfrag.records import Chunk, Identity
 
 
 def synthetic_index(folder: Path, size: int, texts: list[str], vectors: np.ndarray) -> Index:
@@ -32,7 +34,8 @@ def synthetic_index(folder: Path, size: int, texts: list[str], vectors: np.ndarr
             writer.store.add_vectors(
                 (text_digest(each.embedded), row.tobytes()) for each, row in zip(chunks, moved, strict=True)
             )
-            writer.store.put_file(FileRecord(f"document:{start}", "", None), chunks)
+            tags = json.dumps({"half": start // 1000 % 2, "tenth": start // 1000 % 10})
+            writer.store.put_file(FileRecord(f"document:{start}", "", None, metadata=tags), Identity(), chunks)
     return index
 
 
@@ -56,11 +59,16 @@ def main(data: Path) -> None:
         for size, index in indexes.items():
             for _ in range(600):  # until it is as a process that has been up for a while
                 index.search("warm")
-                if size < CHROMA_FROM_VECTORS or index._vectors._held:
+                if size < CHROMA_FROM_VECTORS or index._shelf._vectors._held:
                     break
                 time.sleep(0.1)
         rounds = [[seconds(index.search, question) for index in indexes.values()] for question in questions * 3]
         small, large = (median(column) * 1000 for column in zip(*rounds, strict=True))
         print(f"{small:.1f} ms at 10,000 and {large:.1f} ms at 100,000: {large / small:.1f} times")
+        for key in ("half", "tenth"):
+            search = partial(indexes[100_000].search, search_kwargs={"filter": {key: 0}})
+            pairs = [(seconds(indexes[100_000].search, each), seconds(search, each)) for each in questions * 3]
+            plain, filtered = (median(column) * 1000 for column in zip(*pairs, strict=True))
+            print(f"filtered to a {key}: {filtered:.1f} ms, {filtered / plain:.1f} times an unfiltered search")
         print(f"a process's first search at 100,000: {scanning:.2f} s")
         indexes[100_000].remove("0")  # makes the reader let go of Chroma before the folder goes
