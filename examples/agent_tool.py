@@ -13,7 +13,7 @@ def main(model: str | BaseChatModel) -> None:
     index = Index(".selfrag")
     index.sync(Path(__file__).parent / "handbook")
     agent = create_agent(model, [as_tool(build_graph(index.as_retriever()), name="handbook")])
-    for message in agent.invoke({"messages": [("user", "When are salaries paid?")]})["messages"]:
+    for message in agent.invoke({"messages": [{"role": "user", "content": "When are salaries paid?"}]})["messages"]:
         print(f"{message.type}: {message.text}")
 
 

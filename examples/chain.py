@@ -2,6 +2,7 @@
 
 from langchain_chroma import Chroma
 from langchain_core.embeddings import DeterministicFakeEmbedding
+from langchain_core.runnables import RunnableLambda
 
 from selfrag import build_graph
 
@@ -9,6 +10,7 @@ from selfrag import build_graph
 store = Chroma.from_texts(
     ["The office opens at 08:00.", "Visitors sign in at the front desk."], DeterministicFakeEmbedding(size=8)
 )
-chain = (lambda text: {"question": text}) | build_graph(store.as_retriever()) | (lambda out: out["result"]["answer"])
+as_question = RunnableLambda[str, dict[str, str]](lambda text: {"question": text})
+chain = as_question | build_graph(store.as_retriever()).pick("result").pick("answer")
 
 print(chain.batch(["When does the office open?", "Where do visitors sign in?"]))

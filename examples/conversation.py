@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.sqlite import SqliteSaver
 
 from selfrag import Index, build_graph
@@ -11,6 +12,6 @@ index.sync(Path(__file__).parent / "handbook")
 
 with SqliteSaver.from_conn_string("threads.sqlite3") as saver:
     graph = build_graph(index.as_retriever(), checkpointer=saver)
-    thread = {"configurable": {"thread_id": "1"}}
+    thread: RunnableConfig = {"configurable": {"thread_id": "1"}}
     for message in ("How much notice must employees give?", "and for contractors?", "Thanks!"):
         print(graph.invoke({"messages": [("user", message)]}, thread)["result"]["answer"])

@@ -3,15 +3,17 @@
 from dataclasses import dataclass
 
 from langchain_community.retrievers import BM25Retriever
+from langchain_core.messages import HumanMessage
+from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.runtime import Runtime
 
-from selfrag import build_graph
+from selfrag import Result, build_graph
 
 
-class Desk(MessagesState):
-    result: dict
+class Desk(MessagesState, total=False):
+    result: Result
     ticket: str
 
 
@@ -20,7 +22,7 @@ class Caller:
     team: str
 
 
-def open_ticket_if_refused(state: Desk, runtime: Runtime[Caller]) -> dict:
+def open_ticket_if_refused(state: Desk, runtime: Runtime[Caller]) -> dict[str, str]:
     refused = state["result"]["outcome"] == "refused"
     return {"ticket": f"{runtime.context.team}: {state['result']['question']}" if refused else ""}
 
@@ -31,8 +33,7 @@ host.add_sequence([("documents", build_graph(retriever)), open_ticket_if_refused
 host.add_edge(START, "documents")
 desk = host.compile(InMemorySaver())
 
+thread: RunnableConfig = {"configurable": {"thread_id": "1"}}
 for question in ("When does the office open?", "Who repairs the coffee machine?"):
-    state = desk.invoke(
-        {"messages": [("user", question)]}, {"configurable": {"thread_id": "1"}}, context=Caller("facilities")
-    )
+    state = desk.invoke(Desk(messages=[HumanMessage(question)]), thread, context=Caller("facilities"))
     print(state["ticket"] or state["result"]["answer"])

@@ -3,11 +3,11 @@
 import json
 import os
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from selfrag.errors import InputError
 
+_ANYWHERE = "\0"  # no path has it
 _EXAMPLE = '{"team": "red"} or {"team": ["red", "blue"]}'
 
 
@@ -44,16 +44,17 @@ def tags(metadata: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
 
 
 def spellings(paths: tuple[str, ...]) -> set[str]:
-    """A path as it was given, which may be a URL, and as it is from here."""
-    resolved = [os.path.realpath(Path(each).expanduser()) for each in paths if each and "\0" not in each]
-    return {each.replace("\\", "/").rstrip("/") for each in (*filter(None, paths), *resolved)}
+    """A path as it was given, which may be a URL, and as it is from here. One that is not here may start anywhere."""
+    given = [each for each in paths if each and "\0" not in each]
+    resolved = [os.path.realpath(os.path.expanduser(each)) for each in given]  # noqa: PTH111 - Path raises for ~nobody
+    loose = [_ANYWHERE + each for each, path in zip(given, resolved, strict=True) if not os.path.lexists(path)]
+    return {each.replace("\\", "/").rstrip("/") for each in (*given, *resolved, *loose)}
 
 
 def is_within(source: str | None, paths: set[str]) -> bool:
-    """It is one of them or is under one. A relative path may start at any folder."""
-    path = f"/{source or ''}/".replace("\\", "/")
+    path = f"/{source}/".replace("\\", "/")
     return bool(source) and any(
-        path.startswith(f"/{each}/") or (each[:1] not in "/" and f"/{each}/" in path) for each in paths
+        f"/{each[1:]}/" in path if each.startswith(_ANYWHERE) else path.startswith(f"/{each}/") for each in paths
     )
 
 

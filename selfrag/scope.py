@@ -134,9 +134,9 @@ def _names(
 
 def _absent_sorts(question: str, passages: Sequence[Passage]) -> list[str]:
     """Such as "bereavement leave", where headings name other sorts of leave and nothing found has the word."""
-    asked = words(question)
+    asked, known = words(question), {word for each in passages for word in words(each["text"])}
     return [
-        f"{sort} {thing}"
+        f"{before} {sort} {thing}".removeprefix(f"{before} " * (before in STOPWORDS or before in known))
         for before, sort, thing in zip(["the", *asked], asked, asked[1:], strict=False)
         if before not in _BEFORE_A_VERB and sort.isalpha() and STOPWORDS.isdisjoint([sort, thing])
         if len(_sorts(thing, passages)) > 1 and not any(stem(sort) in _stems(_context(each)) for each in passages)
@@ -178,7 +178,7 @@ def _alike(pin: Pin, passages: Sequence[Passage]) -> set[str]:
     if pin.kind == "code" and re.search(r"\d", pin.choices[0]):
         return set(re.findall(r"\b" + re.sub(r"\d+", r"\\d+", re.escape(pin.choices[0])) + r"\b", text))
     if pin.kind == "sort":
-        return _sorts(pin.choices[0].split()[1], passages)
+        return _sorts(pin.choices[0].split()[-1], passages)
     if pin.kind == "date":
         is_year_lacking = not any(each[:4] in text for each in pin.choices)
         return {each[: 4 if is_year_lacking else 7] for each in _dates(text)} - set(pin.choices)

@@ -1,4 +1,4 @@
-"""Ingest of every third page of the PostgreSQL manual, against LangChain's usual parts."""
+"""Ingest of every fifth page of the PostgreSQL manual, against LangChain's usual parts."""
 
 import shutil
 import sys
@@ -11,7 +11,7 @@ from selfrag.readers import read
 
 
 def main(_: Path) -> None:
-    pages = sorted(MANUAL.glob("*.html"))[::3]
+    pages = sorted(MANUAL.glob("*.html"))[::5]
     words = sum(len(block.text.split()) for page in pages for block in read(page).blocks())
     print(f"{len(pages)} pages, {words} words")
     with tempfile.TemporaryDirectory() as scratch:

@@ -1,6 +1,7 @@
 """The whole loop."""
 
 from collections.abc import Hashable
+from typing import Any
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
@@ -16,10 +17,10 @@ from selfrag.nodes.grade_passages import grade_passages
 from selfrag.nodes.refuse import refuse
 from selfrag.nodes.reply_directly import reply_directly
 from selfrag.nodes.route import route
-from selfrag.options import Options
 from selfrag.state import Input, Output, State
 
-Graph = CompiledStateGraph[State, Options, Input, Output]
+# A context may be a plain dict, and a message a tuple or text.
+Graph = CompiledStateGraph[State, Any, Any, Output]
 
 
 def wire(runner: Runner, checkpointer: Checkpointer = None) -> Graph:

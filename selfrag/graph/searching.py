@@ -18,9 +18,9 @@ def search_by(
     retriever: RetrieverLike, given: Sequence[Mapping[str, Any]], k: int | None, *, is_fallback: bool = False
 ) -> Search:
     """`given` are the graph's `search_kwargs` and the run's. `k` is None unless the user chose it."""
-    inner = _unwrapped(retriever)
+    inner, bound = _unwrapped(retriever)
     if isinstance(inner, Library):
-        for each in given:
+        for each in (bound, *given):
             inner = inner.narrowed(each)
         return Search(inner, {}, lambda _: True, inner, is_fallback)
     arguments = {key: value for each in given for key, value in each.items() if key not in ("filter", "in", "k")}
@@ -30,7 +30,7 @@ def search_by(
     if any(each.get("in") is not None for each in given):
         raise InputError("Only an Index can search `in` files; use a filter on the source.")
     if filters:
-        arguments["filter"] = _combined(inner, filters)
+        arguments["filter"] = _combined(inner, bound, filters)
     if refused := [name for name in arguments if not _takes(inner, name)]:
         raise InputError(
             f"A {type(inner).__name__} cannot take `{refused[0]}`; use a retriever that can, such as an Index's."
@@ -40,16 +40,17 @@ def search_by(
     return Search(retriever, arguments, _admits(list(filter(_is_plain, filters))), None, is_fallback)
 
 
-def _unwrapped(retriever: Any) -> Any:
-    """Inside `with_retry`, `with_config` or `configurable_fields`."""
+def _unwrapped(retriever: Any) -> tuple[Any, dict[str, Any]]:
+    """What is inside `bind`, `with_retry`, `with_config` or `configurable_fields`; and the arguments bound to it."""
+    bound: dict[str, Any] = {}
     while not isinstance(retriever, BaseRetriever):
         if hasattr(type(retriever), "prepare"):
             retriever = retriever.prepare()[0]
-        elif "bound" in getattr(retriever, "__dict__", {}) and not retriever.kwargs:
-            retriever = retriever.bound
+        elif "bound" in getattr(retriever, "__dict__", {}):
+            retriever, bound = retriever.bound, {**retriever.kwargs, **bound}
         else:
             break
-    return retriever
+    return retriever, bound
 
 
 def _takes(retriever: Any, name: str) -> bool:
@@ -60,9 +61,9 @@ def _takes(retriever: Any, name: str) -> bool:
     )
 
 
-def _combined(retriever: Any, filters: list[Any]) -> Any:
+def _combined(retriever: Any, bound: Mapping[str, Any], filters: list[Any]) -> Any:
     """In the store's own form, and with the retriever's own filter, which a plain argument would replace."""
-    own = [each] if (each := getattr(retriever, "search_kwargs", {}).get("filter")) else []
+    own = [each] if (each := {**getattr(retriever, "search_kwargs", {}), **bound}.get("filter")) else []
     stores = [kind.__name__ for kind in type(getattr(retriever, "vectorstore", None)).__mro__]
     if "InMemoryVectorStore" in stores:
         tests = [each if callable(each) else _admits([each]) for each in own + filters]

@@ -131,3 +131,8 @@ def test_documents_are_replaced_by_id_or_by_source():
     add("source", a="One.", b="Two.")
     assert add("id", a="Three.") == [("a", "Three."), ("b", "Two.")]
     assert add("source", c="Four.") == [("c", "Four.")]
+
+
+def test_a_filter_that_is_bound_to_the_retriever_holds(index):
+    graph = build_graph(index.as_retriever().bind(filter={"tenant": "heron"}), Scripted())
+    assert graph.invoke({"question": "Leave?"}, context=only(tenant="stoat"))["result"]["outcome"] == "refused"
