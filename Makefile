@@ -33,7 +33,8 @@ lint: .venv/installed-tests
 lowest:
 	$(PYTHON) -m venv .venv-lowest
 	.venv-lowest/$(SCRIPTS)/python -m pip install --quiet uv
-	.venv-lowest/$(SCRIPTS)/uv pip install --quiet --python .venv-lowest --resolution lowest-direct --editable . --group test
+	.venv-lowest/$(SCRIPTS)/uv pip install --quiet --python .venv-lowest --resolution lowest-direct --editable . --group test \
+		'langgraph-prebuilt>=1.0.7'
 	.venv-lowest/$(SCRIPTS)/pytest -n 2 --dist loadfile --ignore tests/models/test_providers.py \
 		-k 'not studio and not ocr and not community and not subgraph-' $(PYTEST_FLAGS)
 

@@ -29,8 +29,10 @@ def open_ticket_if_refused(state: Desk, runtime: Runtime[Caller]) -> dict[str, s
 
 retriever = BM25Retriever.from_texts(["The office opens at 08:00.", "Visitors sign in at the front desk."])
 host = StateGraph(Desk, Caller)
-host.add_sequence([("documents", build_graph(retriever)), open_ticket_if_refused])
+host.add_node("documents", build_graph(retriever))
+host.add_node(open_ticket_if_refused)
 host.add_edge(START, "documents")
+host.add_edge("documents", "open_ticket_if_refused")
 desk = host.compile(InMemorySaver())
 
 thread: RunnableConfig = {"configurable": {"thread_id": "1"}}
