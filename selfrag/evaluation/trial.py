@@ -50,7 +50,7 @@ class LoopAttempt(Attempt):
 
 def ask_the_loop(graph: Graph, case: Case) -> LoopAttempt:
     question = {"question": case.question, "history": case.history}
-    state = cast(State, graph.invoke(question, output_keys=list(State.__annotations__)))  # type: ignore[call-overload]
+    state = cast(State, graph.invoke(question, output_keys=list(State.__annotations__)))
     result, best = state["result"], best_candidate(state)
     if result["outcome"] == "refused":
         verdict: Verdict = "refused"
