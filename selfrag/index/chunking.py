@@ -30,7 +30,9 @@ def chunk(blocks: Sequence[Block], size: Size, window: int) -> list[Chunk]:
         section = " > ".join(heading[:MAX_SECTION_CHARACTERS] for heading in headings)
         label, held = _label(headings, size, window // 4), [*overlong, *group]
         if all(each.kind == "heading" and len(each.text.split()) < 3 for each in held) and chunks:
-            last, names = chunks[-1], "".join(f"\n\n# {each.text}" for each in held)
+            last = chunks[-1]
+            unsaid = [each for each in headings if each not in (last.section or "").split(" > ")]
+            names = "".join(f"\n\n# {name}" for name in [*unsaid, *(each.text for each in held)])
             if size(last.embedded + names) <= window:  # alone, it would be found often and say nothing
                 chunks[-1] = last._replace(text=last.text + names, embedded=last.embedded + names)
                 continue

@@ -61,7 +61,7 @@ def test_a_refusal_exits_3_with_its_searches_and_findings(run):
         "Searched for",
         "Nearest findings",
         "screen_lock_timeout",
-        "round 2  retrieve",
+        "round 1  retrieve",
     ):
         assert part in ran.out
 

@@ -124,11 +124,11 @@ def test_a_reader_that_holds_chroma_lets_an_ingest_have_it(index, folder, monkey
     monkeypatch.setattr(vectors, "CHROMA_FROM_VECTORS", 0)
     reader = Index(index.path, embeddings=WordEmbeddings())
     for _ in range(600):
-        if reader._vectors._held:
+        if reader._shelf._vectors._held:
             break
         reader.search("old f3 s7")
         time.sleep(0.05)
-    assert reader._vectors._held and reader.search("old f3 s7")[0]["text"] == "old f3 s7"
+    assert reader._shelf._vectors._held and reader.search("old f3 s7")[0]["text"] == "old f3 s7"
     write(folder, "new")
     with start(index, folder) as process:
         assert process.communicate()[1] == "" and process.returncode == 0
