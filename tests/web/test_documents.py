@@ -93,9 +93,9 @@ def test_stalled_uploads_hold_a_place_and_are_timed_out(client):
         socket.create_connection(one.getpeername()) as other,
     ):
         for each in (one, other):
-            each.sendall(
-                b"POST /ask HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer t\r\nContent-Length: 9\r\n\r\n{"
-            )
-        assert eventually(lambda: client.post("/search", json={"query": "x"}).status_code == 429)
+            each.sendall(b"POST /ask HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer t\r\n")
+            each.sendall(b"Expect: 100-continue\r\nContent-Length: 9\r\n\r\n")
+            assert each.recv(100).startswith(b"HTTP/1.1 100")  # the server is reading it
+        assert client.post("/search", json={"query": "x"}).status_code == 429
         assert [each.recv(12) for each in (one, other)] == [b"HTTP/1.1 408"] * 2
     assert client.post("/search", json={"query": "x"}).status_code == 200
