@@ -29,12 +29,13 @@ lint: .venv/installed-tests
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
-# Each dependency at its lower bound. The extras and the providers' packages need newer ones, so their tests are left out.
+# Each dependency at its lower bound, with the langgraph-prebuilt that fits that LangGraph.
+# The extras and the providers' packages need newer ones, so their tests are left out.
 lowest:
 	$(PYTHON) -m venv .venv-lowest
 	.venv-lowest/$(SCRIPTS)/python -m pip install --quiet uv
 	.venv-lowest/$(SCRIPTS)/uv pip install --quiet --python .venv-lowest --resolution lowest-direct --editable . --group test \
-		'langgraph-prebuilt>=1.0.7'
+		'langgraph-prebuilt==1.0.7'
 	.venv-lowest/$(SCRIPTS)/pytest -n 2 --dist loadfile --ignore tests/models/test_providers.py \
 		-k 'not studio and not ocr and not community and not subgraph-' $(PYTEST_FLAGS)
 

@@ -1,7 +1,8 @@
 """What LangChain developers expect of a graph."""
 
 import json
-import os
+from importlib.metadata import version
+from pathlib import Path
 
 import pytest
 from langchain.agents import create_agent
@@ -11,6 +12,7 @@ from langchain_core.runnables import ConfigurableField, RunnableLambda
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.types import Command, interrupt
+from packaging.version import Version
 
 from selfrag import Index, as_middleware, build_graph
 from tests.conftest import ROOT
@@ -116,8 +118,10 @@ def test_twenty_turns_store_under_two_megabytes(handbook):
     questions = [
         json.loads(line)["question"] for line in (ROOT / "examples" / "questions.jsonl").read_text().splitlines()
     ]
+    # An older LangGraph drops the graph's own default.
+    asked_for = {"durability": "exit"} if Version(version("langgraph")) < Version("1.2.4") else {}
     with SqliteSaver.from_conn_string("threads.sqlite3") as saver:
         graph = build_graph(handbook.as_retriever(), checkpointer=saver)
         for question in questions[:20]:
-            graph.invoke({"messages": [question]}, THREAD)
-    assert os.stat("threads.sqlite3").st_size < 2_000_000  # noqa: PTH116
+            graph.invoke({"messages": [question]}, THREAD, **asked_for)
+    assert Path("threads.sqlite3").stat().st_size < 2_000_000

@@ -172,7 +172,7 @@ def test_the_local_judge_fails_a_true_sentence_that_misses_the_question():
     ("answer", "grounded"),
     [
         ("Staff who work full time have 25 paid vacation days annually.", True),
-        ("Sure! Based on the passage, contractors are not entitled to paid leave. I hope this helps.", True),
+        ("Sure! Based on the passage, contractors do not get paid annual leave. I hope this helps.", True),
         ("The office in Lisbon has been open since March 2019. [1]", True),
         ("The office in Lisbon has been open since March 2019. [2]", False),
         ("Full-time employees get 26 days of paid annual leave a year.", False),
