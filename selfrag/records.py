@@ -221,7 +221,8 @@ def document_passage(name: str, text: str, metadata: Mapping[str, Any]) -> Passa
 
 
 def own_keys(metadata: Mapping[str, Any]) -> dict[str, Any]:
-    return as_json({key: value for key, value in metadata.items() if key not in _OUR_KEYS})
+    own = {key: value for key, value in metadata.items() if key not in _OUR_KEYS}
+    return own and as_json(own)
 
 
 def as_json(metadata: Mapping[str, Any]) -> dict[str, Any]:

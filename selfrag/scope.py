@@ -134,9 +134,13 @@ def _names(
 
 def _absent_sorts(question: str, passages: Sequence[Passage]) -> list[str]:
     """Such as "bereavement leave", where headings name other sorts of leave and nothing found has the word."""
-    asked, known = words(question), {word for each in passages for word in words(each["text"])}
+    asked = words(question)
+
+    def is_known(word: str) -> bool:
+        return word in STOPWORDS or any(word in words(each["text"]) for each in passages)
+
     return [
-        f"{before} {sort} {thing}".removeprefix(f"{before} " * (before in STOPWORDS or before in known))
+        f"{sort} {thing}" if is_known(before) else f"{before} {sort} {thing}"
         for before, sort, thing in zip(["the", *asked], asked, asked[1:], strict=False)
         if before not in _BEFORE_A_VERB and sort.isalpha() and STOPWORDS.isdisjoint([sort, thing])
         if len(_sorts(thing, passages)) > 1 and not any(stem(sort) in _stems(_context(each)) for each in passages)

@@ -77,8 +77,8 @@ def main(data: Path) -> None:
                 f"overhead {times[name] / waited - 1:.1%}"
             )
         with asyncio.Runner() as loop:
-            _, one, many = (seconds(loop.run, _at_once(graph[None], turns[:number])) for number in (1, 1, 60))
-        print(f"ainvoke: 60 at once take {many:.1f} s, {many / one:.2f} times as long as one")
+            _, one, *many = (seconds(loop.run, _at_once(graph[None], turns[:number])) for number in (1, 1, 60, 60, 60))
+        print(f"ainvoke: 60 at once take {', '.join(f'{each / one:.2f}' for each in many)} times as long as one")
         rates = {}
         for concurrency, number in ((1, QUESTIONS), (AT_ONCE, AT_ONCE * QUESTIONS)):
             (WORK / "batch.jsonl").write_text("\n".join(map(json.dumps, turns[:number])))

@@ -134,8 +134,10 @@ class Store:
 
     def passages_of_vectors(self, vector_ids: Iterable[int]) -> list[int]:
         """One passage for each vector in use: any others are copies of it."""
-        query = "SELECT id FROM passages WHERE vector_id = ? LIMIT 1"
-        return [row[0] for each in vector_ids for row in self.db.execute(query, [each])]
+        # In one row, since each row fetched gives up the interpreter's lock, and a busy process is slow to return it.
+        query = "SELECT json_group_array((SELECT id FROM passages WHERE vector_id = value)) FROM json_each(?)"
+        found = json.loads(self.db.execute(query, [json.dumps(list(map(int, vector_ids)))]).fetchone()[0])
+        return [each for each in found if each is not None]
 
     def has_vectors(self) -> bool:
         return self.db.execute("SELECT 1 FROM vectors LIMIT 1").fetchone() is not None

@@ -82,8 +82,10 @@ def _with_the_rest(best: list[Passage], inquiry: Inquiry, library: Library) -> l
 
 def _unseen(found: list[Passage], seen: list[Passage], question: str) -> list[Passage]:
     asked = stems(question)
-    first = {_identity(passage, asked): passage for passage in reversed([*seen, *found])}
-    return [passage for passage in found if first[_identity(passage, asked)] is passage]
+    first: dict[object, Passage] = {}
+    for passage in [*seen, *found]:
+        first.setdefault(_identity(passage, asked), passage)
+    return [passage for passage in first.values() if passage not in seen]
 
 
 def _identity(passage: Passage, asked: set[str]) -> tuple[object, ...]:

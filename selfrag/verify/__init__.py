@@ -75,6 +75,8 @@ def confirm(sentence: Sentence, verdict: Support, passages: Sequence[Passage], q
             sums.append(named)
         elif squeeze(named).lower() not in squeeze(all_text).lower():  # else it is only a name, a rule or "the"
             return failed(sentence, f'the cited passages do not hold the quote "{shorten(named, 80)}"')
+    if not quotes and verdict["quotes"]:  # "Some of these are" marks no place, but a copied sentence does
+        quotes = _find(claim, cited, claim)
     if not quotes:
         return failed(sentence, "no quote backs it")
 

@@ -151,6 +151,21 @@ def test_a_fact_may_stand_in_a_heading():
     assert checked["quotes"] == [{"passage": 1, "text": "Leave > 25 days a year"}]
 
 
+@pytest.mark.parametrize(
+    ("claim", "quotes", "support"),
+    [
+        ("Some of these are also free.", ["Some of these are"], "full"),
+        ("Some of these are also closed.", ["Some of these are"], "none"),
+        ("Some of these are also free.", [], "none"),
+    ],
+)
+def test_a_quote_of_little_words_backs_only_a_copied_sentence(claim, quotes, support):
+    text = "There are many schools. Some of these are also free."
+    passage = {"id": "1", "text": text, "source": None, "page": None, "section": None}
+    checked = confirm({"text": claim, "cites": [1]}, {"support": "full", "quotes": quotes}, [passage], "")
+    assert checked["support"] == support
+
+
 def test_a_quote_grows_to_its_sentence_and_the_place_most_like_the_claim_wins():
     passage = "Staff get “paid leave” in summer. Contractors get “paid leave” never."
     assert locate('"paid leave"', passage, "Contractors never get it") == "Contractors get “paid leave” never."
