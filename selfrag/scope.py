@@ -21,8 +21,10 @@ _CODE = re.compile(
 )
 _SHORT_YEAR = re.compile(r"(?i)\b(FY ?|[1-4]Q ?|Q[1-4](?='))'?(?:20)?(\d\d)\b")
 _ORDINALS = ("first", "second", "third", "fourth")
+_OF_A_YEAR = "[ -](?:fiscal )?(?:quarter|qtr)"
 _QUARTER = re.compile(
-    rf"(?i)(?<![a-z])(?:Q([1-4])(?!\d)|(?<!\d)([1-4])Q|({'|'.join(_ORDINALS)})[ -](?:fiscal )?quarter)"
+    rf"(?i)(?<![a-z])(?:Q(?:tr\.? ?|uarter )?([1-4])(?!\d)|(?<!\d)([1-4])(?:Q|(?:st|nd|rd|th){_OF_A_YEAR})"
+    rf"|({'|'.join(_ORDINALS)}){_OF_A_YEAR})"
 )
 _YEARS = re.compile(r"\b((?:19|20)\d\d) ?(?:[-–]|to|through|until|and) ?((?:19|20)\d\d)\b")
 _WORD = re.compile(r"[^\W\d_]{2,}")

@@ -41,6 +41,16 @@ def paged(path):
     return [(block.page, block.text) for block in read(path).blocks()]
 
 
+@pytest.mark.parametrize(
+    ("line", "is_heading"),
+    [("Section 4. Term of Employment.", True), ("7.1 Termination.", True), ("4. Close the valve.", False)],
+)
+def test_a_clause_title_may_end_in_a_full_stop(path, line, is_heading):
+    story = [FIRST, f"<b>{line}</b>", SECOND]
+    SimpleDocTemplate(str(path)).build([Paragraph(text, STYLES["BodyText"]) for text in story])
+    assert list(read(path).blocks())[-1].section == ((line,) if is_heading else ())
+
+
 def test_headings_and_paragraphs(path):
     story = [("Manual", "Title"), ("Winter", "Heading2"), (f"{FIRST} {SECOND}", "BodyText"), (SECOND, "BodyText")]
     story += [("Setup", "Heading2"), ("pump --start", "Code")]

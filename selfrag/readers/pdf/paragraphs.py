@@ -14,6 +14,8 @@ from selfrag.text.clean import normalise
 _WORD = re.compile(r"\w+(?:-\w+)*")
 _BROKEN_WORD = re.compile(r"(\w+)[-‐]$")
 _FIRST_SENTENCE = re.compile(r".*?[.!?][\"'”’)]*(?= [^a-z]|$)|.*")
+# "Section 4. Term of Employment." is a heading in spite of its full stop; "4. Close the valve." is not.
+_CLAUSE_TITLE = re.compile(r"(?:[A-Z]\w+ )?\d[\d.]*[A-Z]?\.?(?: [A-Z][a-z]\S*| [a-z]{1,4})* [A-Z][a-z]+\.")
 _HYPHENATED_STARTS = {"first", "full", "half", "high", "long", "low", "non", "part", "self", "short", "third", "well"}
 _HEADING_SCALE = 1.12
 _MAX_HEADING = 150
@@ -145,7 +147,7 @@ class Writer:
         first = lines[0]
         is_placed = first.size > 0.95 * self.body_size or abs((first.left + first.right) / 2 - self.centre) < first.size
         stands_out = is_placed and len(lines) < 4 and all(line.bold and not line.fixed for line in lines)
-        return _BOLD_LEVEL if stands_out and text[-1] not in ".,;:" else None
+        return _BOLD_LEVEL if stands_out and (text[-1] not in ".,;:" or _CLAUSE_TITLE.fullmatch(text)) else None
 
     def _unwrap(self, lines: list[Span]) -> str:
         parts = [lines[0].text]

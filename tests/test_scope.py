@@ -1,0 +1,13 @@
+import pytest
+
+from selfrag.scope import Scope
+
+
+@pytest.mark.parametrize("spelling", ["Q{n}", "{n}Q", "{nth} Quarter", "{nth} Qtr", "Quarter {n}", "Qtr. {n}"])
+def test_a_quarter_is_pinned_in_any_spelling(spelling):
+    second, third = (
+        {"id": "", "text": f"{spelling.format(n=n, nth=nth)}: 40 stores", "source": None, "page": None, "section": None}
+        for n, nth in ((2, "2nd"), (3, "3rd"))
+    )
+    scope = Scope("How many stores were open in the third quarter?", [second, third])
+    assert (scope.holds(second), scope.holds(third)) == (False, True)
