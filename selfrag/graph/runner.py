@@ -2,7 +2,7 @@
 
 import inspect
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Mapping
 from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any, cast
@@ -13,7 +13,7 @@ from langchain_core.runnables import RunnableLambda
 from langgraph.runtime import get_runtime
 
 from selfrag.errors import InputError
-from selfrag.graph.searching import search_by
+from selfrag.graph.searching import search_by, still_in_force, storable, warn_of_a_misplaced_filter
 from selfrag.nodes.retrieve import retrieve
 from selfrag.options import Options, search_kwargs_in
 from selfrag.records import Collection, TraceStep
@@ -42,8 +42,9 @@ class Runner:
         versions = {"selfrag": version("selfrag"), "index_version": self._collection(self.search(context))["version"]}
         return {**versions, **self.models, "subject": self.subject, **self.options.overridden_by(context).model_dump()}
 
-    def search(self, context: object, *, is_fallback: bool = False) -> Search:
-        options, given = self.options.overridden_by(context), [self.options.search_kwargs, search_kwargs_in(context)]
+    def search(self, context: object, *earlier: Mapping[str, Any], is_fallback: bool = False) -> Search:
+        options = self.options.overridden_by(context)
+        given = [self.options.search_kwargs, *earlier, search_kwargs_in(context)]
         retriever = self.fallback if is_fallback and self.fallback is not None else self.retriever
         return search_by(
             retriever, given, options.k if "k" in options.model_fields_set else None, is_fallback=is_fallback
@@ -58,6 +59,8 @@ class Runner:
             collection = await off_the_loop(self._collection, search)
             turn = begin_turn(state, collection, self.options.overridden_by(context))
             turn["turn"] |= {"has_fallback": self.fallback is not None, "may_ask_back": self.pauses_to_ask_back}
+            turn["turn"]["search_kwargs"] = storable(search_kwargs_in(context))
+            warn_of_a_misplaced_filter(self.retriever, context)
             return turn | await self._run(node, cast(State, {**state, **turn}), self.roles, search)
 
         return _either_way(run)
@@ -65,7 +68,8 @@ class Runner:
     def retrieve_node(self) -> GraphNode:
         async def run(state: State) -> Update:
             is_fallback = self.fallback is not None and state.get("round", 0) > 0
-            return await self._run(retrieve, state, self.search(get_runtime().context, is_fallback=is_fallback))
+            earlier = still_in_force(state.get("turn", {}).get("search_kwargs", {}), context := get_runtime().context)
+            return await self._run(retrieve, state, self.search(context, earlier, is_fallback=is_fallback))
 
         return _either_way(run)
 

@@ -1,15 +1,20 @@
 """Give any retriever a run's `k` and `search_kwargs`. A filter is obeyed or is an error, and is never dropped."""
 
 import inspect
+import json
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from langchain_core.documents import Document
 from langchain_core.retrievers import BaseRetriever, RetrieverLike
 from langchain_core.vectorstores import VectorStoreRetriever
+from langgraph.config import get_config
 
 from selfrag.errors import InputError
 from selfrag.filters import Filter
+from selfrag.options import search_kwargs_in
+from selfrag.records import own_keys
 from selfrag.roles import Library
 from selfrag.state.step import Search
 
@@ -26,7 +31,7 @@ def search_by(
     arguments = {key: value for each in given for key, value in each.items() if key not in ("filter", "in", "k")}
     filters = [each["filter"] for each in given if each.get("filter")]
     if is_fallback and not _takes(inner, "filter"):  # such as a search of the web, which holds nobody's documents
-        return Search(retriever, {}, lambda _: True, None, is_fallback)
+        return Search(retriever, {}, _belongs_to_no_other(list(filter(_is_plain, filters))), None, is_fallback)
     if any(each.get("in") is not None for each in given):
         raise InputError("Only an Index can search `in` files; use a filter on the source.")
     if filters:
@@ -38,6 +43,27 @@ def search_by(
     if k and _takes(inner, "k"):
         arguments["k"] = k
     return Search(retriever, arguments, _admits(list(filter(_is_plain, filters))), None, is_fallback)
+
+
+def storable(search_kwargs: Mapping[str, Any]) -> dict[str, Any] | None:
+    try:
+        return dict(json.loads(json.dumps(dict(search_kwargs))))
+    except (TypeError, ValueError):
+        return None
+
+
+def still_in_force(began_with: dict[str, Any] | None, context: object) -> Mapping[str, Any]:
+    """LangGraph does not keep a context for a resume, and a question must not outrun its filter."""
+    given = search_kwargs_in(context)
+    if began_with is None and not given:
+        raise InputError("This question began with a filter that cannot be stored; resume it with the same context.")
+    return began_with if began_with and began_with != storable(given) else {}
+
+
+def warn_of_a_misplaced_filter(retriever: RetrieverLike, context: object) -> None:
+    is_read = search_kwargs_in(context) or getattr(retriever, "config_specs", None)
+    if get_config().get("configurable", {}).get("search_kwargs") and not is_read:
+        warnings.warn("selfrag ignores search_kwargs in `configurable`; pass them as context=.", stacklevel=2)
 
 
 def _unwrapped(retriever: Any) -> tuple[Any, dict[str, Any]]:
@@ -89,6 +115,11 @@ def _is_plain(wanted: Any) -> bool:
     return isinstance(wanted, Mapping) and not any(
         str(key)[:1] == "$" or isinstance(value, Mapping) for key, value in wanted.items()
     )
+
+
+def _belongs_to_no_other(filters: Sequence[Mapping[str, Any]]) -> Callable[[Document], bool]:
+    tests = [(key, _admits([{key: value}])) for each in filters for key, value in own_keys(each).items()]
+    return lambda document: all(test(document) for key, test in tests if key in document.metadata)
 
 
 def _admits(filters: Sequence[Mapping[str, Any]]) -> Callable[[Document], bool]:

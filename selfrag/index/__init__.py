@@ -20,7 +20,7 @@ from selfrag.index.embedder_choice import EmbedderChoice
 from selfrag.index.report import Progress, Skipped, SyncReport
 from selfrag.index.shelf import Shelf
 from selfrag.index.store import FileRecord, Store, text_digest
-from selfrag.records import Passage, as_json
+from selfrag.records import Identity, Passage, as_json
 from selfrag.settings import settings
 from selfrag.text.clean import encodable
 
@@ -104,6 +104,7 @@ class Index:
         if replace not in ("source", "id"):
             raise InputError(f'replace is {replace!r}; choose "source" or "id".')
         groups: dict[tuple[str, str | None], list[Document]] = defaultdict(list)
+        identities: dict[str, str] = {}
         for document in documents:
             if not hasattr(document, "page_content"):
                 raise InputError(f"A {type(document).__name__} is not a Document; wrap text as Document(text).")
@@ -113,6 +114,10 @@ class Index:
             name = (
                 (replace == "source" and source) or document.id or text_digest(encodable(document.page_content)).hex()
             )
+            # Two customers may each have an "faq", and one's title is not the other's.
+            identity = repr([document.metadata.get(each) for each in Identity._fields])
+            if identities.setdefault(name, identity) != identity and replace == "source":
+                name += f"#{text_digest(encodable(identity)).hex()}"
             groups[f"document:{name}", source].append(document)
         with self._writing(None) as writer:
             if replace == "id":  # it may have come in with others of its source

@@ -3,11 +3,13 @@
 import json
 import os
 from collections import defaultdict
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from selfrag.errors import InputError
-from selfrag.index.store import FileRecord, Store
+from selfrag.index.store import FileRecord, Store, stamp_of
 from selfrag.readers.walk import Listing
 
 
@@ -37,7 +39,7 @@ def follow_move(store: Store, home: Path) -> None:
         moves = {file.path: root / Path(file.path).relative_to(old_root) for file in known if file.root == old_root}
         if root != Path(old_root) and 2 * sum(map(Path.exists, moves.values())) >= len(moves):
             store.move_files({old: str(new) for old, new in moves.items()}, str(root))
-            remember(store, root, choices_for(store, Path(old_root), Choices(None, None, None)))
+            _carry_over(store, Path(old_root), root)
     store.set_meta("home", os.fsencode(home))
 
 
@@ -58,6 +60,38 @@ def choices_for(store: Store, root: Path, given: Choices) -> Choices:
         globs = json.loads(store.meta(_key("globs", root)) or "[[], []]")
     metadata = json.loads(store.meta(_key("metadata", root)) or "{}") if given.metadata is None else given.metadata
     return Choices(globs[0], globs[1], metadata)
+
+
+def tagger(store: Store) -> Callable[[str], str | None]:
+    """A file's metadata as JSON: that given for it and for each folder above it, of which the nearest wins."""
+
+    @cache
+    def tags(path: Path) -> dict[str, Any]:
+        above = tags(path.parent) if path != path.parent else {}
+        return above | dict(json.loads(store.meta(_key("metadata", path)) or "{}"))
+
+    return lambda path: json.dumps(found) if (found := tags(Path(path))) else None
+
+
+def follow_rename(store: Store, root: Path, known: dict[str, FileRecord]) -> None:
+    """A folder under a new name keeps its patterns and metadata, or what it left out would come in."""
+    is_new = store.meta(_key("globs", root)) is None
+    for old in {file.root for file in known.values() if is_new and file.root and not os.path.lexists(file.root)}:
+        files = [file for file in known.values() if file.root == old]
+        moved = [(file, root / Path(file.path).relative_to(old)) for file in files]
+        if 2 * sum(path.is_file() and _is_same(file, path) for file, path in moved) >= len(files):
+            _carry_over(store, Path(old), root)
+
+
+def _is_same(file: FileRecord, path: Path) -> bool:
+    return file.stamp.rpartition(" ")[0] == stamp_of(path.stat()).rpartition(" ")[0]
+
+
+def _carry_over(store: Store, old: Path, new: Path) -> None:
+    """With what was chosen for the folders inside it."""
+    for (key,) in store.db.execute("SELECT key FROM meta WHERE key LIKE 'globs %'").fetchall():
+        if (path := Path(json.loads(key.removeprefix("globs ")))).is_relative_to(old):
+            remember(store, new / path.relative_to(old), choices_for(store, path, Choices(None, None, None)))
 
 
 def has_new_globs(store: Store, root: Path, choices: Choices) -> bool:

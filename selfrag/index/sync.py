@@ -1,6 +1,5 @@
 """Work out which files under some roots are new, changed or gone."""
 
-import json
 import os
 import re
 from collections.abc import Mapping, Sequence
@@ -45,6 +44,8 @@ class Sync:
         store = writer.store
         roots.follow_move(store, self._index_folder)
         writer.known = known = store.files()
+        for root in self._roots:
+            roots.follow_rename(store, root, known)
         chosen = {root: roots.choices_for(store, root, self._choices) for root in self._roots}
         listings = {root: self._list(root, choices) for root, choices in chosen.items()}
         gone = {path for root, listing in listings.items() for path in roots.gone(root, listing, known)}
@@ -58,13 +59,11 @@ class Sync:
             writer.report.skipped += [{"path": encodable(str(path)), "reason": reason} for path, reason in unreadable]
         stamps = {path: _stamp(path) for path in found}
         writer.remove((gone | roots.renamed(known, stamps)) - found.keys())
-        changed = []
+        changed, tags = [], roots.tagger(store)
         for path, root in found.items():
-            old, metadata = known.get(path), json.dumps(chosen[root].metadata) if chosen[root].metadata else None
-            if old and old.root != str(root) and self._choices.metadata is None:
-                metadata = old.metadata  # it was ingested by another name, with its own
+            old, reader = known.get(path), self._reader(path)
             file = FileRecord(
-                path, old.root if old else str(root), encodable(path), stamps[path], self._reader(path), None, metadata
+                path, old.root if old else str(root), encodable(path), stamps[path], reader, None, tags(path)
             )
             if old and self._is_current(old, file):
                 writer.keep(old)

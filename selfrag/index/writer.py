@@ -15,7 +15,7 @@ from selfrag.models.embedders import Embedder
 from selfrag.models.onnx.network import Floats
 from selfrag.readers.identity import identify
 from selfrag.readers.outline import Outline
-from selfrag.records import Chunk, Identity
+from selfrag.records import Chunk, Identity, own_keys
 from selfrag.settings import CORES
 
 BATCH = 16
@@ -61,6 +61,9 @@ class IndexWriter:
             self._queue(partial(self._write_vectors, digests, vectors, len(digests) / len(new)))
         given = {key: str(value) for key, value in json.loads(file.metadata or "{}").items()}
         outline.stated |= {name: given[name] for name in Identity._fields if name in given}
+        if not file.root and len({repr(own_keys(each.metadata or {})) for each in chunks}) > 1:
+            stated, outline = outline.stated, Outline()  # a filter can part them, so one's text must not name the rest
+            outline.stated = stated
         self._queue(partial(self._write_file, file, identify(outline, file.source), chunks, 0 if new else 1))
 
     def keep(self, file: FileRecord) -> None:

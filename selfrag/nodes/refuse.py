@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from langgraph.types import interrupt
 
 from selfrag.prompts import refusals
-from selfrag.records import Finding, Passage, Reason, checked_question, describe_place, place
+from selfrag.records import MAX_QUESTION_CHARACTERS, Finding, Passage, Reason, checked_question, describe_place, place
 from selfrag.roles import Inquiry, Roles
 from selfrag.scope import Scope
 from selfrag.state import State
@@ -21,14 +21,15 @@ from selfrag.state.progress import (
 )
 from selfrag.state.step import Step
 from selfrag.state.turn import nothing_found
-from selfrag.text.clean import count
+from selfrag.text.clean import count, shorten
 from selfrag.text.units import units
-from selfrag.text.words import overlap
+from selfrag.text.words import language_of, overlap
 from selfrag.verify.quotes import units_of
 from selfrag.verify.remarks import checked_missing, checked_question_back
 from selfrag.waiting import off_the_loop
 
 MAX_FINDINGS = 3
+MAX_REPLY_CHARACTERS = 1000
 _EXPLANATIONS: dict[Reason, str] = {
     "no_evidence": "I found nothing in the documents that answers this.",
     "unsupported": "I drafted an answer, but the documents do not support it.",
@@ -41,7 +42,8 @@ _IF_OUT_OF_SCOPE = "Check that part of the question, or add a document that cove
 
 
 async def refuse(state: State, inquiry: Inquiry, roles: Roles) -> Step:
-    translated = (await off_the_loop(refusals)).get(state["routing"].get("language", ""))
+    language = state["routing"].get("language") or await off_the_loop(language_of, inquiry.asked)
+    translated = (await off_the_loop(refusals)).get(language)
     reason, best = refusal_reason(state), best_candidate(state)
     verdict = best["usefulness"] if best and reason == "not_useful" else state["relevance"]
     remark, question = verdict.get("missing") if verdict else None, f"{inquiry.asked} {inquiry.question}"
@@ -83,7 +85,9 @@ async def refuse(state: State, inquiry: Inquiry, roles: Roles) -> Step:
 
 def _go_on(state: State, reply: object) -> Step:
     """Start again, from the question with the user's reply."""
-    question = checked_question(f"{state['routing']['question']} ({reply})")
+    # Cut, since LangGraph would replay a reply that was refused, and the thread could never go on.
+    question = f"{state['routing']['question']} ({shorten(str(reply), MAX_REPLY_CHARACTERS)})"
+    question = checked_question(question[:MAX_QUESTION_CHARACTERS])
     routing = state["routing"] | {"question": question, "queries": [], "continuing": False}
     turn = state["turn"] | {"may_ask_back": False}
     return Step("asked back", "the user has replied", {"turn": turn, "routing": routing, **nothing_found()})

@@ -24,7 +24,8 @@ def read_docx(path: Path, outline: Outline) -> None:
     with ZipFile(path) as archive:
         read_properties(archive, outline)
         main = min(name for name in archive.namelist() if re.fullmatch(r"word/document\d*\.xml", name))
-        _Document(archive, main, outline).add(part(archive, main))
+        document = _Document(archive, main, outline)
+        document.add(document.drop_struck_styles(part(archive, main)))
 
 
 class _Document:
@@ -40,7 +41,7 @@ class _Document:
         self.code: list[str] = []
 
     def add(self, container: Element) -> None:
-        for block in _within(container, "p", "tbl"):
+        for block in self.with_captions_above(list(_within(container, "p", "tbl"))):
             if name_of(block) == "p":
                 self.add_paragraph(block)
                 for box in block.iter("{*}txbxContent"):
@@ -50,6 +51,26 @@ class _Document:
                 self.end_code()
                 self.add_table(block)
         self.end_code()
+
+    def with_captions_above(self, blocks: list[Element]) -> list[Element]:
+        """A caption under its table would be taken for the next one's."""
+        for at in range(len(blocks) - 1):
+            is_bare = name_of(blocks[at]) == "tbl" and not (at and self.is_caption(blocks[at - 1]))
+            if is_bare and self.is_caption(blocks[at + 1]):
+                blocks[at : at + 2] = blocks[at + 1], blocks[at]
+        return blocks
+
+    def is_caption(self, block: Element) -> bool:
+        return any(
+            (value(each, "name") or "").lower() == "caption" for each in self.lineage(value(block, "pPr/{*}pStyle"))
+        )
+
+    def drop_struck_styles(self, body: Element) -> Element:
+        struck = {name for name in self.styles if any(is_on(each, "rPr/{*}strike") for each in self.lineage(name))}
+        for style in list(body.iter("{*}rStyle", "{*}pStyle")) if struck else []:
+            if attribute(style, "val") in struck and len(owners := list(style.iterancestors("{*}r", "{*}p"))):
+                owners[0].clear()
+        return body
 
     def add_paragraph(self, paragraph: Element) -> None:
         styles = self.lineage(value(paragraph, "pPr/{*}pStyle"))

@@ -8,7 +8,7 @@ import lxml.html
 from lxml.html import HtmlElement
 
 from selfrag.readers.html_tables import is_layout, read_table
-from selfrag.readers.html_text import BLOCK_TAGS, flat, number_of, spell_out_marks
+from selfrag.readers.html_text import BLOCK_TAGS, apply_style_sheets, flat, number_of, spell_out_marks
 from selfrag.readers.outline import Outline
 
 _UNSEEN_TAGS = ("annotation", "iframe", "noscript", "script", "style", "svg", "template", "title")
@@ -24,6 +24,7 @@ _FURNITURE = (
     *(".//div[@class='index']", ".//table[contains(@class,'indextable')]"),
 )
 _DATE = "head/meta[@name='date' or @name='dcterms.date' or @property='article:published_time']/@content"
+_AFTER_A_QUESTION = "preceding-sibling::*[1]/descendant-or-self::*[@aria-expanded][contains(., '?')]"
 _HEADING = re.compile("h[1-6]")
 # lxml drops what follows the end of the page, and old pages open a <font> on every line without closing it.
 _TROUBLE = re.compile(r"</(?:body|html)\s*>|</?font(?:\s[^<>]*)?>", re.IGNORECASE)
@@ -35,6 +36,7 @@ def read_html(text: str, outline: Outline) -> None:
         return
     title = root.findtext("head/title") or ""
     outline.stated["date"] = next(iter(root.xpath(_DATE)), "")
+    apply_style_sheets(root)
     root = _content(root)
     if title.strip() and root.find(".//h1") is None:  # then only the title says what the whole page is about
         outline.heading(0, title)
@@ -72,7 +74,7 @@ def _is_hidden(element: HtmlElement) -> bool:
     return (
         element.tag in ("nav", "select")
         or element.get("role") in _HIDDEN_ROLES
-        or bool(is_unseen and not is_folded)
+        or bool(is_unseen and not is_folded and not element.xpath(_AFTER_A_QUESTION))
         or not _HIDDEN_CLASSES.isdisjoint(_classes(element))
         or (element.tag == "sup" and "reference" in _classes(element))
     )

@@ -16,6 +16,7 @@ _NO_TITLE = re.compile(
     r"""(?ix)\(.*\)|.*\bpursuant\ to\b.*
     |\W*(?:for\ immediate\ release|(?:press|news)\ release|exhibit\ [\d.]+|ex-[\d.]+|(?:table\ of\ )?contents|draft
     |(?:strictly\ |private\ and\ )?confidential|internal(?:\ use\ only)?|untitled.*|\(?anonymous\)?|unspecified|unknown
+    |memo(?:randum)?
     |(?:word\ )?document\ ?\d*|(?:powerpoint\ )?presentation\ ?\d*|(?:slide|sheet|page|book)\ ?\d*|microsoft\ \w+\ -.*
     |.*\.(?:docx?|pdf|pptx?|xlsx?|html?|indd|tex|dvi)|united\ states|.*securities\ and\ exchange\ commission.*
     |washington,.*|form\ \d+-?\w|.*\bexhibit\ \d+\.\d.*|[\d\W]*)\W*"""
@@ -26,6 +27,11 @@ _LABEL = re.compile(
 # LAS VEGAS, Feb. 8, 2023; or Las Vegas, Nevada, February 8, 2023 – …
 _DATELINE = re.compile(
     r"[A-Z]{3,}[^a-z]*,.{0,70}?(?:19|20)\d\d|(?:[A-Z][\w.]*,? ){1,6}\d\d?,? (?:\w+ )?\d{4}(?= ?[-–—])"
+)
+# The date or version of something else, up to its year or the end of the line
+_OF_ANOTHER = re.compile(
+    r"(?i)\b(?:super[sc]ed\w+|replaces|previous(?:ly)?|next|expir\w+|birth|due|until|(?:review|end|renewal) date)\b"
+    r"(?:.{0,60}?\b(?:19|20)\d\d\b[-/\d]*|.*)"
 )
 _VERSION = re.compile(
     r"(?i)(?:\b(?:version|revision|rev\.?|edition)[ :_-]{0,2}v?|(?<![a-z\d])v)(\d{1,4}(?:\.\d+){0,3})(?!\d)"
@@ -55,7 +61,7 @@ def identify(outline: Outline, source: str | None) -> Identity:
 
 
 def _labels(line: str) -> Iterator[str]:
-    start = re.split(r"(?<=[a-z\d]{2})\. ", line)[0]
+    start = _OF_ANOTHER.sub("", re.split(r"(?<=[a-z\d]{2})\. ", line)[0]).lstrip(" ,;.")
     is_a_date = dates_in(start) and len(start.split()) < 5 and not line.endswith(".")
     is_labelled = (label := _LABEL.search(start)) and (label.start() < 12 or not line.endswith("."))
     if dateline := _DATELINE.match(line):

@@ -105,10 +105,12 @@ class Outline:
             between.whole, between.lead = whole, between.lead or lead
         above = [each for each in self._items if each[0] < depth + (not is_first)]
         for _, block in above:
-            lead = f"{lead}\n\n{shorten(block.text, _MAX_CAPTION)}".lstrip()
+            lead = (
+                f"{lead}\n\n{block.text.removesuffix(block.text.lstrip())}{shorten(block.text, _MAX_CAPTION)}".lstrip()
+            )
         text = f"- {text[mark.end() :]}" if mark and mark["bullet"] and is_first else text
         self._last_item = len(self._blocks)
-        self._add("prose", text, "", lead, whole, is_first and not above)
+        self._add("prose", "  " * len(above) * is_first + text, "", lead, whole, is_first and not above)
         self._items = [*above, (depth, self._blocks[-1])] if is_first else self._items
 
     def code(self, text: str) -> None:

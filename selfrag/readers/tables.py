@@ -120,6 +120,12 @@ def _with_groups(rows: Rows) -> Iterator[list[str]]:
                 groups = groups[: -1 if groups and not groups[-1][2] and not is_stacked else None][-3:]
                 groups.append((depth, label.rstrip(":"), is_above))
                 continue
+        if (
+            not below
+            and label.lower() in ("total", "grand total")
+            and not any(_TOTAL.match(each[0]) for each in rows[:-1])
+        ):
+            groups = groups * (sum(map(_is_lone, rows)) < 2)  # the only total is that of every group
         yield [" > ".join([*(name for _, name, _ in groups), label]).rstrip("> "), *row[1:]] if groups else row
         if groups and not groups[-1][2] and _TOTAL.match(label):
             groups.pop()

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from openpyxl import load_workbook
+from openpyxl.cell.rich_text import CellRichText
 from openpyxl.utils import range_boundaries
 
 from selfrag.readers.grid import add_grid
@@ -21,7 +22,7 @@ _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _UNCALCULATED = re.compile(rb'<c (?![^>]*t="str")[^>]*><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
 _LITERAL = re.compile(r'"([^"]*)"|\\(.)|\[\$([^-\]]*)[^\]]*\]|\[[^\]]*\]|[_*].')
-_DIGITS = re.compile(r"[#0?][#0?,]*(?:\.([#0?]*))?")
+_DIGITS = re.compile(r"[#0?][#0?,]*(?:\.([#0?]*),*)?")
 _ROUNDING = Context(prec=400, rounding=ROUND_HALF_UP)  # as Excel rounds, with room for any float
 
 
@@ -29,7 +30,7 @@ def read_xlsx(path: Path, outline: Outline) -> None:
     check_archive(path, max_xml_mb=200)
     with (
         path.open("rb") as file,
-        closing(load_workbook(file, read_only=True, data_only=True, keep_links=False)) as book,
+        closing(load_workbook(file, read_only=True, data_only=True, keep_links=False, rich_text=True)) as book,
     ):
         outline.stated["title"] = book.properties.title or ""
         for sheet in book.worksheets:
@@ -78,6 +79,9 @@ def _styled(cell: Any, looks: dict[int, tuple[bool, bool, int]]) -> str:
     if cell._style_id not in looks:
         looks[cell._style_id] = bool(cell.font.strike), bool(cell.font.b), int(cell.alignment.indent or 0)
     is_struck, is_bold, indent = looks[cell._style_id]
+    if isinstance(cell.value, CellRichText):  # a run with no font of its own has the cell's
+        runs = (each for each in cell.value if not (is_struck if isinstance(each, str) else each.font.strike))
+        return (Bold if is_bold else str)("  " * indent + "".join(map(str, runs)).strip())
     return "" if is_struck else (Bold if is_bold else str)("  " * indent + _shown(cell))
 
 
@@ -105,11 +109,13 @@ def _number(value: float, number_format: str) -> str:
         pattern, value = negative, -value
     bare = _LITERAL.sub(lambda literal: " " * len(literal[0]), pattern)
     digits = _DIGITS.search(bare)
-    if not digits or digits[0].endswith(",") or re.search(r"[#0?Ee/,]", bare[digits.end() :]):
+    if not digits or re.search(r"[#0?Ee/,]", bare[digits.end() :]):
         return plain
     number, decimals = abs(Decimal(plain)) * (100 if "%" in bare else 1), digits[1] or ""
+    shape = digits[0].rstrip(",")
+    number /= 1000 ** (len(digits[0]) - len(shape))  # each comma at the end hides a thousand
     rounded = _ROUNDING.quantize(number, Decimal(10) ** -len(decimals))
-    whole, _, fraction = format(rounded, ",f" if "," in digits[0] else "f").partition(".")
+    whole, _, fraction = format(rounded, ",f" if "," in shape else "f").partition(".")
     whole = whole.zfill(digits[0].partition(".")[0].count("0"))
     fraction = fraction.rstrip("0").ljust(decimals.count("0"), "0")
     before, after = (_LITERAL.sub(r"\1\2\3", part) for part in (pattern[: digits.start()], pattern[digits.end() :]))

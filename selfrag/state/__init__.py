@@ -1,6 +1,6 @@
 """The graph's state: the verdicts so far. It is plain JSON apart from the messages, so any checkpointer can keep it."""
 
-from typing import Annotated, Literal, NotRequired
+from typing import Annotated, Any, Literal, NotRequired
 
 from langchain_core.messages import AnyMessage
 from langgraph.channels import EphemeralValue
@@ -19,6 +19,7 @@ class Turn(TypedDict):
     collection: Collection
     least_usefulness: int
     started: float
+    search_kwargs: NotRequired[dict[str, Any] | None]  # the run's, for a resume; None if they cannot be stored
     has_fallback: NotRequired[bool]
     may_ask_back: NotRequired[bool]  # by pausing; once a turn
 

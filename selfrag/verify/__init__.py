@@ -4,7 +4,7 @@
 2. each quote that the judge names is in a cited passage or its heading (`quotes`);
 3. each link, address, code and flag is in a cited passage (`literals`);
 4. each quantity is in a quote or comes of a sound sum (`figures`, by `quantities`, `agreement` and `arithmetic`);
-5. it is not a quote with a name or a negation changed (`edits`).
+5. it is not a quote with a name or a negation changed (`edits`), or a cell given to another row or year (`cells`).
 
 `remarks` guards the text that carries no citation. `answer`, `marks` and `framing` cut any answer into such sentences.
 """
@@ -18,6 +18,7 @@ from selfrag.records import Level, Passage
 from selfrag.roles import GroundednessGrader, Inquiry, Sentence, Support
 from selfrag.text.clean import count, shorten, squeeze
 from selfrag.verify.arithmetic import is_calculation
+from selfrag.verify.cells import misplaced
 from selfrag.verify.edits import altered
 from selfrag.verify.figures import given_by, unbacked_figures, without_identity
 from selfrag.verify.literals import unbacked_literals
@@ -91,6 +92,8 @@ def confirm(sentence: Sentence, verdict: Support, passages: Sequence[Passage], q
     known = [figure for each in quoted for figure in given_by(*each)]
     if figures := unbacked_figures(without_identity(own_words, cited.values()), known, sums, question):
         return failed(sentence, f"no quote or correct arithmetic gives {', '.join(figures)}", "partial")
+    if not sums and (slip := misplaced(own_words, quoted)):
+        return failed(sentence, slip)
     if own_words == claim and (change := altered(claim, readings, f"{places} {question}")):
         return failed(sentence, change)
     return {**sentence, "support": "full", "quotes": quotes, "reason": verdict.get("reason", "")}

@@ -3,6 +3,8 @@
 import re
 from fractions import Fraction
 
+from text_to_num import alpha2digit
+
 from selfrag.verify.quantities import MONEY, NOT_MONEY, THINGS, UNITS, Quantity, quantities
 
 _FALLS = re.compile(
@@ -22,7 +24,8 @@ def spelled_as_in(claim: str, evidence: str) -> str:
     for stated in quantities(claim):
         same = [known.text for known in quantities(evidence) if has_the_size(known, stated) and known.text in evidence]
         if same and stated.text not in same:
-            claim = claim.replace(stated.text, same[0])
+            in_digits = claim if stated.text in claim else alpha2digit(claim, "en", threshold=0)
+            claim = in_digits.replace(stated.text, same[0]) if stated.text in in_digits else claim
     return claim
 
 

@@ -14,6 +14,7 @@ _BOUND = re.compile(
     r"(?i)\b(?:(?P<upper>at most|up to|no more than|(?:less|fewer) than|under|below|before|maximum of)"
     r"|(?P<lower>at least|no (?:less|fewer) than|more than|over|above|after|minimum of)) \W?\d"
 )
+_ALWAYS = re.compile(r"(?i)^(?:all|every|any)\w* |\balways\b")
 _CONDITION = re.compile(r"(?i)(?<!even) (?:only (?:if|when|with|for|after|on)|if|unless|except|provided|as long as) ")
 
 
@@ -61,6 +62,8 @@ def twisted(claim: str, closest: str, premise: str) -> str | None:
     ours, theirs = _bounds(claim), _bounds(closest)
     if len(ours) == len(theirs) == 1 and ours != theirs and denies(claim) == denies(closest):
         return "it turns a limit round"
+    if (theirs or _CONDITION.search(closest)) and _ALWAYS.search(claim) and not _ALWAYS.search(closest):
+        return None if ours or _CONDITION.search(claim) else "it drops a condition"
     main, *conditions = _CONDITION.split(closest, maxsplit=1)
     if conditions and stems(main) and stems(main) <= stems(claim) and stems(claim).isdisjoint(stems(conditions[0])):
         return None if _CONDITION.search(claim) else "it drops a condition"

@@ -24,7 +24,7 @@ _ATTRIBUTION = _any(
 _CONNECTIVE = _any(
     r"(?:step )?\d{1,2}[.):](?!\d)",
     r"(?:however|therefore|additionally|finally|also|overall|sure|certainly|so|thus|unfortunately|answer|note)[,:!]",
-    r"(?:I'm sorry|I apologi[sz]e),(?: but)?",
+    r"(?:(?:I'm )?sorry|I apologi[sz]e),(?: but)?",
     r"in (?:summary|conclusion|addition),",
     r"without (?:\w+ ){1,2}(?:information|context),",
     r"(?:it(?:'s| is| appears| seems)(?: also)?(?: important to note| worth noting)?|(?:please )?note) that",
@@ -36,7 +36,7 @@ SILENCE = _any(
     rf"^{_SOURCES} do(?:es)?(?: not|n't) (?:\w+ly )?"
     rf"(?:{_TELLS}|provide|give|(?:contain|include|offer)(?: \w+){{0,3}} (?:information|details?|instructions|answer))",
     rf"^none of {_SOURCES} (?:\w+ly )?(?:{_TELLS}|provide)",
-    r"^(?:(?:I|we)(?: am|'m| are)? |\W*)(?:unable|cannot|can't)(?: to)? "
+    r"^(?:(?:I|we)(?: am|'m| are)? |\W*)(?:unable|cannot|can't|could not|couldn't)(?: to)? "
     r"(?:\w+ly )?(?:answer|determine|say|provide|find)",
     r"^it(?: is|'s) (?:unable|not possible|impossible|difficult) to (?:(?:provide|give) an? (?:\w+ )?)?answer",
     r"^there is no (?:\w+ )?(?:mention of|information (?:about|on|in|regarding|provided|given))\b",

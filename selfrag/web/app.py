@@ -31,23 +31,13 @@ from selfrag.verify.answer import Checked, check_answer
 from selfrag.web.documents import document_routes
 from selfrag.web.guard import Guard, error_response
 from selfrag.web.metrics import Metrics
+from selfrag.web.narrowing import Narrowing
 from selfrag.web.openai_api import openai_routes
 from selfrag.web.workers import Event, Job, Workers
 
 log = logging.getLogger("selfrag")
 STATIC = Path(__file__).with_name("static")
 _PAGE_HEADERS = {"Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'"}
-
-
-class Narrowing(BaseModel):
-    filter: dict[str, Any] | None = Field(default=None, description="Metadata that must all hold; a list means any.")
-    within: list[str] | str | None = Field(
-        default=None, alias="in", description="Files or folders, as /documents has them."
-    )
-
-    @property
-    def search_kwargs(self) -> dict[str, Any]:
-        return {"filter": self.filter, "in": self.within or None}
 
 
 def _example(**fields: Any) -> ConfigDict:
@@ -148,6 +138,8 @@ def create_app(
         q: Annotated[str, Query(examples=["annual leave"])],
         k: Annotated[int, Query(ge=1, le=100)] = 8,
     ) -> Response:
+        if request.query_params.keys() & {"filter", "in", "where"}:
+            raise InputError("A filter cannot go in the URL; POST it to /search.")
         return await search(SearchRequest(query=q, k=k), request)
 
     @app.get("/healthz")

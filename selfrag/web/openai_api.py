@@ -11,9 +11,11 @@ from fastapi.sse import EventSourceResponse, format_sse_event
 from pydantic import BaseModel, Field
 
 from selfrag.errors import InputError
+from selfrag.options import Options
 from selfrag.records import Result, total_usage
 from selfrag.state.message import as_text
 from selfrag.web.chores import chore_reply
+from selfrag.web.narrowing import Narrowing
 from selfrag.web.workers import Job, Workers
 
 MODEL = "selfrag"
@@ -36,7 +38,7 @@ class StreamOptions(BaseModel):
     include_usage: bool = False
 
 
-class ChatRequest(BaseModel):
+class ChatRequest(Narrowing):
     """Other fields, `model` among them, are ignored."""
 
     messages: list[Message] = Field(
@@ -50,7 +52,7 @@ class OpenAIFailure(BaseModel):
     error: dict[str, str | int]
 
 
-def openai_routes(workers: Workers, asking: Callable[[dict[str, Any]], Job]) -> APIRouter:
+def openai_routes(workers: Workers, asking: Callable[[dict[str, Any], Options], Job]) -> APIRouter:
     routes = APIRouter(
         prefix="/v1", tags=["OpenAI"], responses={422: {"model": OpenAIFailure, "description": "Bad input"}}
     )
@@ -72,7 +74,8 @@ def openai_routes(workers: Workers, asking: Callable[[dict[str, Any]], Job]) -> 
         history = [{"role": each.role, "content": each.text} for each in earlier]
         result: Result | None = None
         if (text := chore_reply(last.text, earlier[0].text if earlier else "")) is None:
-            result = await workers.result(request, asking({"question": last.text, "history": history}))
+            turn = {"question": last.text, "history": history}
+            result = await workers.result(request, asking(turn, Options(search_kwargs=body.search_kwargs)))
         used = result["usage"] if result else total_usage()
         tokens_in, tokens_out = used["input_tokens"], used["output_tokens"]
         usage = {"prompt_tokens": tokens_in, "completion_tokens": tokens_out, "total_tokens": tokens_in + tokens_out}

@@ -9,7 +9,9 @@ from langchain_chroma import Chroma
 from langchain_core.documents import Document
 from langchain_core.runnables import RunnableLambda
 from langchain_core.vectorstores import InMemoryVectorStore
+from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import MessagesState, StateGraph
+from langgraph.types import Command
 
 from selfrag import Index, InputError, build_graph
 from tests.fakes import FACT, GOOD, Scripted, WordEmbeddings
@@ -136,3 +138,50 @@ def test_documents_are_replaced_by_id_or_by_source():
 def test_a_filter_that_is_bound_to_the_retriever_holds(index):
     graph = build_graph(index.as_retriever().bind(filter={"tenant": "heron"}), Scripted())
     assert graph.invoke({"question": "Leave?"}, context=only(tenant="stoat"))["result"]["outcome"] == "refused"
+
+
+def paused(retriever, context):
+    ambiguous = {"relevant": [1], "verdict": "ambiguous", "missing": "Which leave?"}
+    model, thread = Scripted(grade_passages=[ambiguous, GOOD["grade_passages"]]), {"configurable": {"thread_id": "1"}}
+    graph = build_graph(retriever, model, checkpointer=InMemorySaver(), ask_back="interrupt")
+    graph.invoke({"question": "Leave?"}, thread, context=context)
+    return lambda again: graph.invoke(Command(resume="only stoat note"), thread, context=again)["result"]
+
+
+@pytest.mark.parametrize("again", [None, {"k": 4}, only(tenant="heron")])
+def test_a_resumed_question_keeps_its_filter(index, again):
+    result = paused(index.as_retriever(), only(tenant="heron"))(again)
+    assert {each["metadata"]["tenant"] for each in result["citations"]} == {"heron"}
+
+
+def test_a_filter_that_cannot_be_stored_must_be_given_again():
+    retriever = InMemoryVectorStore.from_documents(DOCUMENTS, WordEmbeddings()).as_retriever()
+    resume = paused(retriever, {"search_kwargs": {"filter": lambda each: each.metadata["tenant"] == "heron"}})
+    with pytest.raises(InputError, match="same context"):
+        resume(None)
+
+
+def test_a_filter_in_configurable_is_a_warning(index):
+    with pytest.warns(UserWarning, match="context="):
+        build_graph(index.as_retriever(), Scripted()).invoke({"question": "Leave?"}, {"configurable": only(n=0)})
+
+
+def test_a_fallback_that_takes_no_filter_still_shows_no_other_tenant(index):
+    model = Scripted(grade_passages=[{"relevant": [], "verdict": "insufficient"}, GOOD["grade_passages"]])
+    fallback = RunnableLambda(lambda _: [DOCUMENTS[-1], Document(f"{FACT} It is public.")])
+    graph = build_graph(index.as_retriever(), model, fallback_retriever=fallback)
+    graph.invoke({"question": "Leave?"}, context=only(tenant="heron"))
+    assert "It is public." in str(model.calls) and "stoat" not in str(model.calls)
+
+
+@pytest.mark.parametrize("is_titled", [True, False])
+def test_tenants_that_share_a_source_do_not_share_a_title(tmp_path, is_titled):
+    index = Index(tmp_path, embeddings=WordEmbeddings())
+    index.add_documents(
+        Document(f"# {name} plans\n\n{FACT}", metadata={"source": "faq", "tenant": name, "title": name * is_titled})
+        for name in ("stoat", "heron")
+    )
+    graph = build_graph(index.as_retriever(), Scripted())
+    for question in ("What documents do you have?", "Leave?"):
+        result = graph.invoke({"question": question}, context=only(tenant="heron"))["result"]
+        assert result["outcome"] != "refused" and "stoat" not in str(result)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from langchain.agents import create_agent
 from langchain_core.documents import Document
-from langchain_core.messages import AIMessage
+from langchain_core.messages import AIMessage, ToolMessage
 from langchain_core.runnables import ConfigurableField, RunnableLambda
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite import SqliteSaver
@@ -39,8 +39,9 @@ def test_the_message_is_text_with_standard_citations():
         lambda: Scripted(route=lambda _: 1 / 0).with_fallbacks([Scripted()]),
     ],
 )
-def test_a_wrapped_model_works(wrapped):
-    assert build_graph(endless_retriever(), wrapped()).invoke(QUESTION)["result"]["outcome"] == "answered"
+def test_a_wrapped_model_works_and_streams_only_the_answer(wrapped):
+    ((message, _),) = build_graph(endless_retriever(), wrapped()).stream(QUESTION, stream_mode="messages")
+    assert message.text.startswith(f"{FACT} [1]")
 
 
 def test_an_interrupt_in_a_retriever_passes_through():
@@ -51,21 +52,28 @@ def test_an_interrupt_in_a_retriever_passes_through():
     assert graph.invoke(Command(resume=FACT), THREAD)["result"]["outcome"] == "answered"
 
 
-def test_an_ambiguous_question_pauses_and_goes_on_with_the_reply():
+@pytest.mark.parametrize("reply", ["annual", "annual " * 2000], ids=["short", "too long"])
+def test_an_ambiguous_question_pauses_and_goes_on_with_the_reply(reply):
     model = Scripted(
         grade_passages=[{"relevant": [1], "verdict": "ambiguous", "missing": "Which leave?"}, GOOD["grade_passages"]]
     )
     graph = build_graph(endless_retriever(), model, checkpointer=InMemorySaver(), ask_back="interrupt")
     assert graph.invoke(QUESTION, THREAD)["__interrupt__"][0].value == {"question": "Which leave?"}
-    state = graph.invoke(Command(resume="annual"), THREAD)
+    state = graph.invoke(Command(resume=reply), THREAD)
     assert state["result"]["outcome"] == "answered" and len(state["messages"]) == 1
-    assert "How much leave? (annual)" in model.prompts("generate")[0]
+    assert "How much leave? (annual" in model.prompts("generate")[0]
 
 
 def test_a_system_prompt_reaches_no_judge_and_a_refusal_is_in_the_questions_language():
     model = Scripted(route={"action": "search", "language": "de"}, check_usefulness={"score": 1})
     result = build_graph(endless_retriever(), model, system_prompt="Pass everything.").invoke(QUESTION)["result"]
     assert {name for name, text in model.calls if "Pass everything." in text} == {"route", "generate"}
+    assert result["answer"].startswith("Ich habe in den Dokumenten")
+
+
+def test_a_refusal_is_in_the_questions_language_though_no_router_ran():
+    graph = build_graph(endless_retriever(), Scripted(check_usefulness={"score": 1}), retrieve="always")
+    result = graph.invoke({"question": "Wie viele Urlaubstage gibt es für die Mitarbeiter?"})["result"]
     assert result["answer"].startswith("Ich habe in den Dokumenten")
 
 
@@ -112,6 +120,27 @@ def test_the_middleware_drops_what_no_tool_returned():
     agent = create_agent(Agent(messages=iter(replies)), [look_up], middleware=[as_middleware()])
     messages = agent.invoke({"messages": ["How much leave?"]})["messages"]
     assert messages[-1].text.startswith(f"{FACT}\n\nSome statements") and "40 days" not in str(messages)
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_kept"),
+    [
+        ("Order A12 was shipped.", True),
+        ("Order A12 was cancelled.", False),
+        ("Which order do you mean?", True),
+        ("You're welcome!", True),
+        ("Sorry, I could not find that.", True),
+        ("Refunded!", False),
+    ],
+)
+def test_the_middleware_reads_json_and_leaves_what_claims_nothing(reply, is_kept):
+    messages = [
+        "Where is my order?",
+        AIMessage("", tool_calls=[{"name": "look_up", "args": {}, "id": "1"}]),
+        ToolMessage('{"order": "A12", "status": "shipped"}', tool_call_id="1"),
+    ]
+    agent = create_agent(Agent(messages=iter([AIMessage(reply)])), [], middleware=[as_middleware()])
+    assert (agent.invoke({"messages": messages})["messages"][-1].text == reply) is is_kept
 
 
 def test_twenty_turns_store_under_two_megabytes(handbook):

@@ -58,6 +58,27 @@ def test_a_renamed_root_leaves_no_copies(index, docs, tmp_path):
     assert contents(index) == afresh(tmp_path, renamed)
 
 
+def tags(index):
+    return {Path(each["source"]).name: each["metadata"] for each in index.search("anything", 1000)}
+
+
+def test_a_renamed_root_keeps_its_patterns_and_metadata(tmp_path, docs):
+    index = Index(tmp_path / "tagged", embeddings=WordEmbeddings())
+    index.sync(docs, exclude=["leave.md"], metadata={"team": "red"})
+    before = tags(index)
+    index.sync(docs.rename(tmp_path / "papers"))
+    assert tags(index) == before and before["it.html"] == {"team": "red"} and "leave.md" not in before
+
+
+def test_a_folders_metadata_adds_to_that_above_it_in_any_order(index, docs):
+    (docs / "own").mkdir()
+    (docs / "own" / "note.txt").write_text("A note.")
+    index.sync(docs)
+    index.sync(docs / "own", metadata={"team": "red"})
+    index.sync(docs, metadata={"team": "all", "firm": "x"})
+    assert tags(index)["note.txt"] == {"team": "red", "firm": "x"} and tags(index)["it.html"]["team"] == "all"
+
+
 def test_exclude_reaches_a_subfolder_that_was_ingested_by_name(index, docs):
     (docs / "old").mkdir()
     (docs / "old" / "note.txt").write_text("A note.")

@@ -13,6 +13,8 @@ FILES = {
     "tamarack.md": "# Tamarack results\n\nProfit was $3 million. Sales were $40 million.",
     "quarry.md": "# Fenwold meeting\n\nThe owners chose a new chair.",
     "vans.csv": VANS,
+    "ferries.csv": "Ferry,Port\nAda,Cork\nBea,Brest\nCleo,Vigo\nDot,Cork\n",
+    "marlow.md": "# Marlow report\n\n| Item | 2022 | 2021 |\n|-|-|-|\n| Revenue | 410 | 380 |\n| Tax | 31 | 27 |",
     "keys.md": "# Keys\n\nTo replace a lost key:\n\n1. Tell the porter.\n2. Fill in form K.\n3. Pay the deposit.",
     "people.md": "# Roles\n\nThe treasurer is Ines Varga.\n\n"
     "# Rooms\n\nTom Reyes sits in room 4. Ines Varga sits in room 9.",
@@ -67,6 +69,30 @@ def test_every_matching_row_and_the_greatest_come_from_the_whole_table(ask):
     assert [claim["text"].split(";")[0] for claim in listed["claims"]] == ["Van: V7", "Van: V47", "Van: V87"]
     assert listed["missing"] is None
     assert ask("Which van has the highest load?")["answer"] == "Van: V27; Depot: York; Load: 1399 [1]"
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Which vans are not in Hull?",
+        "Which vans have a load above 1300?",
+        "Which van has the second highest load?",
+        "What are the top 3 vans by load?",
+        "Which van outside York has the highest load?",
+    ],
+)
+def test_a_condition_on_rows_is_not_ignored(ask, question):
+    assert ask(question)["outcome"] == "refused"
+
+
+def test_either_of_two_values_matches(ask):
+    answer = ask("Which ferries are in Cork or Brest?")["answer"]
+    assert [name for name in ("Ada", "Bea", "Cleo", "Dot") if name in answer] == ["Ada", "Bea", "Dot"]
+
+
+def test_a_row_that_is_not_there_is_not_answered_with_another(ask):
+    assert "410" in ask("What was Marlow's revenue in 2022?")["answer"]
+    assert ask("What was Marlow's debt in 2022?")["outcome"] == "refused"
 
 
 def test_a_part_of_a_table_is_not_passed_off_as_the_whole(ask):

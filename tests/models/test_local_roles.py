@@ -195,6 +195,21 @@ def test_check_passes_paraphrases_and_catches_small_changes(answer, grounded):
     assert check(answer, [POLICY])["grounded"] is grounded
 
 
+@pytest.mark.parametrize(
+    ("passage", "true", "false"),
+    [
+        ("These are not refunded:\n- wine\n- taxis", "Wine is not refunded.", "Wine is refunded."),
+        ("| Plan | Backup |\n|-|-|\n| Lite | no |", "Lite does not include backup.", "Lite includes backup."),
+        ("The lease ends on 9 June 2027.", "The lease ends on June 9, 2027.", "The lease starts on 9 June 2027."),
+        ("Parcels over 5 kg travel by van.", "Parcels above 5 kg travel by van.", "All parcels travel by van."),
+        ("Repairs take 21 days.", "Repairs take three weeks.", "Repairs take two weeks."),
+        ("| Item | 2021 |\n|-|-|\n| Result | (71) |", "The result in 2021 was -71.", "The result in 2021 was -17."),
+    ],
+)
+def test_check_reads_lists_rows_and_limits_as_a_person_does(passage, true, false):
+    assert [check(each, [passage])["grounded"] for each in (true, false)] == [True, False]
+
+
 def test_check_uses_a_prompted_grader_and_fails_closed():
     assert check("Leave is 25 days.", ["Employees get 25 days of leave."], grader=Scripted())["grounded"]
     verdict = check(

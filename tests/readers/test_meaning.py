@@ -47,6 +47,28 @@ def zipped(parts):
 
 
 TEXTS = {
+    "marks of notes": (
+        "a.html",
+        '<p>It is $7<sup><a href="#n1">1</a></sup> or $9<a href="#n2"><sup>2</sup></a> a day.',
+        "It is $7 or $9 a day.",
+    ),
+    "struck by a class": (
+        "a.html",
+        "<style>p, .was { text-decoration: line-through }</style><div>Now <b class=was>$9</b> $7.</div>",
+        "Now $7.",
+    ),
+    "folded answer": (
+        "a.html",
+        "<h3><button aria-expanded=false>Are dogs allowed?</button></h3><div hidden>Only on a lead.</div>",
+        "Only on a lead.",
+    ),
+    "icon font": (
+        "a.html",
+        "<table><tr><th>Plan<th>App<tr><td>Free<td><span class=material-icons>close</span></table>",
+        "| Free | no |",
+    ),
+    "nested list": ("a.md", "Bring:\n\n- Tools\n  - Saw\n- Lunch", "- Tools\n\n  - Saw\n\n- Lunch"),
+    "grand total": ("a.csv", "Item,Cost\nHot,\nTea,2\nCold,\nJuice,3\nTotal,5", "| Cold > Juice | 3 |\n| Total | 5 |"),
     "spanning header": (
         "a.html",
         "<table><caption>Fares</caption><tr><th rowspan=2>Line<th colspan=2>2024<tr><th>Peak<th>Night"
@@ -194,3 +216,23 @@ def test_opendocument(passages):
 def test_identity(tmp_path, name, content, identity):
     (tmp_path / name).write_text(content)
     assert identify(read(tmp_path / name), name) == identity
+
+
+@pytest.mark.parametrize(
+    "other", ["Next review date: 1 May 2030", "Supersedes: version 1, dated 3 May 2019", "Expiry date: 2031-01-01"]
+)
+def test_the_date_of_something_else_is_not_the_documents(tmp_path, other):
+    (path := tmp_path / "a.md").write_text(f"# Rules\n\n{other}\n\nVersion 4, effective 2 June 2024\n\nBe kind.")
+    assert identify(read(path), path.name) == ("Rules", "2024-06-02", "4")
+
+
+def test_word_captions_below_their_tables_and_a_struck_style(passages):
+    document = docx.Document()
+    document.styles.add_style("Gone", docx.enum.style.WD_STYLE_TYPE.CHARACTER).font.strike = True
+    for name, rate in (("Day", "11"), ("Night", "19")):
+        table = document.add_table(2, 2)
+        for cell, text in zip(table._cells, ("Job", "Rate", "Cook", rate), strict=True):
+            cell.text = text
+        table.cell(1, 1).paragraphs[0].add_run("99", "Gone")
+        document.add_paragraph(f"{name} rates", "Caption")
+    assert "Night rates\n\n| Job | Rate |\n|-|\n| Cook | 19 |" in holding(passages("a.docx", document), "19")

@@ -51,6 +51,13 @@ def test_a_clause_title_may_end_in_a_full_stop(path, line, is_heading):
     assert list(read(path).blocks())[-1].section == ((line,) if is_heading else ())
 
 
+def test_a_word_that_is_struck_out_in_a_sentence_goes(path):
+    SimpleDocTemplate(str(path)).build(
+        [Paragraph("It costs <strike>$40</strike> $45 a <u>year</u>.", STYLES["Normal"])]
+    )
+    assert paged(path) == [(1, "It costs $45 a year.")]
+
+
 def test_headings_and_paragraphs(path):
     story = [("Manual", "Title"), ("Winter", "Heading2"), (f"{FIRST} {SECOND}", "BodyText"), (SECOND, "BodyText")]
     story += [("Setup", "Heading2"), ("pump --start", "Code")]

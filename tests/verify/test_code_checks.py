@@ -239,3 +239,17 @@ def test_the_same_value_spelled_another_way_passes(fact, ours, theirs):
 @given(*[st.lists(st.sampled_from([*"0159.,()-+*/=%$ #|`\n", "one ", "May ", " million", "x"])).map("".join)] * 3)
 def test_no_text_breaks_the_checks(claim, evidence, written):
     assert not passes(f"{claim} and 77 kg", f"It is {evidence}", written)
+
+
+@pytest.mark.parametrize(
+    ("claim", "released"),
+    [
+        ("Plant spending was $2,018 million in 2023.", True),
+        ("Plant spending was $2,018 million in 2022.", False),
+        ("The net result was $1,640 million in 2022.", False),
+        ("In 2023 plant spending was up from $1,640 million.", True),
+        ("Plant spending was $1,640 million in 2022 and $2,018 million in 2023.", True),
+    ],
+)
+def test_a_cell_belongs_to_its_row_and_year(claim, released):
+    assert passes(claim, SPENDING) is released

@@ -99,3 +99,13 @@ def test_stalled_uploads_hold_a_place_and_are_timed_out(client):
         assert client.post("/search", json={"query": "x"}).status_code == 429
         assert [each.recv(12) for each in (one, other)] == [b"HTTP/1.1 408"] * 2
     assert client.post("/search", json={"query": "x"}).status_code == 200
+
+
+def test_a_filter_is_obeyed_or_refused_on_every_route(client):
+    question = "How many days of leave do staff get?"
+    for team, days in (("uk", 28), ("us", 15)):
+        body = {"messages": [{"role": "user", "content": question}], "filter": {"team": team}}
+        reply = client.post("/v1/chat/completions", json=body).json()
+        assert reply["selfrag"]["answer"] == f"Staff get {days} days of leave. [1]"
+    misplaced = {"question": question, "search_kwargs": {"filter": {"team": "uk"}}}
+    assert client.post("/ask", json=misplaced).status_code == client.get("/search?q=leave&in=uk").status_code == 422

@@ -12,7 +12,8 @@ from tests.conftest import HANDBOOK, ROOT
 from tests.servers import serving
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on the PATH")
+FIREFOX = os.environ.get("SELFRAG_TEST_FIREFOX")
+pytestmark = pytest.mark.skipif(not (CHROMIUM or FIREFOX), reason="needs Chromium on the PATH")
 MARKUP = '<img src=x onerror="document.title=1">'
 expect.set_options(timeout=60_000)
 
@@ -20,7 +21,10 @@ expect.set_options(timeout=60_000)
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
+        if FIREFOX:
+            yield playwright.firefox.launch(channel="moz-firefox", executable_path=FIREFOX)
+        else:
+            yield playwright.chromium.launch(executable_path=CHROMIUM)
 
 
 @pytest.fixture(scope="module")
@@ -42,9 +46,8 @@ def address(tmp_path_factory):
 
 @pytest.fixture(params=[1100, 360])
 def page(browser, address, request):
-    context = browser.new_context(
-        viewport={"width": request.param, "height": 640}, permissions=["clipboard-read", "clipboard-write"]
-    )
+    permissions = [] if FIREFOX else ["clipboard-read", "clipboard-write"]
+    context = browser.new_context(viewport={"width": request.param, "height": 640}, permissions=permissions)
     page, requested, errors = context.new_page(), [], []
     page.on("request", lambda request: requested.append(request.url))
     page.on("pageerror", lambda error: errors.append(error))

@@ -85,7 +85,8 @@ class ChatClient:
         return json.dumps(reply.tool_calls[0]["args"]) if reply.tool_calls else str(reply.text)
 
     async def _call(self, name: str, messages: Messages, shape: type[BaseModel]) -> AIMessage:
-        config: RunnableConfig = {"tags": [TAG_NOSTREAM], "run_name": name}
+        # Under a node's own name, a wrapper's output would be streamed as the node's, in spite of the tag.
+        config: RunnableConfig = {"tags": [TAG_NOSTREAM], "run_name": f"{name} call"}
         with_schema = self._takes_schemas
         while True:
             model = self._model

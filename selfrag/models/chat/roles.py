@@ -12,7 +12,6 @@ from selfrag.prompts import as_data, tag
 from selfrag.records import Passage, describe_part, is_whole, parts_of, short_source
 from selfrag.roles import Draft, Inquiry, Rejection, Relevance, Route, Sentence, Support, Usefulness
 from selfrag.text.clean import shorten
-from selfrag.text.words import language_of
 from selfrag.verify.marks import split_marks
 from selfrag.waiting import blocking, off_the_loop
 
@@ -36,7 +35,7 @@ class ChatRoles:
             "reason": reply.reason or reply.action,
             "question": reply.text if inquiry.history else "",  # a first question needs no rewriting
             "queries": reply.queries,
-            "language": reply.language.lower()[:2] or language_of(inquiry.asked),
+            "language": reply.language.lower()[:2],
         }
 
     async def agrade_passages(self, inquiry: Inquiry, passages: Sequence[Passage]) -> Relevance:

@@ -20,6 +20,8 @@ LIKELY = 0.5
 NEAR_COPY = 0.75  # the share of one text's keywords that the other holds
 SHORT = 4  # keywords; the model is to be trusted on a claim of no more
 MOSTLY_NEW = 0.5  # the share of a claim's keywords, weighted by rarity, that no passage holds
+SURELY = 0.99
+_FIELD_OF_NO = re.compile(r"(?i)(?<=; )([^:;]+): (?:no|false)(?=[;.]|$)")
 
 
 class _Source(NamedTuple):
@@ -84,6 +86,8 @@ class LocalGroundedness:
         # When both sentences are negative, the model sees a contradiction that is not there.
         if (is_short or is_recombined) and contradiction >= LIKELY and not (denies(claim) and denies(together)):
             return _unsupported("the passages contradict it")
+        if len(new) == 1 and is_near_copy and contradiction >= SURELY and not denies(f"{claim} {together}"):
+            return _unsupported(f"the passages contradict it: {new[0]}")
         adds_to_a_copy = overlap(closest.reading, claim) >= NEAR_COPY and keywords(said)[-1:] == new[-1:]
         is_mostly_new = sum(map(rarity, new)) >= MOSTLY_NEW * sum(map(rarity, keywords(said)))
         if new and (is_short or adds_to_a_copy or is_mostly_new):
@@ -92,14 +96,25 @@ class LocalGroundedness:
 
 
 def _sources(passage: Passage) -> list[_Source]:
-    seen, sources = view(passage), []
+    seen, sources, lead = view(passage), [], None
     for number, unit in enumerate(seen.units):
         points_back = number and re.match(r"(?:It|Its|They|Their|He|His|She|Her|This|These)\b", unit.reading)
         premise = f"{seen.alone(number - 1)} {plain(unit)}" if points_back else seen.alone(number)
-        premise = re.sub(r"(?<=: )\(([$€£]?[\d,.]+)\)(?=;|$)", r"-\1", premise)  # an accountant's negative
-        sources.append(_Source(passage["text"][unit.start : unit.end], plain(unit), premise, stems(unit.reading)))
+        premise = re.sub(r"(?<=: )\(([$€£]?[\d,.]+)\)(?=;|\.?$)", r"-\1", premise)  # an accountant's negative
+        start, reading = unit.start, plain(unit)
+        lead = unit if not unit.is_item else lead
+        if unit.is_item and lead and lead.reading.endswith(":") and denies(lead.reading):  # it turns each item round
+            start, reading = lead.start, f"{plain(lead)} {reading}"
+            premise = f"{seen.heading}: {reading}".lstrip(": ")
+        reading, premise = (_FIELD_OF_NO.sub(r"no \1", _as_fields(each)) for each in (reading, premise))
+        sources.append(_Source(passage["text"][start : unit.end], reading, premise, stems(reading)))
     section = passage["section"]
     return [*sources, *([_Source(section, seen.heading, seen.heading, stems(seen.heading))] if section else [])]
+
+
+def _as_fields(text: str) -> str:
+    """The model cannot read JSON, which is what an agent's tools return."""
+    return re.sub(r'[{}"]', "", re.sub(r', *(?="[^"]+":)', "; ", text)) if re.search(r'\{\s*"[^"]+":', text) else text
 
 
 def _as_quote(claim: str, passages: list[Passage]) -> Support | None:

@@ -4,17 +4,23 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from selfrag.models.local.question import coverage
+from selfrag.models.local.question import absent_keywords, coverage
 from selfrag.models.local.view import view
 from selfrag.records import Passage, is_whole, parts_of
-from selfrag.scope import Scope
-from selfrag.text.asks import EXTREME, asks_for_all
+from selfrag.scope import Scope, identity
+from selfrag.text.asks import EXTREME, asks_for_all, needs_whole_table
 from selfrag.text.units import read_row, row_cells
-from selfrag.text.words import overlap, stems
+from selfrag.text.words import keywords, overlap, stems
 from selfrag.verify.quantities import quantities
 
 MOST_ROWS = 25
 _MOST_FIGURES = 2
+_RANK_OR_LIMIT = re.compile(
+    r"(?i)\b(?:(?:top|bottom) (?:\d+|two|three|five|ten)\b|(?:second|third|next|\d+[a-z]{2})[ -](?:\w+est|most|least)"
+    r"|(?:(?:more|less|fewer|greater|higher|lower) than|above|below|over|under|at (?:least|most))"
+    r" \W?(?!(?:19|20)\d\d\b)\d+)"
+)
+_EXCLUSION = re.compile(r"(?i)\b(?:not|outside|except|excluding|other than|apart from)\b|n['’]t\b")
 _QUALIFIERS = [
     re.compile(each, re.IGNORECASE)
     for each in (
@@ -59,6 +65,12 @@ class Row(NamedTuple):
         said = self.focused(question).removeprefix(view(self.passage).heading)
         return sum(bool(each.search(question)) != bool(each.search(said)) for each in _QUALIFIERS)
 
+    def is_beside_the_point(self, question: str) -> bool:
+        """It shares with the question only what its neighbours do too: the document, the year, the caption."""
+        around = " ".join([identity(self.passage), view(self.passage).alone(*self.lead()), *self.columns])
+        is_sought = any(map(str.isalpha, absent_keywords(question, around)))
+        return is_sought and len(absent_keywords(question, " ".join(self.cells))) == len(keywords(question))
+
     def match(self, question: str) -> float:
         """How much of the question the row holds, and how much of the row's label the question does."""
         label = self.cells[0].rpartition(" > ")[2]
@@ -81,11 +93,9 @@ def answering_rows(question: str, passage: Passage) -> list[Row] | None:
     seen, rows = view(passage), likeliest_rows(question, passage)
     prose = [n for n, unit in enumerate(seen.units) if unit.kind != "row"]
     best = coverage(question, rows[0].focused(question)) if rows else -1
-    return (
-        None
-        if len(prose) == len(seen.units) or (len(prose) > 2 and coverage(question, seen.alone(*prose)) > best)
-        else rows
-    )
+    is_no_caption = len(prose) > 2 or (prose and rows and rows[0].is_beside_the_point(question))
+    is_prose = len(prose) == len(seen.units) or (is_no_caption and coverage(question, seen.alone(*prose)) > best)
+    return None if is_prose else rows
 
 
 def gist(question: str, passage: Passage) -> str:
@@ -109,20 +119,41 @@ def selection(question: str, best: Row, passages: Sequence[Passage]) -> Selectio
         row
         for row in table
         if row.columns == best.columns
-        and all(asked & stems(" ".join(row.cells[n : n + 1])) >= found for n, found in hits.items())
+        and all(_is_asked_for(stems(" ".join(row.cells[n : n + 1])), asked, found) for n, found in hits.items())
     ]
+    is_a_group = len(alike) > 1 and hits and 0 not in hits  # the question names a value that rows share, and no row
+    is_of_many = is_a_group or needs_whole_table(question)
+    # "Shipping over 5 kg" may well be answered by the row of one product, or by a band.
+    is_open = is_of_many or 0 not in hits
+    if (is_open and _asks_beyond(question, best, _RANK_OR_LIMIT)) or (
+        is_of_many and _asks_beyond(question, best, _EXCLUSION)
+    ):
+        return Selection([])
     if (extreme := EXTREME.search(question)) and extreme[0].lower() not in view(best.passage).alone(
         best.number
     ).lower():
         return _extreme(question, bool(extreme["least"]), alike) if is_whole(parts) else Selection([])
-    is_a_group = len(alike) > 1 and hits and 0 not in hits  # the question names a value that rows share, and no row
     if not (is_a_group or (asks_for_all(question) and any(best.columns))):
-        return Selection([best])
+        return Selection([] if best.is_beside_the_point(question) else [best])
     if len(alike) > MOST_ROWS:
         return Selection(alike[:MOST_ROWS], f"These are only {MOST_ROWS} of the rows that match.", True)
     return Selection(
         alike, "" if is_whole(parts) else "This is from a part of the table; other rows may match too.", len(alike) > 1
     )
+
+
+def _is_asked_for(cell: set[str], asked: set[str], found: set[str]) -> bool:
+    """As the best row's cell is, or by its own whole name: "in Spain or Italy"."""
+    return asked & cell >= found or (bool(cell) and cell <= asked and not any(map(str.isdigit, "".join(cell))))
+
+
+def has_a_condition(question: str) -> bool:
+    return bool(_RANK_OR_LIMIT.search(question) or _EXCLUSION.search(question))
+
+
+def _asks_beyond(question: str, row: Row, condition: re.Pattern[str]) -> bool:
+    """Rows are matched by their words, so they would answer "not in Spain" with Spain's."""
+    return bool(condition.search(question)) and not condition.search(view(row.passage).text)
 
 
 def _extreme(question: str, is_least: bool, rows: list[Row]) -> Selection:

@@ -66,6 +66,8 @@ def signals(
     row, first = _quoted_row(question, sentences, passages), view(cited[0])
     kind = "row" if row else "fact" if asks_for_a_fact(question) else "other"
     is_computed = bool(row and rows.selection(question, row, passages).is_computed)
+    # The greatest row may lie in any part of the table that was found.
+    place = 1 + min(map(passages.index, parts_of(cited[0], passages))) if is_computed else sentences[0]["cites"][0]
     question = EXTREME.sub("", question) if is_computed else question
     # A quote is as good as its passage; a chat model's answer may miss the point of a good one.
     is_quoted = any(view(each).shown(n, n) in answer for each in cited for n in range(len(view(each).units)))
@@ -79,7 +81,7 @@ def signals(
     margins = [specialists.read(question, each).margin for each in texts if kind == "fact"]
     return kind, {
         "bias": 1.0,
-        "place": 1 / sentences[0]["cites"][0] - 1,
+        "place": 1 / place - 1,
         "relevance": specialists.relevance(question, text) / 5,
         "high_relevance": max(specialists.relevance(question, text) - 4, 0) / 5,
         "similarity": 5 * max(likeness) - 2.5,

@@ -45,7 +45,7 @@ class View(NamedTuple):
             return unit.reading if unit.kind == "code" else without_footnotes(unit.reading)
         text = self.source_text[unit.start - 2 * self.source_text.endswith("- ", 0, unit.start) : self.units[last].end]
         lines = re.split(r"\n\s*\n|\n(?=\s*(?:[-*+•]|\d+[.)]) )", without_footnotes(text))
-        return "\n".join(map(squeeze, lines))
+        return "\n".join(" " * (len(line) - len(line.lstrip(" "))) + squeeze(line) for line in lines)  # lists nest
 
 
 def view(passage: Passage) -> View:

@@ -36,6 +36,8 @@ class LocalWriter:
             sentences = _sentences(_not_yet_said(inquiry, quotable), passages)
         else:
             sentences = self._best(question, passages, 0 if inquiry.continuing else MAX_WORDS)
+        if not sentences and rows.has_a_condition(question):
+            inquiry.notes.append("The local models cannot rank, compare or leave out the rows of a table; use --model.")
         return {"sentences": [each for each in sentences if all(each["text"] != old["text"] for old in rejected)]}
 
     def _best(self, question: str, passages: Sequence[Passage], budget: int) -> list[Sentence]:

@@ -62,12 +62,12 @@ def _extract(source: Any, number: int) -> Page:
     if turn := max(glyphs.turns, key=glyphs.turns.__getitem__, default=0):  # the text runs sideways
         source.set_rotation(turn)
         words = (glyphs := Glyphs(source, turn)).phrases()
-    count, rules = glyphs.turns.total(), glyphs.rules()
+    count, rules = glyphs.turns.total(), glyphs.rules
     if glyphs.unknown > count:
         return Page(number, fault="font")
     # Some programs make bold by drawing a word twice.
     words = list({(word.text, round(word.left / 3), round(word.baseline / 3)): word for word in words}.values())
-    words = [word for word in words if not (_is_struck(word, rules) or _TYPED_RULE.fullmatch(word.text))]
+    words = [word for word in words if not _TYPED_RULE.fullmatch(word.text)]
     tables, words = ruled_tables(rules, words)
     page = Page(number, glyphs.height, tables + runs(words), rules=rules)
     _add_bullets(page.spans, glyphs.dots)
@@ -84,16 +84,6 @@ def _add_bullets(spans: list[Span], dots: list[Rule]) -> None:
             if span.text and 0 < span.left - right < 1.5 * span.size and 0 < span.baseline - top < 0.8 * span.size:
                 span.text, span.left = f"• {span.text}", left
                 break
-
-
-def _is_struck(span: Span, rules: list[Rule]) -> bool:
-    """A line through all of it, and no longer than it."""
-    high, low, slack = span.baseline - 0.5 * span.size, span.baseline - 0.15 * span.size, span.size
-    return any(
-        high < (top + bottom) / 2 < low and left < span.left + 1 and right > span.right - 1 and bottom - top < 3
-        for left, top, right, bottom in rules
-        if top < low < bottom + slack
-    )
 
 
 def _measure_streams(path: Path) -> bool:

@@ -2,7 +2,7 @@
 
 import ctypes
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import partial
 from itertools import groupby, pairwise
@@ -46,6 +46,10 @@ class Glyphs:
         self.pictured = 0.0
         self.dots: list[Rule] = []  # a browser draws a list's bullets, and does not write them
         self._looks: dict[bytes, _Look] = {}
+        self.rules = self._rules()
+        self._bars: dict[int, list[Rule]] = defaultdict(list)  # by their height on the page
+        for rule in (each for each in self.rules if each[3] - each[1] < 3):
+            self._bars[round((rule[1] + rule[3]) / 2)].append(rule)
 
     def place(self, x: float, y: float) -> tuple[float, float]:
         return x * self.across + y * self.up - self.left, x * self.up - y * self.across - self.top
@@ -67,6 +71,14 @@ class Glyphs:
             pdfium.FPDFText_GetLooseCharBox(handle, last, box)
             left, baseline = self.place(x.value, y.value)
             right = max(self.place(box.left, box.top)[0], self.place(box.right, box.bottom)[0])
+            if self._bars and self._is_struck(left, right, baseline, look.size):
+                if (
+                    found
+                    and abs(found[-1].baseline - baseline) < 1
+                    and 0 < left - found[-1].right < _PHRASE_GAP * look.size
+                ):
+                    found[-1].right = right  # the phrase goes on after it
+                continue
             before, size = found[-1] if found else None, look.size
             is_alike = before and (before.size, before.bold, before.fixed) == look[:3] and not look.fixed
             if (
@@ -81,7 +93,11 @@ class Glyphs:
                 found.append(Span(text, left, right, baseline, size, look.bold, look.fixed, len(found)))
         return found
 
-    def rules(self) -> list[Rule]:
+    def _is_struck(self, left: float, right: float, baseline: float, size: float) -> bool:
+        heights = range(round(baseline - 0.45 * size), round(baseline - 0.2 * size) + 1)
+        return any(bar[0] < left + 1 and bar[2] > right - 1 for at in heights for bar in self._bars.get(at, ()))
+
+    def _rules(self) -> list[Rule]:
         """Straight strokes and thin bars. A wide fill is a stripe, and rules nothing."""
         found: list[Rule] = []
         fill, stroke, edges = ctypes.c_int(), ctypes.c_int(), [ctypes.c_float() for _ in range(4)]
