@@ -160,6 +160,7 @@ def _agrees(pin: Pin, passage: Passage, row: str | None) -> bool:
         return pin.kind == "file" and any(_is_file(each, passage) for each in pin.choices)
     if pin.kind == "code":  # a longer name that nearly contains it is another thing
         pattern = re.escape(pin.choices[0]).replace(r"\-", "-?" if pin.choices[0][0] != "-" else "-")
+        pattern = re.sub(r"(?<=[A-Za-z])(?=\d)", "-?", pattern)
         return bool(re.search(rf"(?i)(?<!\w){pattern}s?(?!\w|\.\d)", f"{own} {short_source(passage)} {document}"))
     if pin.kind == "name":
         return any(_is_about(each.lower(), document) or stem(each.lower()) in _stems(own) for each in pin.choices)

@@ -11,3 +11,9 @@ def test_a_quarter_is_pinned_in_any_spelling(spelling):
     )
     scope = Scope("How many stores were open in the third quarter?", [second, third])
     assert (scope.holds(second), scope.holds(third)) == (False, True)
+
+
+@pytest.mark.parametrize(("code", "holds"), [("F-21", True), ("f21", True), ("f22", False)])
+def test_a_code_is_pinned_with_or_without_its_hyphen(code, holds):
+    passage = {"id": "", "text": "Fault F-21 means low pressure.", "source": None, "page": None, "section": None}
+    assert Scope(f"what does {code} mean", [passage]).holds(passage) is holds

@@ -79,6 +79,8 @@ def _is_title(rows: Rows) -> bool:
 def count_heads(rows: Rows) -> int:
     if len(rows) < 2 or not rows[0] or not is_header(rows[0]):
         return 0
+    if len(rows[0]) == 2 and all(row and isinstance(row[0], Bold) and not is_bold(row) for row in rows):
+        return 0  # labels beside their values
     heads = 1
     while heads < min(len(rows) - 1, 4) and is_header(rows[heads]) and not _is_lone(rows[heads]):
         above, row = rows[heads - 1], rows[heads]

@@ -62,6 +62,11 @@ TEXTS = {
         "<h3><button aria-expanded=false>Are dogs allowed?</button></h3><div hidden>Only on a lead.</div>",
         "Only on a lead.",
     ),
+    "labels beside values": (
+        "a.html",
+        "<table><tr><td><b>Owner</b><td>Sales<tr><td><b>Site</b><td>Hull</table>",
+        "| Owner | Sales |\n| Site | Hull |",
+    ),
     "icon font": (
         "a.html",
         "<table><tr><th>Plan<th>App<tr><td>Free<td><span class=material-icons>close</span></table>",

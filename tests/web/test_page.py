@@ -68,7 +68,8 @@ def press(page, target):
     for _ in range(80):
         if target.evaluate("each => each === document.activeElement"):
             return page.keyboard.press("Enter")
-        page.keyboard.press("Shift+Tab")
+        is_ahead = target.evaluate("each => document.activeElement.compareDocumentPosition(each) & 4")
+        page.keyboard.press("Tab" if is_ahead else "Shift+Tab")
     raise AssertionError("the keyboard does not reach it")
 
 
@@ -166,6 +167,15 @@ def test_ten_thousand_documents_are_shown_a_page_at_a_time(page):
     expect(page.locator("#listing li")).to_have_count(100)
     page.get_by_label("Find a document").fill("note 9876")
     expect(page.locator("#listing li")).to_have_count(1)
+
+
+def test_a_list_is_drawn_with_its_levels(page):
+    text = "Bring:\n\n- Tools\n\n  1. Saw\n\n- Lunch"
+    drawn = "async text => (await import('./static/passage.js')).passageView(text).map(it => it.outerHTML).join('')"
+    assert (
+        page.evaluate(drawn, text)
+        == '<p>Bring:</p><ul><li>Tools<ol><li value="1">Saw</li></ol></li><li>Lunch</li></ul>'
+    )
 
 
 def test_the_api_docs_load_offline(browser, address):

@@ -2,7 +2,7 @@
 
 import { element } from "./dom.js";
 
-const BLOCK = /^(?<fence>`{3,}).*\n(?<code>[\s\S]*?)\n\k<fence>$|^(?<table>(?:\|.*\|(?:\n|$))+)|^(?<mark>[-*•] |\d+[.)] |#+ )?.+/dgm;
+const BLOCK = /^(?<fence>`{3,}).*\n(?<code>[\s\S]*?)\n\k<fence>$|^(?<table>(?:\|.*\|(?:\n|$))+)|^(?<mark> *(?:[-*•]|\d+[.)]) |#+ )?.+/dgm;
 
 export function passageView(text, quote = "") {
   const start = quote ? text.indexOf(quote) : -1;
@@ -21,11 +21,19 @@ export function passageView(text, quote = "") {
     else {
       const number = parseInt(mark);
       const tag = Number.isNaN(number) ? "ul" : "ol";
-      if (blocks.at(-1)?.localName !== tag) blocks.push(element(tag, {}));
-      blocks.at(-1).append(element("li", tag === "ol" ? { value: number } : {}, ...own()));
+      const depth = Math.min(mark.search(/\S/) >> 1, 8);
+      let within = null; // the item above that this one stands under
+      for (let level = 0; level < depth; level++) within = lastList(within, blocks)?.lastElementChild ?? within;
+      if (lastList(within, blocks)?.localName !== tag) within ? within.append(element(tag, {})) : blocks.push(element(tag, {}));
+      lastList(within, blocks).append(element("li", tag === "ol" ? { value: number } : {}, ...own()));
     }
   }
   return blocks;
+}
+
+function lastList(item, blocks) {
+  const last = item ? item.lastElementChild : blocks.at(-1);
+  return last?.matches("ul, ol") ? last : null;
 }
 
 function tableView(table, offset, marked) {
