@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, Literal, NamedTuple, NotRequired, cast
 
 from typing_extensions import TypedDict  # pydantic builds schemas only from this one before Python 3.12
@@ -192,9 +193,9 @@ def document_place(metadata: Mapping[str, Any]) -> Place:
     for key, first in (("page_number", 1), ("page", 0)):
         if page is None and str(metadata.get(key)).isdecimal():
             page = int(metadata[key]) + 1 - first
+    heading = metadata.get("section") or ("selfrag" not in metadata and metadata.get("title"))
     source, section, title = (
-        str(each) if each else None
-        for each in (metadata.get("source"), metadata.get("section", metadata.get("title")), metadata.get("title"))
+        str(each) if each else None for each in (metadata.get("source"), heading, metadata.get("title"))
     )
     date = next(iter(dates_in(str(metadata.get("date") or "")[:100])), None)
     return {
@@ -208,15 +209,17 @@ def document_place(metadata: Mapping[str, Any]) -> Place:
 
 
 def document_metadata(passage: Passage) -> dict[str, Any]:
-    """A passage's place as LangChain metadata. What only selfrag reads stands under its name."""
+    """A passage's place as LangChain metadata. What only selfrag reads stands under its name, as text for any store."""
     named = {"source": passage["source"], "page_number": passage["page"], "section": passage["section"]}
     ours = {key: value for key, value in passage.items() if key in ("version", "part", "id", "document_id")}
-    known = {"title": passage.get("title"), "date": passage.get("date"), "selfrag": ours}
+    known = {"title": passage.get("title"), "date": passage.get("date"), "selfrag": json.dumps(ours)}
     return passage.get("metadata", {}) | named | {key: value for key, value in known.items() if value}
 
 
 def document_passage(name: str, text: str, metadata: Mapping[str, Any]) -> Passage:
-    ours = found if isinstance(found := metadata.get("selfrag"), dict) else {}
+    ours = {}
+    with suppress(ValueError, TypeError):
+        ours = dict(json.loads(metadata.get("selfrag", "{}")))
     return cast("Passage", {"id": name} | ours | {"text": text, **document_place(metadata)})
 
 

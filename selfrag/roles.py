@@ -63,7 +63,7 @@ class Rejection(TypedDict):
 
 
 class Meter:
-    """Counts one step's chat calls, and the question's repairs. Drafts are written in threads, hence the lock."""
+    """Counts the question's chat calls and repairs. Drafts are written in threads, hence the lock."""
 
     def __init__(self, usage: Usage | None = None, repairs: int = 0) -> None:
         self.usage: Usage = usage.copy() if usage else total_usage()

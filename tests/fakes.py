@@ -109,12 +109,13 @@ def completion(body, content=None, finish="stop", prompt_tokens=10, completion_t
 
 
 @contextmanager
-def openai_server(respond=completion):
+def openai_server(respond=completion, keeps_alive=False):
     """A loopback server. `respond(body)` gives (status, JSON) and maybe headers. Yields its URL and the requests."""
     requests = []
 
     class Handler(BaseHTTPRequestHandler):
         disable_nagle_algorithm = True
+        protocol_version = "HTTP/1.1" if keeps_alive else "HTTP/1.0"
 
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
@@ -126,8 +127,9 @@ def openai_server(respond=completion):
             self.send_response(status)
             for name, value in {"Content-Type": "application/json", **dict(*headers)}.items():
                 self.send_header(name, value)
+            self.send_header("Content-Length", len(data := json.dumps(reply).encode()))
             self.end_headers()
-            self.wfile.write(json.dumps(reply).encode())
+            self.wfile.write(data)
 
         def log_message(self, *_):
             pass

@@ -78,7 +78,9 @@ def ask_the_loop(graph: Graph, case: Case) -> LoopAttempt:
         "draft_is_right": best is not None and _is_right(case, best, checked=True),
         "lost_in": _lost_in(case, state) if is_a_miss else None,
         "queries": state["queries"],
-        "found": [f"{describe_place(each)}: {shorten(each['text'], 240)}" for each in nearest if is_a_miss],
+        "found": [
+            f"{describe_place(each, each['source'])}: {shorten(each['text'], 240)}" for each in nearest if is_a_miss
+        ],
     }
 
 

@@ -16,7 +16,7 @@ from selfrag.errors import InputError
 from selfrag.graph.searching import search_by, still_in_force, storable, warn_of_a_misplaced_filter
 from selfrag.nodes.retrieve import retrieve
 from selfrag.options import Options, search_kwargs_in
-from selfrag.records import Collection, TraceStep
+from selfrag.records import Collection, TraceStep, total_usage
 from selfrag.roles import DescribedRetriever, Inquiry, Meter, Roles
 from selfrag.state import State
 from selfrag.state.step import Node, Search, Step
@@ -96,7 +96,7 @@ class Runner:
             round=state["round"],
             conflicting=state["relevance"] is not None and state["relevance"]["verdict"] == "conflicting",
             options=self.options.overridden_by(get_runtime().context),
-            meter=Meter(repairs=_repairs(state)),
+            meter=Meter(total_usage(state["trace"]), _repairs(state)),
             queries=state["queries"],
         )
 
@@ -126,8 +126,13 @@ def _record(name: str, state: State, inquiry: Inquiry, step: Step, started: floa
     }
     if step.scores:
         entry["scores"] = [round(float(score), 3) for score in step.scores]
-    if inquiry.meter.usage["model_calls"]:
-        entry["usage"] = inquiry.meter.usage
+    before, after = total_usage(state["trace"]), inquiry.meter.usage
+    if calls := after["model_calls"] - before["model_calls"]:
+        entry["usage"] = {
+            "model_calls": calls,
+            "input_tokens": after["input_tokens"] - before["input_tokens"],
+            "output_tokens": after["output_tokens"] - before["output_tokens"],
+        }
     if repairs := inquiry.meter.repairs - _repairs(state):
         entry["repairs"] = repairs
     if inquiry.notes:

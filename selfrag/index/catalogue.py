@@ -3,6 +3,7 @@
 import json
 import math
 import os
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, BinaryIO
 
@@ -70,11 +71,17 @@ def describe(store: Store, wanted: Filter, selection: Selection | None) -> Colle
 
 
 def described(found: Listing, version: str) -> Collection:
-    titles = list(dict.fromkeys(each["title"] for each in found["documents"] if each["title"]))
+    uses = Counter(each["title"] for each in found["documents"])
+    titles = list(dict.fromkeys(_named(each, uses[each["title"]] > 1) for each in found["documents"] if each["title"]))
     sample = "; ".join(shorten(title, 60) for title in spread(titles, TITLES_IN_A_SUBJECT))
     link = ", such as: " if len(titles) > TITLES_IN_A_SUBJECT else ": "
     subject = count(len(found["documents"]), "document") + (link + sample if sample else "")
     return {"subject": subject, "version": version, "unread_files": len(found["unread"])}
+
+
+def _named(document: Listed, has_a_namesake: bool) -> str:
+    place = "/".join((document["source"] or "").replace("\\", "/").split("/")[-3:])
+    return f"{document['title']} ({place})" if has_a_namesake and place else document["title"]
 
 
 def spread(items: Sequence[Any], most: int) -> list[Any]:
@@ -89,6 +96,8 @@ def open_original(store: Store, name: str) -> tuple[BinaryIO, str] | None:
     """The open file and its path, if it is the very file that was read. A link or a copy put there since is not."""
     rows = store.db.execute("SELECT path, stamp FROM files WHERE length(root) AND id IN (SELECT file_id FROM passages)")
     for path, stamp in (row for row in rows if document_id(row[0]) == name):
+        if os.path.realpath(path) != path:  # a sync may have followed a link out of the folder
+            return None
         try:
             file = os.fdopen(
                 os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)), "rb"

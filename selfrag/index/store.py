@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from selfrag.index import lexical
-from selfrag.records import ID_KEY, MOST_AROUND, Chunk, Identity, Passage, own_keys
+from selfrag.index import lexical, old_tables
+from selfrag.records import ID_KEY, MOST_AROUND, Chunk, Identity, Passage, Portion, own_keys
 from selfrag.text.clean import encodable
 
 
@@ -82,13 +82,14 @@ class Store:
 
     def passages(self, ids: Iterable[int]) -> dict[int, Passage]:
         rows = self.db.execute(
-            "SELECT passages.id, source, page, section, text, title, date, version, part, files.metadata, "
+            "SELECT passages.id, source, page, section, text, title, date, version, part, read_at, files.metadata, "
             "passages.metadata FROM passages JOIN files ON files.id = file_id "
             "WHERE passages.id IN (SELECT value FROM json_each(?))",
             [json.dumps(list(ids))],
         )
         found: dict[int, Passage] = {}
-        for number, source, page, section, text, title, date, version, part, *metadata in rows:
+        old_parts: dict[int, Portion] = {}
+        for number, source, page, section, text, title, date, version, part, read_at, *metadata in rows:
             found[number] = {
                 "id": text_digest(repr((source, page, section, text, *filter(None, metadata[1:])))).hex()[:16],
                 "text": text,
@@ -107,10 +108,16 @@ class Store:
                 found[number]["version"] = version
             if part:
                 found[number]["part"] = json.loads(part)
+            elif not read_at:
+                old_parts |= {} if number in old_parts else old_tables.parts(self.db, number, text)
+                if number in old_parts:
+                    found[number]["part"] = old_parts[number]
         return found
 
     def around(self, passage: Passage, is_whole_file: bool) -> list[int]:
         """The first passages of its file, or of its table or list."""
+        if not is_whole_file and "part" in passage and (first := -passage["part"]["whole"]) > 0:
+            return list(old_tables.parts(self.db, first, passage["text"]))[:MOST_AROUND]
         rows = self.db.execute(
             "SELECT id FROM passages WHERE file_id = (SELECT file_id FROM passages JOIN files ON files.id = file_id "
             "WHERE source IS ? AND text = ?) AND (? OR json_extract(part, '$.whole') = ?) ORDER BY id LIMIT ?",

@@ -1,7 +1,7 @@
 """Search, and turn any retriever's documents into passages that this turn has not seen."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import zip_longest
 
@@ -44,10 +44,11 @@ async def retrieve(state: State, inquiry: Inquiry, search: Search) -> Step:
         # A second search may be for a second hop, which the question does not name.
         return found if state["round"] else await off_the_loop(_in_scope_first, query, found)
 
-    in_turn = [each for rank in zip_longest(*await side_by_side(ranked, queries)) for each in rank if each]
-    fresh = _unseen(in_turn, state["passages"], question)[:k]
+    rankings = await side_by_side(ranked, queries)
+    fresh = _unseen(_in_turn(rankings), state["passages"], question)[:k]
     if search.library and not state["round"]:
-        fresh = _unseen(await off_the_loop(_with_the_rest, fresh, inquiry, search.library), [], question)
+        firsts = [each[0] for each in rankings if each]
+        fresh = _unseen(await off_the_loop(_with_the_rest, fresh, firsts, inquiry, search.library), [], question)
     update = {"round": state["round"] + 1, "queries": state["queries"] + queries, "passages": state["passages"] + fresh}
     return Step(count(len(fresh), "passage"), f"searched for: {'; '.join(queries)}", update, detail={"passages": fresh})
 
@@ -69,12 +70,17 @@ def _in_scope_first(query: str, found: list[Passage]) -> list[Passage]:
     return sorted(found, key=lambda passage: not scope.holds(passage))
 
 
-def _with_the_rest(best: list[Passage], inquiry: Inquiry, library: Library) -> list[Passage]:
-    """The file to be summarised, or the table or list that is asked about as a whole."""
-    if best and asks_for_a_summary(inquiry.question):
-        if len(whole := library.around(best[0], is_whole_file=True)) == MOST_AROUND:
-            inquiry.notes.append(f"Only the first {MOST_AROUND} passages of {short_source(best[0])} were read.")
-        return whole or best
+def _in_turn(rankings: Iterable[list[Passage]]) -> list[Passage]:
+    return [each for rank in zip_longest(*rankings) for each in rank if each]
+
+
+def _with_the_rest(best: list[Passage], firsts: list[Passage], inquiry: Inquiry, library: Library) -> list[Passage]:
+    """Each query's file, for a summary; or the table or list that is asked about as a whole."""
+    if asks_for_a_summary(inquiry.question):
+        files = [library.around(each, is_whole_file=True) for each in firsts]
+        for first in (each[0] for each in files if len(each) == MOST_AROUND):
+            inquiry.notes.append(f"Only the first {MOST_AROUND} passages of {short_source(first)} were read.")
+        return _in_turn(files) or best
     parts = [each for each in best[:3] if "part" in each and needs_whole_table(inquiry.question)]
     rest = library.around(parts[0], is_whole_file=False) if parts else []
     return best + [each for each in rest if each not in best]

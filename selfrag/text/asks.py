@@ -18,7 +18,12 @@ _WHAT_THERE_IS = re.compile(
       |can\ you\ (?:see|search)|are\ (?:there|available|indexed|loaded))(?:\ access\ to|\ about)?
     | (?:list|show)(?:\ me)?(?:\ all)?(?:\ (?:the|your|my))?\ (?:documents|docs|files))\W*"""
 )
-_SUMMARY = re.compile(r"(?i)\b(?:summari[sz]e|(?:summary|overview|outline|gist|main points) of)\b")
+_SUMMARY = re.compile(
+    r"(?i)\b(?:summari[sz]e|(?:summary|overview|outline|gist|main points) of)\b|(?<!executive )\bsummary\W*$"
+)
+_OF_EVERY_ROW = re.compile(
+    r"(?i)\b(?:sum of|average|total|list (?:of|our|my|the)|(?:who|what) are (?:our|my)|how many \w+s do (?:we|I|you))\b"
+)
 
 
 def asks_for_all(question: str) -> bool:
@@ -26,9 +31,7 @@ def asks_for_all(question: str) -> bool:
 
 
 def needs_whole_table(question: str) -> bool:
-    return asks_for_all(question) or bool(
-        EXTREME.search(question) or re.search(r"(?i)\b(?:sum|average|total) of\b", question)
-    )
+    return asks_for_all(question) or bool(EXTREME.search(question) or _OF_EVERY_ROW.search(question))
 
 
 def asks_for_a_summary(question: str) -> bool:

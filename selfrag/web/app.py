@@ -135,7 +135,7 @@ def create_app(
     @app.get("/search", response_model=list[Passage])
     async def search_by_url(
         request: Request,
-        q: Annotated[str, Query(examples=["annual leave"])],
+        q: Annotated[str, Query(openapi_examples={"words": {"value": "annual leave"}})],
         k: Annotated[int, Query(ge=1, le=100)] = 8,
     ) -> Response:
         if request.query_params.keys() & {"filter", "in", "where"}:

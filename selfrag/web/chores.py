@@ -6,7 +6,8 @@ import re
 from selfrag.text.clean import shorten
 
 _TITLE = re.compile(
-    r"(?i)\b(?:concise|short|brief)\b.{0,40}\btitle\b.{0,200}\b(?:chat|conversation|prompt)\b", re.DOTALL
+    r"(?is)\b(?:provide|generate|create|write|suggest)\b.{0,20}\b(?:concise|short|brief)\b.{0,40}\btitle\b"
+    r".{0,200}\b(?:the|this) (?:chat|conversation|prompt)\b"
 )
 _LISTS = ("tags", "follow_ups", "queries")
 

@@ -11,6 +11,7 @@ from starlette.exceptions import HTTPException
 
 from selfrag.index.catalogue import Listing
 from selfrag.index.retriever import IndexRetriever
+from selfrag.text.decode import encoding_of
 
 _SHOWN_AS_TEXT = {
     ".csv",
@@ -47,7 +48,7 @@ def document_routes(retriever: IndexRetriever, serves_originals: bool) -> APIRou
             raise HTTPException(403, "Originals are not served; start the server with --originals.")
         is_listed = not retriever.filter or any(each["id"] == id for each in documents()["documents"])
         if not (found := is_listed and retriever.shelf.open_original(id)):
-            raise HTTPException(404, "There is no such file, or it has changed since it was indexed.")
+            raise HTTPException(404, "There is no such file, or it is a link, or it has changed since it was indexed.")
         path = Path(found[1])
         kind, way = "application/octet-stream", "attachment"
         headers = {"X-Content-Type-Options": "nosniff", "Cache-Control": "no-store"}
@@ -56,7 +57,9 @@ def document_routes(retriever: IndexRetriever, serves_originals: bool) -> APIRou
         else:
             headers["Content-Security-Policy"] = "sandbox; default-src 'none'"
         if path.suffix.lower() in _SHOWN_AS_TEXT:  # so that a document's markup never runs in our origin
-            kind, way = "text/plain", "inline"
+            charset = (not (data := found[0].read()).isascii() and encoding_of(data)) or "utf-8"
+            found[0].seek(0)
+            kind, way = f"text/plain; charset={charset}", "inline"
         headers["Content-Disposition"] = f"{way}; filename*=UTF-8''{quote(path.name, errors='replace')}"
         return StreamingResponse(_pieces(found[0]), headers=headers, media_type=kind)
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi.sse import EventSourceResponse, format_sse_event
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from selfrag.errors import InputError
 from selfrag.options import Options
@@ -41,9 +41,11 @@ class StreamOptions(BaseModel):
 class ChatRequest(Narrowing):
     """Other fields, `model` among them, are ignored."""
 
-    messages: list[Message] = Field(
-        min_length=1, examples=[[{"role": "user", "content": "What documents do you have?"}]]
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"messages": [{"role": "user", "content": "What documents do you have?"}]}]}
     )
+
+    messages: list[Message] = Field(min_length=1)
     stream: bool | None = False
     stream_options: StreamOptions | None = None
 

@@ -2,10 +2,12 @@
 
 import asyncio
 
+import httpx
 import pytest
+from langchain_openai import ChatOpenAI
 
 from selfrag import build_graph
-from tests.fakes import FACT, Scripted, endless_retriever
+from tests.fakes import FACT, Scripted, endless_retriever, openai_server
 
 QUESTION = {"question": "How much leave?"}
 
@@ -78,3 +80,26 @@ def test_the_checked_events_are_picked_out_by_name():
 
     events = asyncio.run(run())
     assert events[-1]["data"]["answer"] == f"{FACT} [1]" and len(events) == 10 and "99 days" not in str(events)
+
+
+def test_a_graph_outlives_its_event_loop():
+    with openai_server(keeps_alive=True) as (url, _):
+        graph = build_graph(endless_retriever(), "openai:m", base_url=url)
+        runs = [asyncio.run(graph.abatch([QUESTION] * count)) for count in (5, 1, 1)]
+    assert {each["result"]["outcome"] for run in runs for each in run} == {"answered"}
+
+
+def test_what_is_set_up_only_for_the_sync_call_is_not_bypassed():
+    class Redacting(ChatOpenAI):
+        def _generate(self, messages, *arguments, **options):
+            hidden = [each.model_copy(update={"content": each.content.replace("Bob", "X")}) for each in messages]
+            return super()._generate(hidden, *arguments, **options)
+
+    with openai_server() as (url, requests):
+        given = {"model": "m", "base_url": url, "api_key": "none"}
+        asyncio.run(build_graph(endless_retriever(), Redacting(**given)).ainvoke({"question": "Bob's leave?"}))
+        assert requests and "Bob" not in str(requests)
+        requests.clear()
+        gated = ChatOpenAI(**given, http_client=httpx.Client(headers={"X-Gate": "1"}))
+        asyncio.run(build_graph(endless_retriever(), gated).ainvoke(QUESTION))
+        assert {"X-Gate" in each["headers"] for each in requests} == {True}

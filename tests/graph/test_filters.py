@@ -81,7 +81,8 @@ def test_a_filter_that_is_not_plain_is_an_error(index, wanted):
 @pytest.mark.parametrize("store", [InMemoryVectorStore, Chroma])
 def test_another_stores_own_filter_is_narrowed_too(store):
     own = {"tenant": "heron"} if store is Chroma else lambda document: document.metadata["tenant"] == "heron"
-    retriever = store.from_documents(DOCUMENTS, WordEmbeddings()).as_retriever(search_kwargs={"filter": own})
+    named = {"collection_name": "tenants"} if store is Chroma else {}  # the default one is shared by the process
+    retriever = store.from_documents(DOCUMENTS, WordEmbeddings(), **named).as_retriever(search_kwargs={"filter": own})
     graph = build_graph(retriever.with_retry(), Scripted(), show_drafts=True)
 
     def found(context):

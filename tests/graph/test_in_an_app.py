@@ -1,11 +1,14 @@
 """What LangChain developers expect of a graph."""
 
 import json
+import sqlite3
+from contextlib import closing
 from importlib.metadata import version
 from pathlib import Path
 
 import pytest
 from langchain.agents import create_agent
+from langchain_chroma import Chroma
 from langchain_core.documents import Document
 from langchain_core.messages import AIMessage, ToolMessage
 from langchain_core.runnables import ConfigurableField, RunnableLambda
@@ -106,6 +109,34 @@ def test_a_whole_table_or_file_is_read_and_a_part_is_marked(tmp_path):
     for prompt in (shown("List every van", "generate"), shown("Summarise the vans", "grade_passages")):
         assert prompt.count("| V") > 300 and "part=" not in prompt and 'title="vans-2024" date="2024"' in prompt
     assert 'part="only rows ' in shown("What does V7 carry?", "generate")
+    for question in ("List our vans", "What is the total load?", "How many vans do we have?", "A vans summary"):
+        assert shown(question, "grade_passages").count("| V") > 300
+
+    with closing(sqlite3.connect(index.path / "index.sqlite3")) as db:  # as format 1 left it
+        db.executescript("UPDATE passages SET part = NULL; UPDATE files SET read_at = NULL")
+    assert 'of 300"' in shown("What does V7 carry?", "generate")
+    assert shown("List every van", "generate").count("| V") > 300
+
+
+def test_a_summary_of_two_files_reads_both(tmp_path):
+    for name in ("oslo", "lima"):
+        (tmp_path / f"{name}.md").write_text(f"# {name}\n\nIt opens early.\n\n## Later\n\nThe {name} shop shuts late.")
+    (index := Index(embeddings=WordEmbeddings())).sync(tmp_path)
+    model = Scripted(route={"action": "search", "queries": ["oslo", "lima"]})
+    build_graph(index.as_retriever(), model, k=2).invoke({"question": "Summarise both shops"})
+    assert model.prompts("grade_passages")[0].count("shop shuts late") == 2
+
+
+def test_an_indexs_documents_go_into_another_store_and_a_role_sees_the_calls_so_far(handbook):
+    found = handbook.as_retriever().invoke("leave")
+    assert len(Chroma("copy", WordEmbeddings()).add_documents(found)) == len(found)
+
+    class Judge:
+        def grade_usefulness(self, inquiry, *_):
+            return {"score": 1 + inquiry.meter.usage["model_calls"], "reason": ""}
+
+    result = build_graph(endless_retriever(), Scripted(), roles={"usefulness": Judge()}).invoke(QUESTION)["result"]
+    assert (result["usefulness"], result["usage"]["model_calls"]) == (5, 4)
 
 
 def test_the_middleware_drops_what_no_tool_returned():

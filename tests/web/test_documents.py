@@ -47,7 +47,7 @@ def test_a_filter_or_a_folder_narrows_and_the_cache_knows_it(client, home):
     ]
     assert (
         client.post("/ask", json={"question": "What documents do you have?"}).json()["answer"]
-        == "I answer from 3 documents: Leave; zoo."
+        == "I answer from 3 documents: Leave (docs/uk/leave.md); Leave (docs/us/leave.md); zoo."
     )
 
 
@@ -62,7 +62,12 @@ def test_only_the_very_file_is_served_and_never_as_a_page(client, home):
     (home / "secret").write_text(PAGE.upper())
     (home / "docs" / "zoo.html").symlink_to(home / "secret")
     assert client.get(url).status_code == 404
+    Index(home / "index").sync(home / "docs")
+    assert client.get(url).status_code == 404
     (home / "docs" / "zoo.html").unlink()
+    (home / "docs" / "zoo.html").write_bytes("<p>The café is a €2 ride away.".encode("cp1252"))
+    Index(home / "index").sync(home / "docs")
+    assert client.get(url).text == "<p>The café is a €2 ride away."
 
 
 def test_watch_keeps_the_index_current_and_originals_take_a_flag_behind_a_proxy(docs):
@@ -75,7 +80,12 @@ def test_watch_keeps_the_index_current_and_originals_take_a_flag_behind_a_proxy(
 def test_the_api_docs_have_a_token_working_examples_and_the_real_error_shape(client):
     described = client.get("/openapi.json").json()
     assert described["components"]["securitySchemes"] and "HTTPValidationError" not in json.dumps(described)
-    for path, name in (("/ask", "AskRequest"), ("/check", "CheckRequest"), ("/search", "SearchRequest")):
+    for path, name in {
+        "/ask": "AskRequest",
+        "/check": "CheckRequest",
+        "/search": "SearchRequest",
+        "/v1/chat/completions": "ChatRequest",
+    }.items():
         assert client.post(path, json=described["components"]["schemas"][name]["examples"][0]).status_code == 200
 
 
@@ -85,6 +95,15 @@ def test_a_front_ends_chores_do_not_run_the_loop(client, wanted, reply):
     prompt += f"<chat_history>\nUSER: How much leave?\n{'x' * 9000}\n</chat_history>"
     body = client.post("/v1/chat/completions", json={"messages": [{"role": "user", "content": prompt}]}).json()
     assert (json.loads(body["choices"][0]["message"]["content"]), body["selfrag"]) == ({wanted: reply}, None)
+
+
+@pytest.mark.parametrize(
+    ("said", "is_a_chore"),
+    [("Provide a concise title for the conversation.", True), ("What is the short title of the chat policy?", False)],
+)
+def test_a_question_about_a_title_is_no_chore(client, said, is_a_chore):
+    messages = [{"role": "user", "content": "hello"}, {"role": "user", "content": said}]
+    assert (client.post("/v1/chat/completions", json={"messages": messages}).json()["selfrag"] is None) is is_a_chore
 
 
 def test_stalled_uploads_hold_a_place_and_are_timed_out(client):

@@ -120,7 +120,8 @@ def test_the_documents_are_listed_and_a_question_is_limited_to_a_folder(page):
     press(page, page.get_by_text("Documents", exact=True))
     for text in ("blank.md: empty", f"{MARKUP}.txt · read "):
         expect(page.locator("#listing")).to_contain_text(text)
-    press(page, named(page, "Ask only handbook/us/hr"))
+    press(page, named(page, "Ask only handbook/us"))
+    expect(ask(page, "When is the zebra fed?")).to_contain_text("Only handbook/us was searched")
     press(page, (turn := ask(page, "What does the gym cost?")).locator(".claim"))
     expect(turn.locator("figure")).to_have_text("[1] handbook/us/hr/gym.md, GymThe gym costs 6 coins a visit.")
 
@@ -167,6 +168,16 @@ def test_ten_thousand_documents_are_shown_a_page_at_a_time(page):
     expect(page.locator("#listing li")).to_have_count(100)
     page.get_by_label("Find a document").fill("note 9876")
     expect(page.locator("#listing li")).to_have_count(1)
+
+
+def test_two_tabs_share_a_conversation(page):
+    ask(page, "When are salaries paid?")
+    (other := page.context.new_page()).goto(page.url)
+    expect(other.get_by_role("alert")).to_contain_text("token")
+    other.keyboard.type("s3crét\n")
+    expect(other.locator("#holdings")).to_contain_text("8 documents")
+    ask(other, "When is the zebra fed?")
+    expect(page.locator("article")).to_have_count(2)
 
 
 def test_a_list_is_drawn_with_its_levels(page):

@@ -16,7 +16,7 @@ from selfrag.models.chat import failures, provider
 from selfrag.models.chat.replies import Reply, json_schema, parse
 from selfrag.models.chat.tokens import TokenCounter
 from selfrag.roles import Meter
-from selfrag.waiting import call
+from selfrag.waiting import call, off_the_loop
 
 Messages = list[tuple[str, str]]
 
@@ -24,6 +24,7 @@ OWN_SERVER_WINDOW = 4096  # Ollama's default, past which it cuts a prompt silent
 UNKNOWN_MODEL_WINDOW = 8192
 _REPAIR = "\n\nYour last reply could not be used ({}). Reply again, briefly, with only the JSON object."
 _ENDINGS = ("finish_reason", "stop_reason", "stopReason", "done_reason")
+_MOST_STALE_CONNECTIONS = 200
 _OVERHEAD_TOKENS = 100  # the chat template and a repair note
 
 
@@ -87,14 +88,16 @@ class ChatClient:
     async def _call(self, name: str, messages: Messages, shape: type[BaseModel]) -> AIMessage:
         # Under a node's own name, a wrapper's output would be streamed as the node's, in spite of the tag.
         config: RunnableConfig = {"tags": [TAG_NOSTREAM], "run_name": f"{name} call"}
-        with_schema = self._takes_schemas
+        with_schema, stale = self._takes_schemas, 0
         while True:
             model = self._model
             try:
-                if with_schema:
-                    reply = await call(self._with_schema(shape), "invoke", messages, config)
+                asked = self._with_schema(shape) if with_schema else model
+                if _is_set_up_for_sync_only(innermost(model)):
+                    reply = await off_the_loop(asked.invoke, messages, config)
                 else:
-                    reply = await call(model, "invoke", messages, config)
+                    reply = await call(asked, "invoke", messages, config)
+                if not with_schema:
                     self._takes_schemas = False  # only now is it sure that the schema was the trouble
                 return (
                     reply
@@ -106,6 +109,9 @@ class ChatClient:
             except Exception as error:
                 if unusable := _unusable_reply(error):
                     return unusable
+                # The SDK's pool holds connections from an earlier `asyncio.run`, and drops each as it fails.
+                if _met_a_closed_loop(error) and (stale := stale + 1) < _MOST_STALE_CONNECTIONS:
+                    continue
                 rejected = failures.is_rejection(error)
                 if rejected and "temperature" in str(error) and vars(model).get("temperature") is not None:
                     self._model, self._structured = model.model_copy(update={"temperature": None}), {}
@@ -134,6 +140,18 @@ def innermost(model: Any) -> Any:
     """Inside `with_retry`, `with_fallbacks`, `bind` and `configurable_fields`."""
     fields = getattr(model, "__dict__", {})
     return next((innermost(fields[name]) for name in ("bound", "runnable", "default") if name in fields), model)
+
+
+def _is_set_up_for_sync_only(model: Any) -> bool:
+    """Its async call would go round the user's own HTTP client, or their subclass's `_generate`."""
+    if getattr(model, "http_client", None) and not getattr(model, "http_async_client", None):
+        return True
+    defined = (vars(kind).keys() & {"_generate", "_agenerate"} for kind in type(model).__mro__)
+    return next(filter(None, defined), None) == {"_generate"}
+
+
+def _met_a_closed_loop(error: BaseException | None) -> bool:
+    return error is not None and ("Event loop is closed" in str(error) or _met_a_closed_loop(error.__cause__))
 
 
 def _reply_tokens(window: int) -> int:

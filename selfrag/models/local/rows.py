@@ -8,7 +8,7 @@ from selfrag.models.local.question import absent_keywords, coverage
 from selfrag.models.local.view import view
 from selfrag.records import Passage, is_whole, parts_of
 from selfrag.scope import Scope, identity
-from selfrag.text.asks import EXTREME, asks_for_all, needs_whole_table
+from selfrag.text.asks import EXTREME, asks_for_all
 from selfrag.text.units import read_row, row_cells
 from selfrag.text.words import keywords, overlap, stems
 from selfrag.verify.quantities import quantities
@@ -122,7 +122,7 @@ def selection(question: str, best: Row, passages: Sequence[Passage]) -> Selectio
         and all(_is_asked_for(stems(" ".join(row.cells[n : n + 1])), asked, found) for n, found in hits.items())
     ]
     is_a_group = len(alike) > 1 and hits and 0 not in hits  # the question names a value that rows share, and no row
-    is_of_many = is_a_group or needs_whole_table(question)
+    is_of_many = is_a_group or asks_for_all(question) or EXTREME.search(question)
     # "Shipping over 5 kg" may well be answered by the row of one product, or by a band.
     is_open = is_of_many or 0 not in hits
     if (is_open and _asks_beyond(question, best, _RANK_OR_LIMIT)) or (

@@ -22,6 +22,8 @@ export async function loadDocuments() {
   return listing;
 }
 
+export const isListed = ({ source }) => bySource.has(source);
+
 export function nameOf(source) {
   if (!source || isUrl(source)) return source || "unnamed source";
   return partsOf(source).slice(shared === null || shared === Infinity ? -3 : Math.max(Math.min(shared, partsOf(source).length) - 1, 0)).join("/");
@@ -55,6 +57,15 @@ export function showDocuments(limitTo, most = PAGE) {
   const [found, unread] = [listing.documents.filter(matches), listing.unread.filter(matches)];
   const only = (path) => path && button("Ask only this", () => limitTo(path), { "aria-label": `Ask only ${nameOf(path)}` });
   const folders = Map.groupBy(found.slice(0, most), (each) => (each.source ?? "").replace(/[\\/]?[^\\/]*$/, ""));
+  // A folder that holds only folders can be chosen too.
+  const shown = new Set(folders.keys());
+  const above = (folder) => {
+    const parent = folder.replace(/[\\/]?[^\\/]*$/, "");
+    if (isUrl(folder) || !parent || partsOf(parent).length <= shared || shown.has(parent)) return [];
+    shown.add(parent);
+    return [...above(parent), parent];
+  };
+  const heading = (folder) => element("h3", {}, `${nameOf(folder)} `, only(folder));
   const line = (each) => {
     const about = [partsOf(each.source ?? "").at(-1), each.date, each.read_at && `read ${new Date(each.read_at).toLocaleString()}`];
     const note = element("span", { class: "note" }, ` ${about.filter(Boolean).join(" · ")} `);
@@ -65,7 +76,7 @@ export function showDocuments(limitTo, most = PAGE) {
   const parts = [
     unread.length > 0 && element("h3", { class: "warning" }, `Not read in full: ${counted(unread.length, "file")}`),
     element("ul", {}, ...unread.slice(0, most).map(fault)),
-    ...[...folders].flatMap(([folder, held]) => [element("h3", {}, `${nameOf(folder)} `, only(folder)), element("ul", {}, ...held.map(line))]),
+    ...[...folders].flatMap(([folder, held]) => [...[...above(folder), folder].map(heading), element("ul", {}, ...held.map(line))]),
     !found.length && element("p", { class: "note" }, "No document matches."),
     rest > 0 && button(`Show more (${rest.toLocaleString("en")} left)`, () => showDocuments(limitTo, most + PAGE)),
   ];

@@ -1,7 +1,7 @@
 // The conversation: send a question, show its turn, and keep it.
 
 import * as stored from "./conversations.js";
-import { loadDocuments, nameOf, showDocuments } from "./documents.js";
+import { isListed, loadDocuments, nameOf, showDocuments } from "./documents.js";
 import { button, byId, counted, element } from "./dom.js";
 import { Locked, ask, setToken } from "./server.js";
 import { asText, progressView, resultView } from "./views.js";
@@ -34,8 +34,12 @@ async function send(question) {
   ]);
   try {
     const body = { question, history: earlier, in: asking.limit && [asking.limit] };
-    asking.turns.push(await ask(body, (step) => status.replaceChildren(progressView(step)), underWay.signal));
-    turn.replaceWith((turn = turnView(asking.turns.at(-1))));
+    const result = await ask(body, (step) => status.replaceChildren(progressView(step)), underWay.signal);
+    if (result.refusal && body.in) result.notes.push(`Only ${nameOf(body.in[0])} was searched; try "Ask everything".`);
+    if (![...result.citations, ...(result.refusal?.findings ?? [])].every(isListed)) await refresh();
+    const kept = stored.load(name).turns; // another tab may have added to it
+    asking.turns = [...(kept.length > asking.turns.length ? kept : asking.turns), result];
+    turn.replaceWith((turn = turnView(result)));
     if (!stored.save(name, asking)) turn.append(warning("The browser has no room to keep this; delete some conversations."));
     showSaved();
   } catch (error) {
@@ -129,6 +133,10 @@ byId("restart").addEventListener("click", () => (location.hash = stored.newName(
 byId("find").addEventListener("input", () => showDocuments(limitTo));
 byId("documents").addEventListener("toggle", () => byId("documents").open && refresh());
 addEventListener("hashchange", showOpen);
+addEventListener("storage", () => {
+  if (!underWay && stored.load(stored.openName()).turns.length !== open.turns.length) showOpen();
+  showSaved();
+});
 
 showOpen();
 showSaved();

@@ -23,9 +23,10 @@ export function resultView(result) {
   const evidence = element("div", { class: "evidence" });
   const claims = result.claims.flatMap((claim) => [claimView(claim, result.citations, evidence), " "]);
   const notes = [...result.notes];
+  const answer = result.answer.replace("`selfrag status` lists why", "the list of documents says why");
   if (result.dropped && !result.refusal) notes.push(`Left out for want of a quote: ${counted(result.dropped, "sentence")}.`);
   return [
-    element("div", { class: result.refusal ? "answer warning" : "answer" }, ...(claims.length ? claims : [result.answer])),
+    element("div", { class: result.refusal ? "answer warning" : "answer" }, ...(claims.length ? claims : [answer])),
     result.missing && element("p", { class: "warning" }, `Not answered: ${result.missing}`),
     evidence,
     result.refusal?.findings.length && element("h3", {}, "The nearest text"),
