@@ -146,3 +146,9 @@ def test_a_thread_round_trips_through_sqlite_without_a_warning(handbook, caplog)
             assert graph.get_state(THREAD).values["result"] == result
     assert "two weeks" in result["answer"]
     assert [record for record in caplog.records if record.levelno >= logging.WARNING] == []
+
+
+def test_a_series_of_ellipses_keeps_its_question():
+    last = "What is the postage for letters?"
+    assert stand_alone("and everything else?", last, "", "and letters?") == "What is the postage for everything else?"
+    assert stand_alone("what about holidays?", last, "", "and letters?") == "what about holidays?"

@@ -24,8 +24,11 @@ _PRONOUN = re.compile(
 )
 
 
-def stand_alone(question: str, last: str, answer: str = "") -> str:
-    """`question` unchanged, unless it leans on the `last` one, or on a person that its `answer` names."""
+def stand_alone(question: str, last: str, answer: str = "", as_asked: str = "") -> str:
+    """`question` unchanged, unless it leans on the `last` one, or on a person that its `answer` names.
+
+    `as_asked` is the last one in the user's own words.
+    """
     people: list[str] = [each for each in re.findall(r"\b[A-Z][a-z]+(?: [A-Z][a-z]+)+", answer) if each not in last]
     if (
         people
@@ -39,7 +42,10 @@ def stand_alone(question: str, last: str, answer: str = "") -> str:
         return question
     ellipsis = _ELLIPSIS.match(question)
     if ellipsis and not _OWN_QUESTION.search(ellipsis["phrase"]) and 0 < len(keywords(ellipsis["phrase"])) <= 4:
-        return _substitute(last, phrases, ellipsis["link"] or "", ellipsis["phrase"], answer) or question
+        # A bare "and" after another ellipsis goes on with a series, however unlike its members are.
+        before = _ELLIPSIS.match(as_asked) if as_asked != last and " about " not in question else None
+        in_series = before and before["phrase"] in last and last.replace(before["phrase"], ellipsis["phrase"], 1)
+        return _substitute(last, phrases, ellipsis["link"] or "", ellipsis["phrase"], answer) or in_series or question
     topic = max(reversed(phrases), key=lambda phrase: (phrase[0].isupper(), len(phrase.split())))
     if stems(topic) <= stems(question):
         return question

@@ -51,18 +51,19 @@ class LocalRouter:
         if kinds <= _REPLIES.keys():
             kind = next(kind for kind in _REPLIES if kind in kinds)
             return {"retrieve": "no", "reason": f"small talk: {kind}", "reply": _REPLIES[kind], "small_talk": True}
-        last, answer, is_answer_due = "", "", False
+        last, as_asked, answer, is_answer_due = "", "", "", False
         for each in inquiry.history:
             if each["role"] != "user":
                 answer = each["content"] if is_answer_due else answer
             elif is_answer_due := "question" in kinds_of(each["content"]):
-                last = stand_alone(without_small_talk(each["content"]), last, answer)
+                own = without_small_talk(each["content"])
+                last, as_asked = stand_alone(own, last, answer, as_asked), own
         if last and "question" not in kinds:
             return {"retrieve": "continue", "reason": "asks for more of the last answer", "question": last}
         if last and self._rewriter:
             return {"retrieve": "yes", "reason": _IN_A_CONVERSATION}
         own = without_small_talk(inquiry.question)
-        question = stand_alone(own, last, answer)
+        question = stand_alone(own, last, answer, as_asked)
         return {"retrieve": "yes", "reason": "a look-up" if question == own else "a follow-up", "question": question}
 
 
