@@ -33,7 +33,7 @@ def _slip(claim: str, stated: set[str], passage: str) -> str | None:
     hits = [(unit, cells, at) for unit, cells in rows for at in range(1, len(cells)) if stated & _digits(cells[at])]
     if not hits:
         return None
-    said, labels = stems(claim), [stems(cells[0]) for _, cells, _ in hits]
+    said, labels = stems(claim) - {"total"}, [stems(cells[0]) for _, cells, _ in hits]
     named = [cells[0] for _, cells in rows if (label := stems(cells[0])) and label <= said and not _digits(cells[0])]
     if named and all(label and label.isdisjoint(said) for label in labels):
         return f"the table gives that figure for {hits[0][1][0]}, not for {named[0]}"

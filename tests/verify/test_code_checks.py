@@ -253,3 +253,7 @@ def test_no_text_breaks_the_checks(claim, evidence, written):
 )
 def test_a_cell_belongs_to_its_row_and_year(claim, released):
     assert passes(claim, SPENDING) is released
+
+
+def test_the_word_total_names_no_row():
+    assert passes("Total revenue was 40.", "| Item | 2023 |\n|-|-|\n| Sales | 40 |\n| Total | 75 |")
