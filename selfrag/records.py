@@ -172,11 +172,11 @@ def place(record: Place) -> Place:
     return found
 
 
-def short_source(record: Place) -> str:
+def short_source(record: Place, folders: int = 1) -> str:
     """The file with its folder, which is often all that tells one `contract.pdf` from another. A URL stays whole."""
     if "://" in (record["source"] or ""):
         return str(record["source"])
-    return "/".join((record["source"] or "").replace("\\", "/").strip("/").split("/")[-2:])
+    return "/".join((record["source"] or "").replace("\\", "/").strip("/").split("/")[-folders - 1 :])
 
 
 def describe_place(record: Place, source: str | None = None) -> str:

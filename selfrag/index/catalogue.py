@@ -12,7 +12,7 @@ from typing_extensions import TypedDict
 from selfrag.filters import Filter
 from selfrag.index.selection import Selection
 from selfrag.index.store import Store, stamp_of, text_digest
-from selfrag.records import Collection, own_keys
+from selfrag.records import Collection, own_keys, short_source
 from selfrag.text.clean import count, shorten
 
 TITLES_IN_A_SUBJECT = 20
@@ -80,7 +80,7 @@ def described(found: Listing, version: str) -> Collection:
 
 
 def _named(document: Listed, has_a_namesake: bool) -> str:
-    place = "/".join((document["source"] or "").replace("\\", "/").split("/")[-3:])
+    place = short_source({"source": document["source"], "page": None, "section": None}, folders=2)
     return f"{document['title']} ({place})" if has_a_namesake and place else document["title"]
 
 

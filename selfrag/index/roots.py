@@ -84,7 +84,12 @@ def follow_rename(store: Store, root: Path, known: dict[str, FileRecord]) -> Non
 
 
 def _is_same(file: FileRecord, path: Path) -> bool:
-    return file.stamp.rpartition(" ")[0] == stamp_of(path.stat()).rpartition(" ")[0]
+    return _size_and_time(file.stamp) == _size_and_time(stamp_of(path.stat()))
+
+
+def _size_and_time(stamp: str) -> str:
+    """The part of a stamp that a rename keeps."""
+    return stamp.rpartition(" ")[0]
 
 
 def _carry_over(store: Store, old: Path, new: Path) -> None:
@@ -104,8 +109,8 @@ def remember(store: Store, root: Path, choices: Choices) -> None:
 
 
 def renamed(known: dict[str, FileRecord], stamps: dict[str, str]) -> set[str]:
-    """The files of each root that is no more, if most of them have turned up: a rename keeps size and time."""
-    arrived = {stamp.rpartition(" ")[0] for path, stamp in stamps.items() if stamp and path not in known}
+    """The files of each root that is no more, if most of them have turned up."""
+    arrived = {_size_and_time(stamp) for path, stamp in stamps.items() if stamp and path not in known}
     by_root = defaultdict(list)
     for file in known.values() if arrived else []:
         by_root[file.root].append(file)
@@ -113,7 +118,7 @@ def renamed(known: dict[str, FileRecord], stamps: dict[str, str]) -> set[str]:
         file.path
         for root, files in by_root.items()
         if root and not os.path.lexists(root)
-        if 2 * sum(each.stamp.rpartition(" ")[0] in arrived for each in files) >= len(files)
+        if 2 * sum(_size_and_time(each.stamp) in arrived for each in files) >= len(files)
         for file in files
     }
 

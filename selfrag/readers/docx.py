@@ -61,9 +61,7 @@ class _Document:
         return blocks
 
     def is_caption(self, block: Element) -> bool:
-        return any(
-            (value(each, "name") or "").lower() == "caption" for each in self.lineage(value(block, "pPr/{*}pStyle"))
-        )
+        return "caption" in _names(self.lineage(value(block, "pPr/{*}pStyle")))
 
     def drop_struck_styles(self, body: Element) -> Element:
         struck = {name for name in self.styles if any(is_on(each, "rPr/{*}strike") for each in self.lineage(name))}
@@ -74,7 +72,7 @@ class _Document:
 
     def add_paragraph(self, paragraph: Element) -> None:
         styles = self.lineage(value(paragraph, "pPr/{*}pStyle"))
-        names = [(value(style, "name") or "").lower() for style in styles]
+        names = _names(styles)
         if _CODE_STYLES.intersection(names):
             self.code.append(text_of(paragraph, self.notes))
             return
@@ -144,6 +142,10 @@ class _Document:
             styles.append(style)
             name = value(style, "basedOn")
         return styles
+
+
+def _names(styles: list[Element]) -> list[str]:
+    return [(value(style, "name") or "").lower() for style in styles]
 
 
 def _inherited(setting: str, paragraph: Element, styles: list[Element]) -> str | None:

@@ -19,7 +19,7 @@ from fastapi.sse import EventSourceResponse, format_sse_event
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 from prometheus_client import CONTENT_TYPE_LATEST
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
 from selfrag.errors import InputError, SelfRagError, StorageError
@@ -28,10 +28,10 @@ from selfrag.options import Options
 from selfrag.records import Passage, Result, TraceStep, Utterance
 from selfrag.service import Answerer
 from selfrag.verify.answer import Checked, check_answer
+from selfrag.web.bodies import Narrowing, example
 from selfrag.web.documents import document_routes
 from selfrag.web.guard import Guard, error_response
 from selfrag.web.metrics import Metrics
-from selfrag.web.narrowing import Narrowing
 from selfrag.web.openai_api import openai_routes
 from selfrag.web.workers import Event, Job, Workers
 
@@ -40,12 +40,8 @@ STATIC = Path(__file__).with_name("static")
 _PAGE_HEADERS = {"Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'"}
 
 
-def _example(**fields: Any) -> ConfigDict:
-    return ConfigDict(json_schema_extra={"examples": [fields]})
-
-
 class AskRequest(Narrowing):
-    model_config = _example(question="What documents do you have?")
+    model_config = example(question="What documents do you have?")
 
     question: str
     history: list[Utterance] | None = None
@@ -55,7 +51,7 @@ class AskRequest(Narrowing):
 
 
 class CheckRequest(BaseModel):
-    model_config = _example(answer="Leave is 25 days.", passages=["Leave is 25 days."])
+    model_config = example(answer="Leave is 25 days.", passages=["Leave is 25 days."])
 
     answer: str
     passages: list[str]
@@ -63,7 +59,7 @@ class CheckRequest(BaseModel):
 
 
 class SearchRequest(Narrowing):
-    model_config = _example(query="annual leave", k=3)
+    model_config = example(query="annual leave", k=3)
 
     query: str
     k: int = Field(default=8, ge=1, le=100)

@@ -8,14 +8,14 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi.sse import EventSourceResponse, format_sse_event
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from selfrag.errors import InputError
 from selfrag.options import Options
 from selfrag.records import Result, total_usage
 from selfrag.state.message import as_text
+from selfrag.web.bodies import Narrowing, example
 from selfrag.web.chores import chore_reply
-from selfrag.web.narrowing import Narrowing
 from selfrag.web.workers import Job, Workers
 
 MODEL = "selfrag"
@@ -41,9 +41,7 @@ class StreamOptions(BaseModel):
 class ChatRequest(Narrowing):
     """Other fields, `model` among them, are ignored."""
 
-    model_config = ConfigDict(
-        json_schema_extra={"examples": [{"messages": [{"role": "user", "content": "What documents do you have?"}]}]}
-    )
+    model_config = example(messages=[{"role": "user", "content": "What documents do you have?"}])
 
     messages: list[Message] = Field(min_length=1)
     stream: bool | None = False

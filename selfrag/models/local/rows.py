@@ -122,18 +122,17 @@ def selection(question: str, best: Row, passages: Sequence[Passage]) -> Selectio
         and all(_is_asked_for(stems(" ".join(row.cells[n : n + 1])), asked, found) for n, found in hits.items())
     ]
     is_a_group = len(alike) > 1 and hits and 0 not in hits  # the question names a value that rows share, and no row
-    is_of_many = is_a_group or asks_for_all(question) or EXTREME.search(question)
+    extreme, wants_all = EXTREME.search(question), asks_for_all(question)
+    is_of_many = is_a_group or wants_all or extreme
     # "Shipping over 5 kg" may well be answered by the row of one product, or by a band.
     is_open = is_of_many or 0 not in hits
     if (is_open and _asks_beyond(question, best, _RANK_OR_LIMIT)) or (
         is_of_many and _asks_beyond(question, best, _EXCLUSION)
     ):
         return Selection([])
-    if (extreme := EXTREME.search(question)) and extreme[0].lower() not in view(best.passage).alone(
-        best.number
-    ).lower():
+    if extreme and extreme[0].lower() not in view(best.passage).alone(best.number).lower():
         return _extreme(question, bool(extreme["least"]), alike) if is_whole(parts) else Selection([])
-    if not (is_a_group or (asks_for_all(question) and any(best.columns))):
+    if not (is_a_group or (wants_all and any(best.columns))):
         return Selection([] if best.is_beside_the_point(question) else [best])
     if len(alike) > MOST_ROWS:
         return Selection(alike[:MOST_ROWS], f"These are only {MOST_ROWS} of the rows that match.", True)

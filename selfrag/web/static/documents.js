@@ -6,6 +6,7 @@ import { hasToken, request } from "./server.js";
 const PAGE = 100;
 const isUrl = (source) => /^https?:\/\//i.test(source);
 const partsOf = (source) => source.split(/[\\/]/);
+const folderOf = (path) => path.replace(/[\\/]?[^\\/]*$/, "");
 
 let listing = { documents: [], unread: [], starters: [], originals: false };
 let bySource = new Map();
@@ -56,11 +57,11 @@ export function showDocuments(limitTo, most = PAGE) {
   const matches = (each) => `${each.title ?? ""} ${nameOf(each.source)}`.toLowerCase().includes(wanted);
   const [found, unread] = [listing.documents.filter(matches), listing.unread.filter(matches)];
   const only = (path) => path && button("Ask only this", () => limitTo(path), { "aria-label": `Ask only ${nameOf(path)}` });
-  const folders = Map.groupBy(found.slice(0, most), (each) => (each.source ?? "").replace(/[\\/]?[^\\/]*$/, ""));
+  const folders = Map.groupBy(found.slice(0, most), (each) => folderOf(each.source ?? ""));
   // A folder that holds only folders can be chosen too.
   const shown = new Set(folders.keys());
   const above = (folder) => {
-    const parent = folder.replace(/[\\/]?[^\\/]*$/, "");
+    const parent = folderOf(folder);
     if (isUrl(folder) || !parent || partsOf(parent).length <= shared || shown.has(parent)) return [];
     shown.add(parent);
     return [...above(parent), parent];

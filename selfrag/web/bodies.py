@@ -1,8 +1,12 @@
-"""The filter of a request."""
+"""What the bodies of requests share: a filter, and an example for /docs."""
 
 from typing import Any
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+
+def example(**fields: Any) -> ConfigDict:
+    return ConfigDict(json_schema_extra={"examples": [fields]})
 
 
 class Narrowing(BaseModel):
