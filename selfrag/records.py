@@ -137,6 +137,14 @@ class Collection(TypedDict):
     subject: str
     version: str  # changes whenever a passage does
     unread_files: int
+    files: NotRequired[list[str]]  # a sample of their names, by which a router can ask to read one
+
+
+class Excerpt(NamedTuple):
+    """A file or a section in reading order, as far as one question may read."""
+
+    passages: list[Passage]
+    total: int  # passages that the whole has
 
 
 def checked_question(asked: object) -> str:

@@ -8,7 +8,7 @@ from typing import Any, Literal, NotRequired, Protocol, runtime_checkable
 from typing_extensions import TypedDict
 
 from selfrag.options import Options
-from selfrag.records import Collection, Level, Passage, Usage, Utterance, total_usage
+from selfrag.records import Collection, Excerpt, Level, Passage, Usage, Utterance, total_usage
 
 MAX_REPAIRS = 2
 
@@ -146,4 +146,5 @@ class Library(Protocol):
 
     def narrowed(self, search_kwargs: Mapping[str, Any]) -> "Library": ...
     def around(self, passage: Passage, *, is_whole_file: bool) -> list[Passage]: ...
+    def read(self, source: str, section: str | None) -> Excerpt | None: ...
     def recall(self, keys: Sequence[Sequence[Any]]) -> list[Passage]: ...

@@ -158,6 +158,9 @@ class Unchanging(RunnableLambda):
     def around(self, passage, is_whole_file):
         return []
 
+    def read(self, source, section):
+        return None
+
     def recall(self, keys):
         return [
             {"id": name, "text": f"{FACT} Recalled.", "source": None, "page": None, "section": None} for _, name in keys

@@ -10,6 +10,7 @@ from typing import Any, BinaryIO
 from typing_extensions import TypedDict
 
 from selfrag.filters import Filter
+from selfrag.index.naming import short_names
 from selfrag.index.selection import Selection
 from selfrag.index.store import Store, stamp_of, text_digest
 from selfrag.records import Collection, own_keys, short_source
@@ -76,7 +77,13 @@ def described(found: Listing, version: str) -> Collection:
     sample = "; ".join(shorten(title, 60) for title in spread(titles, TITLES_IN_A_SUBJECT))
     link = ", such as: " if len(titles) > TITLES_IN_A_SUBJECT else ": "
     subject = count(len(found["documents"]), "document") + (link + sample if sample else "")
-    return {"subject": subject, "version": version, "unread_files": len(found["unread"])}
+    files = short_names({each["source"] for each in found["documents"] if each["source"]})
+    return {
+        "subject": subject,
+        "version": version,
+        "unread_files": len(found["unread"]),
+        "files": spread(files, TITLES_IN_A_SUBJECT),
+    }
 
 
 def _named(document: Listed, has_a_namesake: bool) -> str:

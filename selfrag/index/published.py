@@ -39,6 +39,7 @@ class Published:
         if held:
             self._embedders.matching(before["embedder"], self._server.name)
         described = catalogue.describe(store, Filter(), None)
+        del described["files"]  # Chroma's metadata holds no lists
         described["subject"] = described["subject"].encode()[:MAX_SUBJECT_BYTES].decode(errors="ignore")
         current = before.get("edition", 0)
         after = {key: store.meta(key) or "" for key in ("embedder", "dimensions")}

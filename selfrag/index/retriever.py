@@ -10,7 +10,7 @@ from pydantic import Field
 
 from selfrag.filters import Filter
 from selfrag.index.shelf import Shelf
-from selfrag.records import Collection, Passage, document_metadata
+from selfrag.records import Collection, Excerpt, Passage, document_metadata
 
 
 class IndexRetriever(BaseRetriever):
@@ -27,6 +27,9 @@ class IndexRetriever(BaseRetriever):
 
     def around(self, passage: Passage, *, is_whole_file: bool) -> list[Passage]:
         return self.shelf.around(passage, is_whole_file, self.filter)
+
+    def read(self, source: str, section: str | None) -> Excerpt | None:
+        return self.shelf.read(source, section, self.filter)
 
     def recall(self, keys: Sequence[Sequence[Any]]) -> list[Passage]:
         return self.shelf.recall(keys, self.filter)

@@ -13,13 +13,13 @@ from cachetools import LRUCache
 
 from selfrag.errors import InputError
 from selfrag.filters import Filter
-from selfrag.index import catalogue, database
+from selfrag.index import catalogue, database, naming
 from selfrag.index.embedder_choice import EmbedderChoice
 from selfrag.index.search import hybrid_search
 from selfrag.index.selection import Selection, Selector
 from selfrag.index.store import Store, text_digest
 from selfrag.index.vectors import VectorSearch
-from selfrag.records import Collection, Passage, checked_question
+from selfrag.records import MOST_AROUND, Collection, Excerpt, Passage, checked_question
 
 if TYPE_CHECKING:
     from selfrag.index.published import Published
@@ -73,6 +73,22 @@ class Shelf:
             return []
         with self._reading() as store:
             return self._admitted(store, store.around(passage, is_whole_file), wanted)
+
+    def read(self, name: str, section: str | None, wanted: Filter) -> Excerpt | None:
+        """A file, or a section with its subsections. None unless the names fit exactly one file, and some of it."""
+        if self._published:
+            return None
+        with self._reading() as store:
+            selection = self._select(store, wanted)
+            source = naming.source_named(name, store.sources(selection.files if selection else None))
+            if source is None:
+                return None
+            numbers = []
+            for number, headings in store.sections(source).items():
+                is_allowed = selection is None or selection.has_passage[number]
+                if is_allowed and (not section or naming.is_under(headings, section)):
+                    numbers.append(number)
+            return Excerpt(self._admitted(store, numbers[:MOST_AROUND], wanted), len(numbers)) if numbers else None
 
     def recall(self, keys: Sequence[Sequence[Any]], wanted: Filter) -> list[Passage]:
         """The passages of these sources and ids; none unless all are there."""

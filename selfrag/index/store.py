@@ -131,6 +131,17 @@ class Store:
         )
         return [row[0] for row in rows]
 
+    def sources(self, file_ids: Sequence[int] | None) -> set[str]:
+        """Of these files, or of all that have passages."""
+        among = "file_id FROM passages" if file_ids is None else "value FROM json_each(:ids)"
+        query = f"SELECT source FROM files WHERE source IS NOT NULL AND id IN (SELECT {among})"
+        return {source for (source,) in self.db.execute(query, {"ids": json.dumps(file_ids)})}
+
+    def sections(self, source: str) -> dict[int, str | None]:
+        """The heading path of each passage of a source, in reading order."""
+        query = "SELECT passages.id, section FROM files JOIN passages ON files.id = file_id WHERE source = ? ORDER BY 1"
+        return dict(self.db.execute(query, [source]))
+
     def of_source(self, source: str | None) -> list[int]:
         query = "SELECT passages.id FROM files JOIN passages ON files.id = file_id WHERE source IS ?"
         return [row[0] for row in self.db.execute(query, [source])]
