@@ -1,6 +1,7 @@
 """The plain JSON records that leave the library."""
 
 import json
+import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Literal, NamedTuple, NotRequired, cast
@@ -15,10 +16,16 @@ MAX_QUESTION_CHARACTERS = 8000
 MOST_AROUND = 200  # passages of one file or table that a question reads
 ID_KEY = "selfrag_id"  # under which a LangChain document's id is stored with its metadata
 _OUR_KEYS = {"source", "page", "page_number", "section", "title", "date", "selfrag", ID_KEY}
+_CARRIED_KEYS = {"id", "document_id", "version", "part", "units", "tables"}  # of a passage, under "selfrag"
 
 Outcome = Literal["answered", "direct", "refused"]
 Reason = Literal["no_evidence", "unsupported", "not_useful", "ambiguous", "unverifiable"]
 Level = Literal["full", "partial", "none"]
+UnitKind = Literal["sentence", "heading", "code", "header", "row"]
+ColumnType = Literal["text", "number", "date"]
+# A "header" row is a further line of names or of units, and a "group" row has only a label for the rows below it.
+RowRole = Literal["data", "total", "header", "group"]
+Value = int | float | str | None  # a number in its column's unit and scale, an ISO date, or neither
 
 
 class Place(TypedDict):
@@ -42,11 +49,47 @@ class Portion(TypedDict):
     total: int
 
 
+class Column(TypedDict):
+    name: str  # as the passage's header shows it; empty if there is none
+    path: list[str]  # its headers from the top down: ["Revenue", "2024", "£m"]
+    type: ColumnType
+    unit: NotRequired[str]  # "£", "USD", "%" or "kg"; a column of text has one too if it mixes sums with rates
+    scale: NotRequired[int]  # 1000 under "(in thousands)"
+
+
+class Table(TypedDict):
+    id: int  # within its document; the `whole` of each of its parts
+    caption: str
+    unit_line: str  # "(In thousands, except per share data)"
+    columns: list[Column]
+    rows: int  # in the whole table, whatever their role
+
+
+class UnitRecord(TypedDict):
+    """The least text that can be quoted. Read it through `selfrag.units.units_of`, which fills in what is left out."""
+
+    kind: UnitKind
+    start: int  # in its passage's text
+    end: int
+    page: NotRequired[int]  # if not its passage's, as with a lead-in from the page before
+    section: NotRequired[str]  # if not its passage's
+    depth: NotRequired[int]  # of a list item, from 0
+    lead: NotRequired[list[int]]  # the units that lead in to it, by their positions in the passage
+    table: NotRequired[int]  # the id of the table of a row or header
+    row: NotRequired[int]  # its number in that table, from 1
+    role: NotRequired[RowRole]  # if not "data"
+    cells: NotRequired[list[str]]  # as they were typed
+    values: NotRequired[list[Value]]  # one for each cell, if any has one
+    shows: NotRequired[list[int]]  # the columns that this text holds, of a row too wide for one passage
+
+
 class Passage(Place):
     id: str
     text: str
     version: NotRequired[str]
     part: NotRequired[Portion]
+    units: NotRequired[list[UnitRecord]]
+    tables: NotRequired[list[Table]]  # those that its rows belong to
 
 
 class Identity(NamedTuple):
@@ -219,16 +262,26 @@ def document_place(metadata: Mapping[str, Any]) -> Place:
 def document_metadata(passage: Passage) -> dict[str, Any]:
     """A passage's place as LangChain metadata. What only selfrag reads stands under its name, as text for any store."""
     named = {"source": passage["source"], "page_number": passage["page"], "section": passage["section"]}
-    ours = {key: value for key, value in passage.items() if key in ("version", "part", "id", "document_id")}
+    ours = {key: value for key, value in passage.items() if key in _CARRIED_KEYS}
+    if "units" in ours:
+        ours["text_digest"] = _digest(passage["text"])
     known = {"title": passage.get("title"), "date": passage.get("date"), "selfrag": json.dumps(ours)}
     return passage.get("metadata", {}) | named | {key: value for key, value in known.items() if value}
 
 
 def document_passage(name: str, text: str, metadata: Mapping[str, Any]) -> Passage:
+    """It has units only if it came from an index and its text is unchanged, which a splitter or compressor ends."""
     ours = {}
     with suppress(ValueError, TypeError):
         ours = dict(json.loads(metadata.get("selfrag", "{}")))
+    if ours.pop("text_digest", None) != _digest(text):
+        ours.pop("units", None)
+        ours.pop("tables", None)
     return cast("Passage", {"id": name} | ours | {"text": text, **document_place(metadata)})
+
+
+def _digest(text: str) -> int:
+    return zlib.crc32(text.encode(errors="replace"))
 
 
 def own_keys(metadata: Mapping[str, Any]) -> dict[str, Any]:

@@ -10,7 +10,8 @@ from itertools import groupby
 from selfrag.readers.outline import Block
 from selfrag.records import Chunk, Portion
 from selfrag.text.pieces import Size, split_to_fit
-from selfrag.text.units import is_question, read_row, row_cells, sentence_spans
+from selfrag.text.sentences import is_question, sentence_spans
+from selfrag.text.units import read_row, row_cells
 
 MAX_TOKENS = 254
 # A passage this long takes no further paragraph, so that an edit changes only the passages near it.

@@ -8,7 +8,7 @@ from itertools import count
 from typing import Any, Literal
 
 from selfrag.text.clean import normalise, shorten, squeeze
-from selfrag.text.units import sentence_spans
+from selfrag.text.sentences import sentence_spans
 
 Kind = Literal["prose", "code", "row", "heading"]  # a heading is a block only if nothing stands under it
 

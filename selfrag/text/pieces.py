@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from itertools import pairwise
 
-from selfrag.text.units import sentence_spans
+from selfrag.text.sentences import sentence_spans
 
 Size = Callable[[str], int]
 

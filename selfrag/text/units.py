@@ -1,14 +1,11 @@
 """Cut a passage into what can be quoted: sentences, code blocks and table rows."""
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
-from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from sentencex import get_sentence_boundaries
-
-from selfrag.text.clean import encodable, squeeze
+from selfrag.text.clean import squeeze
+from selfrag.text.sentences import sentence_spans
 
 _BULLET = r"(?:[-*+•]|\d{1,3}[.)])[ \t]"
 _BLOCK = re.compile(
@@ -17,8 +14,6 @@ _BLOCK = re.compile(
        | (?P<prose>^\#+[ ].*|\S.*(?:\n(?![ \t]*(?:$|\||```|\#+[ ]|{_BULLET})).*)*)""",
     re.MULTILINE | re.VERBOSE,
 )
-_OPENING_MARK = re.compile(r"""(?<![\w.!?,])["'“‘`(\[]""")
-_LONG_SENTENCE = 300  # characters
 _RULE = re.compile(r"\|[-:| ]+\|")
 
 
@@ -29,26 +24,6 @@ class Unit(NamedTuple):
     reading: str  # how it reads alone: a row names its columns
     is_item: bool = False  # of a list
     columns: tuple[str, ...] = ()  # a row's header
-
-
-def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
-    """Where each sentence of one paragraph starts and ends. A list item's number is part of its first."""
-    skipped = number.end() if (number := re.match(r"\s*\d{1,3}[.)]\s+(?=\S)", text)) else 0
-    starts = [skipped + start for start in _starts(text[skipped:])[1:]]
-    for start, end in pairwise([0, *starts, len(text)]):
-        if sentence := text[start:end].lstrip():
-            yield end - len(sentence), end - len(sentence) + len(sentence.rstrip())
-
-
-def _starts(text: str) -> list[int]:
-    """The library keeps a quotation or a bracket whole, so a long one is cut again with its opening mark hidden."""
-    starts = []
-    for found in get_sentence_boundaries("en", encodable(text)):
-        starts.append(start := found["start_index"])
-        if len(found["text"]) > _LONG_SENTENCE:
-            inner = get_sentence_boundaries("en", _OPENING_MARK.sub("*", found["text"]))[1:]
-            starts += [start + each["start_index"] for each in inner if each["text"][:1].isupper()]
-    return starts
 
 
 @lru_cache(maxsize=256)
@@ -73,11 +48,6 @@ def units(text: str) -> tuple[Unit, ...]:
                 span = offset + start, offset + end
                 found.append(Unit("sentence", *span, squeeze(text[slice(*span)]), bool(re.match(_BULLET, block[0]))))
     return tuple(found)
-
-
-def is_question(paragraph: str) -> bool:
-    """Whether a paragraph is the question of an FAQ, which what follows answers."""
-    return len(paragraph) < 250 and bool(re.fullmatch(r"(?:Q\d*|Question)[.:] .*|[^.]*\?", paragraph))
 
 
 def row_cells(row: str) -> list[str]:

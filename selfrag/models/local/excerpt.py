@@ -11,7 +11,7 @@ from selfrag.models.local.view import View, openings, view
 from selfrag.models.onnx.network import on_all_cores
 from selfrag.records import Passage
 from selfrag.text.asks import asks_for_all
-from selfrag.text.units import is_question
+from selfrag.text.sentences import is_question
 
 _LEANS_BACK = re.compile(r"(?:Its?|Th(?:is|at|ese|ose|ey|eir)|He|She|His|Her|Such)\b")
 _EXCEPTION = re.compile(r"(?:However|But|Except|Unless|Only|Otherwise)\b")

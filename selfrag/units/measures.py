@@ -1,0 +1,116 @@
+"""The unit and scale that a label gives to the figures under it: "(In thousands)", "£m", "$'000", "Weight (kg)"."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+CURRENCY = r"(?:US|HK|NZ|[ACRS])?\$|[€£¥₹₩₽₺₪]|USD|EUR|GBP|JPY|CNY|RMB|INR|CHF|CAD|AUD|NZD|HKD|SGD|SEK|NOK|DKK|PLN|ZAR"
+_SIGNS = {"US$": "$", "USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
+_CURRENCY_NAMES = {"dollar": "$", "euro": "€", "sterling": "£", "yen": "¥", "rupee": "₹"}
+SCALE_WORDS = {
+    **dict.fromkeys(["thousand", "thousands", "tsd"], 10**3),
+    **dict.fromkeys(["lakh", "lakhs"], 10**5),
+    **dict.fromkeys(["million", "millions", "mn", "mln", "mio"], 10**6),
+    **dict.fromkeys(["crore", "crores"], 10**7),
+    **dict.fromkeys(["billion", "billions", "bn", "mrd"], 10**9),
+    **dict.fromkeys(["trillion", "trillions", "tn"], 10**12),
+}
+SCALE_LETTERS = {"k": 10**3, "m": 10**6, "mm": 10**6, "b": 10**9}  # only beside a currency: 5m is five metres
+_PHYSICAL = (
+    "mg|g|kg|t|tonnes|tons|lb|lbs|oz|mm|cm|m|km|ft|mi|miles|m2|m²|km2|km²|ha|m3|m³|ml|l|L|litres|liters|ms|s|sec"
+    "|seconds|min|minutes|h|hrs|hours|days|weeks|months|years|KB|kB|MB|GB|TB|kbps|Mbps|Gbps|MBps|Hz|kHz|MHz|GHz|W|kW"
+    "|MW|GW|Wh|kWh|MWh|GWh|V|mA|mAh|Nm|bar|psi|Pa|kPa|°C|°F|km/h|mph|m/s|rpm|dB|pcs"
+)
+_WORD = "|".join(SCALE_WORDS)
+_MONEY = rf"(?<![A-Za-z])(?:{CURRENCY})"
+
+_SCALE = re.compile(
+    rf"""(?:(?i:\bin\ )|[(\[]\ ?|^|,\ |{_MONEY}[ '’]?)(?P<word>(?i:{_WORD}))\b  # in thousands, (millions), $ million
+       | {_MONEY}[ '’]?(?P<letter>(?i:k|mm|m|b))\b                           # £m, USD k
+       | \b(?P<prefix>[kKTM])(?:€|\$|£|(?:EUR|USD|GBP|CHF|SEK|NOK|DKK)\b)     # k€, TEUR, MSEK
+       | (?<![\d,.'’])(?<!\d\ )[,'’]?000(?![\d,.])                           # $'000, (000s); not 5,000""",
+    re.VERBOSE,
+)
+_UNIT = re.compile(
+    rf"""(?:(?<![A-Za-z])[kKTM]?|(?<=_))(?P<currency>{CURRENCY})(?!\ ?(?!000)[(\d])(?![A-Z]{{2}})  # $, (EUR); not $5
+       | (?:(?i:\bin\ |\bof\ )|\()(?:U\.?S\.?\ |pounds\ )?(?P<name>(?i:{"|".join(_CURRENCY_NAMES)}))s?\b  # in euros
+       | (?<!\d)(?<!\d\ )(?P<percent>%|(?i:\bper\ ?cent(?:age)?\b))                             # %; not 5%
+       | (?:[(\[_]|\bin\ |,\ )(?P<physical>{_PHYSICAL})(?:[)\]]|$)                              # (kg), weight_kg""",
+    re.VERBOSE,
+)
+_BARE_PHYSICAL = re.compile(_PHYSICAL)
+# All that a label may hold and still name nothing: "(Dollars in thousands)", "US$ m", "in %".
+_MEASURE_WORDS = re.compile(
+    rf"[kKTM]?(?:{CURRENCY})|000s?|(?i:(?:{_WORD}|amounts?|figures|all|in|of|u\.?s|per ?cent|mm|[kmb]"
+    rf"|(?:{'|'.join(_CURRENCY_NAMES)})s?)\b)|\b(?:{_PHYSICAL})(?!\w)"
+)
+_EXCEPTION = re.compile(r"(?i)\b(?:except|unless|excluding)\b.*")  # ", except per share data"
+_LONGEST_LABEL = 400
+
+
+class Measure(NamedTuple):
+    unit: str = ""
+    scale: int = 1
+
+    @property
+    def is_stated(self) -> bool:
+        return bool(self.unit) or self.scale > 1
+
+
+@lru_cache(maxsize=4096)
+def measure_in(label: str) -> Measure:
+    """The label "Revenue (£m)" gives £ and a million. "Revenue rose by £5m" gives nothing, since that is a figure."""
+    label = _EXCEPTION.sub("", label[-_LONGEST_LABEL:])
+    return Measure(_unit_in(label), _scale_in(label))
+
+
+def nearest_measure(labels: Iterable[str]) -> Measure:
+    """The first unit and the first scale that any of the labels states."""
+    unit, scale = "", 1
+    for measure in map(measure_in, labels):
+        unit = unit or measure.unit
+        if scale == 1:
+            scale = measure.scale
+    return Measure(unit, scale)
+
+
+def is_only_a_measure(label: str) -> bool:
+    """True of "kg", "£m" and "(In thousands, except per share data)", but not of "Revenue (£m)"."""
+    if not measure_in(label).is_stated:
+        return False
+    rest = _MEASURE_WORDS.sub("", _EXCEPTION.sub("", label))
+    return not any(map(str.isalnum, rest))
+
+
+def currency_sign(currency: str) -> str:
+    """One spelling for each: "USD" and "US$" are "$"."""
+    return _SIGNS.get(currency, currency)
+
+
+def is_currency(unit: str) -> bool:
+    return bool(re.fullmatch(CURRENCY, unit))
+
+
+def _unit_in(label: str) -> str:
+    if _BARE_PHYSICAL.fullmatch(label):
+        return label
+    found = _UNIT.search(label)
+    if not found:
+        return ""
+    if found["currency"]:
+        return currency_sign(found["currency"])
+    if found["name"]:
+        return _CURRENCY_NAMES[found["name"].lower()]
+    return found["physical"] or "%"
+
+
+def _scale_in(label: str) -> int:
+    found = _SCALE.search(label)
+    if not found:
+        return 1
+    if found["word"]:
+        return SCALE_WORDS[found["word"].lower()]
+    if found["letter"]:
+        return SCALE_LETTERS[found["letter"].lower()]
+    return 10**6 if found["prefix"] == "M" else 10**3
