@@ -1,33 +1,61 @@
-"""PDF: glyphs become spans, spans become lines and tables in reading order, and lines become paragraphs."""
+"""PDF: glyphs become spans, spans become lines and tables in reading order, and lines become paragraphs.
 
-from itertools import groupby
+`extract` gets the spans of each page from PDFium, and `layout` does the rest, for scanned pages too.
+"""
+
 from pathlib import Path
 
 from selfrag.errors import UnreadableFile
 from selfrag.readers.outline import Outline
 from selfrag.readers.pdf.layout import add_pages
+from selfrag.readers.pdf.spans import Fault, Page
 
 
 def read_pdf(path: Path, outline: Outline) -> None:
+    # Imported here because `scans` imports this package, and needs no PDFium to read a picture.
     from selfrag.readers import scans
     from selfrag.readers.pdf.extract import extract_pages
 
-    pages, outline.stated["title"] = extract_pages(path, scans.recognise if scans.has_ocr() else None)
+    pages, title = extract_pages(path, scans.recognise if scans.has_ocr() else None)
     if not pages:
         raise UnreadableFile("damaged (no pages found); export it again")
     if all(page.fault == "scan" for page in pages):
         raise UnreadableFile(f"a scan with no text layer; {scans.INSTALL_OCR}")
-    for fault, one, many in (
-        ("scan", "is a scan with no text", "are scans with no text"),
-        ("font", "has a font that cannot be turned into text", "have fonts that cannot be turned into text"),
-        ("damage", "is damaged", "are damaged"),
-    ):
-        if numbers := [page.number for page in pages if page.fault == fault]:
-            subject = f"page {numbers[0]} {one}" if len(numbers) == 1 else f"pages {_ranges(numbers)} {many}"
-            outline.warnings.append(f"{subject}; {'export the file again' if fault == 'damage' else scans.INSTALL_OCR}")
+    outline.stated["title"] = title
+    outline.warnings += _warnings(pages, scans.INSTALL_OCR)
     add_pages(pages, outline)
 
 
-def _ranges(numbers: list[int]) -> str:
-    runs = [[number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
-    return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 2 else ", ".join(map(str, run)) for run in runs)
+def _warnings(pages: list[Page], install_ocr: str) -> list[str]:
+    """One warning for each kind of fault, with its pages and its fix: "page 3 is damaged; export the file again"."""
+    wordings: list[tuple[Fault, str, str]] = [
+        ("scan", "is a scan with no text", "are scans with no text"),
+        ("font", "has a font that cannot be turned into text", "have fonts that cannot be turned into text"),
+        ("damage", "is damaged", "are damaged"),
+    ]
+    warnings = []
+    for fault, singular, plural in wordings:
+        numbers = [page.number for page in pages if page.fault == fault]
+        fix = "export the file again" if fault == "damage" else install_ocr
+        if len(numbers) == 1:
+            warnings.append(f"page {numbers[0]} {singular}; {fix}")
+        elif numbers:
+            warnings.append(f"pages {_as_ranges(numbers)} {plural}; {fix}")
+    return warnings
+
+
+def _as_ranges(numbers: list[int]) -> str:
+    """Shorten each run of three or more: [1, 2, 3, 7, 8] is "1-3, 7, 8"."""
+    runs: list[list[int]] = []
+    for number in numbers:
+        if runs and number == runs[-1][-1] + 1:
+            runs[-1].append(number)
+        else:
+            runs.append([number])
+    parts = []
+    for run in runs:
+        if len(run) > 2:
+            parts.append(f"{run[0]}-{run[-1]}")
+        else:
+            parts.extend(map(str, run))
+    return ", ".join(parts)

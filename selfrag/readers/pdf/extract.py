@@ -1,107 +1,117 @@
 """Opens a PDF, and keeps only the spans and ruled lines of each page, so that a long file stays small."""
 
-import mmap
 import re
 import threading
-import zlib
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
-import pypdfium2
+from pypdfium2 import PdfDocument, PdfiumError, PdfPage
 
 from selfrag.errors import UnreadableFile
-from selfrag.readers.limits import MB, too_large
-from selfrag.readers.pdf.glyphs import Glyphs
+from selfrag.readers.limits import too_large
+from selfrag.readers.pdf.drawings import Drawings
+from selfrag.readers.pdf.frame import Frame
+from selfrag.readers.pdf.phrases import PageText
 from selfrag.readers.pdf.ruled import ruled_tables
-from selfrag.readers.pdf.spans import Page, Rule, Span, runs
+from selfrag.readers.pdf.spans import Box, Page, Span, runs
+from selfrag.readers.pdf.streams import check_streams
 
 _MAX_PAGES = 10_000
-_MAX_STREAM_MB = 50
-_MAX_UNPACKED_MB = 600
 _STAMP_LENGTH = 40  # a scan may still carry this much real text
+_SCAN_SHARE = 0.5  # of a stamped page's area, that its pictures must cover
 _SCAN_PIXELS = 2200  # along the longer side: about 200 dots an inch
-_STREAM = re.compile(rb">>\s*stream\r?\n")
-_TYPED_RULE = re.compile(r"_{10,}")
+_SAME_PLACE_POINTS = 3
+_BULLET_GAP_EMS = 1.5  # the most between a bullet and its text
+_BULLET_HEIGHT_EMS = 0.8  # the most from a bullet's top down to its text's baseline
+_TYPED_RULE = re.compile(r"_{10,}")  # a line made of underscores
 _PDFIUM = threading.Lock()  # it is not safe in two threads at once
 
-Recognise = Callable[[Any, int], Page]
+Recognise = Callable[[Any, int], Page]  # OCR: takes a page's picture and number
 
 
 def extract_pages(path: Path, recognise: Recognise | None) -> tuple[list[Page], str]:
     """The pages, and the title among the properties."""
-    has_broken_stream = _measure_streams(path)
-    with _PDFIUM, path.open("rb") as file:
-        try:
-            document = pypdfium2.PdfDocument(file)
-        except pypdfium2.PdfiumError as error:
-            if re.search("(?i)password|security", str(error)):
-                raise UnreadableFile("encrypted; save a copy without the password") from None
-            raise
-        with closing(document):
-            if len(document) > _MAX_PAGES:
-                raise too_large(f"{_MAX_PAGES:,} pages")
-            pages = []
-            for number in range(1, len(document) + 1):
-                try:
-                    with closing(document[number - 1]) as source:
-                        pages.append(page := _extract(source, number))
-                        if page.fault and recognise:
-                            pages[-1] = recognise(source.render(_SCAN_PIXELS / max(source.get_size())).to_pil(), number)
-                        elif has_broken_stream and not (page.spans or page.fault):
-                            page.fault = "damage"
-                except pypdfium2.PdfiumError:  # one bad page need not cost the others
-                    pages[number - 1 :] = [Page(number, fault="damage")]
-            return pages, document.get_metadata_value("Title")
+    streams_are_sound = check_streams(path)
+    with _PDFIUM, path.open("rb") as file, closing(_open(file)) as document:
+        if len(document) > _MAX_PAGES:
+            raise too_large(f"{_MAX_PAGES:,} pages")
+        pages = []
+        for number in range(1, len(document) + 1):
+            try:
+                with closing(document[number - 1]) as source:
+                    page = _read_page(source, number)
+                    if page.fault and recognise:
+                        page = recognise(source.render(_SCAN_PIXELS / max(source.get_size())).to_pil(), number)
+                    elif not (streams_are_sound or page.spans or page.fault):
+                        page.fault = "damage"  # PDFium shows a page with a broken stream as blank
+            except PdfiumError:  # one bad page need not cost the others
+                page = Page(number, fault="damage")
+            pages.append(page)
+        return pages, document.get_metadata_value("Title")
 
 
-def _extract(source: Any, number: int) -> Page:
-    source.set_rotation(0)
-    words = (glyphs := Glyphs(source, 0)).phrases()
-    if turn := max(glyphs.turns, key=glyphs.turns.__getitem__, default=0):  # the text runs sideways
-        source.set_rotation(turn)
-        words = (glyphs := Glyphs(source, turn)).phrases()
-    count, rules = glyphs.turns.total(), glyphs.rules
-    if glyphs.unknown > count:
+def _open(file: BinaryIO) -> PdfDocument:
+    try:
+        return PdfDocument(file)
+    except PdfiumError as error:
+        reason = str(error).lower()
+        if "password" in reason or "security" in reason:
+            raise UnreadableFile("encrypted; save a copy without the password") from None
+        raise
+
+
+def _read_page(source: PdfPage, number: int) -> Page:
+    """The page's ruled tables and runs of words, or the fault that keeps its text from being read."""
+    text = _read_turned(source, 0)
+    if text.main_turn != 0:  # most of it runs sideways or upside down
+        text = _read_turned(source, text.main_turn)
+    if text.unmapped_characters > text.characters:
         return Page(number, fault="font")
-    # Some programs make bold by drawing a word twice.
-    words = list({(word.text, round(word.left / 3), round(word.baseline / 3)): word for word in words}.values())
-    words = [word for word in words if not _TYPED_RULE.fullmatch(word.text)]
-    tables, words = ruled_tables(rules, words)
-    page = Page(number, glyphs.height, tables + runs(words), rules=rules)
-    _add_bullets(page.spans, glyphs.dots)
-    if slanted := " ".join(glyphs.slanted):  # labels and stamps, which have no place among the lines
-        page.spans.append(Span(slanted, 0, glyphs.width, 2 * glyphs.height, 1))
-    if glyphs.pictured > (0.5 * glyphs.width * glyphs.height if count else 0) and count < _STAMP_LENGTH:
+
+    frame, drawings = text.frame, text.drawings
+    words = [word for word in _without_doubles(text.phrases) if not _TYPED_RULE.fullmatch(word.text)]
+    tables, other_words = ruled_tables(drawings.rules, words)
+    page = Page(number, frame.height, tables + runs(other_words), rules=drawings.rules)
+    _add_bullets(page.spans, drawings.dots)
+    if text.slanted:  # labels and stamps have no place among the lines, so they go far below the last one
+        page.spans.append(Span(" ".join(text.slanted), left=0, right=frame.width, baseline=2 * frame.height, size=1))
+    if _is_scan(text):
         page.fault = "scan"
     return page
 
 
-def _add_bullets(spans: list[Span], dots: list[Rule]) -> None:
-    for left, top, right, _ in dots if len(dots) <= len(spans) else []:  # more are a chart's
+def _read_turned(source: PdfPage, turn: int) -> PageText:
+    source.set_rotation(turn)
+    frame = Frame(source, turn)
+    return PageText(source, frame, Drawings(source, frame))
+
+
+def _is_scan(text: PageText) -> bool:
+    """Whether the page has a picture and no text, or a large picture and only a stamp such as "Received 3 May"."""
+    picture_area = text.drawings.picture_area
+    if text.characters == 0:
+        return picture_area > 0
+    return text.characters < _STAMP_LENGTH and picture_area > _SCAN_SHARE * text.frame.width * text.frame.height
+
+
+def _without_doubles(words: list[Span]) -> list[Span]:
+    """Keep one of the words that are drawn on top of each other, which is how some programs make bold."""
+    by_place = {}
+    for word in words:
+        by_place[word.text, round(word.left / _SAME_PLACE_POINTS), round(word.baseline / _SAME_PLACE_POINTS)] = word
+    return list(by_place.values())
+
+
+def _add_bullets(spans: list[Span], dots: list[Box]) -> None:
+    """Write "•" before each span that has a dot just to its left. A browser draws bullets, and does not write them."""
+    if len(dots) > len(spans):  # so many are the points of a chart
+        return
+    for dot in dots:
         for span in spans:
-            if span.text and 0 < span.left - right < 1.5 * span.size and 0 < span.baseline - top < 0.8 * span.size:
-                span.text, span.left = f"• {span.text}", left
+            is_beside = 0 < span.left - dot.right < _BULLET_GAP_EMS * span.size
+            if span.text and is_beside and 0 < span.baseline - dot.top < _BULLET_HEIGHT_EMS * span.size:
+                span.text = f"• {span.text}"
+                span.left = dot.left
                 break
-
-
-def _measure_streams(path: Path) -> bool:
-    """Refuse what PDFium would unpack without bound. True if a stream cannot be unpacked."""
-    unpacked, is_broken = 0, False
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        for start in [match.end() for match in _STREAM.finditer(data)]:
-            described = data[max(start - 600, 0) : start].rpartition(b" obj")[2]
-            if b"/FlateDecode" not in described or re.search(rb"/Image|/ASCII", described):
-                continue
-            size, unpacker = 0, zlib.decompressobj()
-            try:
-                while not unpacker.eof and size <= _MAX_STREAM_MB * MB and (packed := data[start : start + 16_384]):
-                    size, start = size + len(unpacker.decompress(packed)), start + len(packed)
-            except zlib.error:
-                is_broken = True
-            if size > _MAX_STREAM_MB * MB:
-                raise too_large(f"{_MAX_STREAM_MB} MB unpacked in one page or font")
-            if (unpacked := unpacked + size) > _MAX_UNPACKED_MB * MB:
-                raise too_large(f"{_MAX_UNPACKED_MB} MB unpacked")
-        return is_broken and data.find(b"/Encrypt") < 0

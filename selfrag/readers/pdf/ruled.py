@@ -1,105 +1,198 @@
 """Tables whose cells are ruled off, with or without a line down each side."""
 
 from bisect import bisect
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterable
+from itertools import chain, pairwise
+from operator import attrgetter
+from typing import NamedTuple
 
-from selfrag.readers.pdf.spans import Rule, Span, cell_text, rows, runs
+from selfrag.readers.pdf.spans import Box, Line, Span, cell_text, lines_of, runs
 from selfrag.readers.tables import VALUE, Rows, spanning
 
-_TOLERANCE = 3
+_TOLERANCE_POINTS = 3  # lines this near each other touch
 _MAX_CROSSINGS = 20_000  # past this it is graph paper
+_SIGNS = "$€£%) "  # which may stand apart from their figure
 
-_Line = tuple[float, float, float]  # where it lies, and its two ends
+_Cell = list[Span]  # its words
 
 
-def ruled_tables(rules: list[Rule], words: list[Span]) -> tuple[list[Span], list[Span]]:
+class _Stroke(NamedTuple):
+    """A level line at the height `place`, or an upright one at that distance from the left."""
+
+    place: float
+    start: float
+    end: float
+
+    def reaches(self, place: float) -> bool:
+        return self.start - _TOLERANCE_POINTS <= place <= self.end + _TOLERANCE_POINTS
+
+
+class _Touching(NamedTuple):
+    """Strokes that are all connected."""
+
+    level: set[_Stroke]
+    upright: set[_Stroke]
+
+
+class _Grid:
+    """The rows and columns that connected strokes mark out."""
+
+    def __init__(self, strokes: _Touching) -> None:
+        self.level, self.upright = strokes
+        self.xs = _borders(self.upright, crossed_by=self.level)
+        self.ys = _borders(self.level, crossed_by=self.upright)
+
+    def holds(self, word: Span) -> bool:
+        return self.xs[0] < word.centre < self.xs[-1] and self.ys[0] < _middle_height(word) < self.ys[-1]
+
+    def cells(self, words: list[Span]) -> list[list[_Cell]]:
+        """The words of each cell, row by row. A cell that spans is the same list in each place that it covers."""
+        rows: list[list[_Cell]] = []
+        for top, bottom in pairwise(self.ys):
+            row: list[_Cell] = []
+            for column, (left, right) in enumerate(pairwise(self.xs)):
+                if row and not _is_ruled(self.upright, left, at=(top + bottom) / 2):
+                    row.append(row[-1])
+                elif rows and not _is_ruled(self.level, top, at=(left + right) / 2):
+                    row.append(rows[-1][column])
+                else:
+                    row.append([])
+            rows.append(row)
+        for word in words:
+            rows[bisect(self.ys, _middle_height(word)) - 1][bisect(self.xs, word.centre) - 1].append(word)
+        return rows
+
+
+def ruled_tables(rules: list[Box], words: list[Span]) -> tuple[list[Span], list[Span]]:
     """The tables, and the words outside them."""
-    flat = _joined([((t + b) / 2, left, right) for left, t, right, b in rules if right - left > b - t])
-    upright = _joined([((left + right) / 2, t, b) for left, t, right, b in rules if right - left <= b - t])
     tables = []
-    for across, down in _grids(flat, upright) if len(flat) * len(upright) <= _MAX_CROSSINGS else []:
-        xs = _places([*(x for x, _, _ in down), min(each[1] for each in across), max(each[2] for each in across)])
-        ys = _places([*(y for y, _, _ in across), min(each[1] for each in down), max(each[2] for each in down)])
-        inside = [w for w in words if xs[0] < (w.left + w.right) / 2 < xs[-1] and ys[0] < _middle(w) < ys[-1]]
-        cells = _cells(inside, xs, ys, across, down) if len(xs) > 2 and len(ys) > 2 else []
-        if sum(len(set(row) - {""}) > 1 for row in cells) > 1:  # else it is a frame or a drawing
-            first = min(inside, key=lambda word: word.baseline)
-            tables.append(Span("", xs[0], xs[-1], first.baseline, first.size, order=first.order, cells=cells))
-            taken = set(map(id, inside))
-            words = [word for word in words if id(word) not in taken]
+    for grid in _grids(rules):
+        inside = [word for word in words if grid.holds(word)]
+        rows = _table_rows(grid, inside)
+        if _is_table(rows):
+            first = min(inside, key=attrgetter("baseline"))
+            tables.append(Span("", grid.xs[0], grid.xs[-1], first.baseline, first.size, order=first.order, cells=rows))
+            words = [word for word in words if not grid.holds(word)]
     return tables, words
 
 
-def _middle(word: Span) -> float:
-    return word.baseline - word.size / 3
+def _is_table(rows: Rows) -> bool:
+    """Whether several rows hold several different texts. If not, the lines are a frame or a drawing."""
+    full_rows = [row for row in rows if len(set(row) - {""}) > 1]
+    return len(full_rows) > 1
 
 
-def _places(values: list[float]) -> list[float]:
-    ordered = sorted(values)
-    return ordered[:1] + [value for before, value in pairwise(ordered) if value - before > _TOLERANCE]
-
-
-def _joined(lines: list[_Line]) -> list[_Line]:
-    """Lines are often drawn cell by cell."""
-    places, joined = _places([place for place, _, _ in lines]), list[_Line]()
-    for place, start, end in sorted((places[bisect(places, at) - 1], *ends) for at, *ends in lines):
-        if joined and joined[-1][0] == place and start <= joined[-1][2] + _TOLERANCE:
-            joined[-1] = (place, joined[-1][1], max(end, joined[-1][2]))
+def _grids(rules: list[Box]) -> list[_Grid]:
+    """The grids of a page that have at least two rows and two columns."""
+    level, upright = [], []
+    for rule in rules:
+        if rule.width > rule.height:
+            level.append(_Stroke((rule.top + rule.bottom) / 2, rule.left, rule.right))
         else:
-            joined.append((place, start, end))
+            upright.append(_Stroke((rule.left + rule.right) / 2, rule.top, rule.bottom))
+    level, upright = _joined(level), _joined(upright)
+    if len(level) * len(upright) > _MAX_CROSSINGS:
+        return []
+    grids = [_Grid(strokes) for strokes in _connected(level, upright) if strokes.level]
+    return [grid for grid in grids if len(grid.xs) > 2 and len(grid.ys) > 2]
+
+
+def _joined(strokes: list[_Stroke]) -> list[_Stroke]:
+    """Make one stroke of those that continue each other, since a table's lines are often drawn cell by cell."""
+    places = _distinct(stroke.place for stroke in strokes)
+    lined_up = [_Stroke(places[bisect(places, place) - 1], start, end) for place, start, end in strokes]
+    joined: list[_Stroke] = []
+    for stroke in sorted(lined_up):
+        if joined and joined[-1].place == stroke.place and stroke.start <= joined[-1].end + _TOLERANCE_POINTS:
+            joined[-1] = _Stroke(stroke.place, joined[-1].start, max(stroke.end, joined[-1].end))
+        else:
+            joined.append(stroke)
     return joined
 
 
-def _reaches(line: _Line, at: float) -> bool:
-    return line[1] - _TOLERANCE <= at <= line[2] + _TOLERANCE
+def _distinct(places: Iterable[float]) -> list[float]:
+    """The places in order, with only the first of those that touch: 10, 11, 50 gives 10, 50."""
+    ordered = sorted(places)
+    return ordered[:1] + [place for before, place in pairwise(ordered) if place - before > _TOLERANCE_POINTS]
 
 
-def _grids(flat: list[_Line], upright: list[_Line]) -> Iterator[tuple[set[_Line], set[_Line]]]:
-    """The sets of lines that touch."""
-    grids: list[tuple[set[_Line], set[_Line]]] = []
-    for line in upright:
-        across, down = {each for each in flat if _reaches(each, line[0]) and _reaches(line, each[0])}, {line}
-        for other in [grid for grid in grids if grid[0] & across]:
-            grids.remove(other)
-            across, down = across | other[0], down | other[1]
-        grids.append((across, down))
-    return (grid for grid in grids if grid[0])
-
-
-def _cells(words: list[Span], xs: list[float], ys: list[float], across: set[_Line], down: set[_Line]) -> Rows:
-    """A cell reaches as far as the next line, and is repeated in each row and column that it spans."""
-
-    def is_ruled(lines: set[_Line], place: float, at: float) -> bool:
-        return any(abs(line[0] - place) <= _TOLERANCE and line[1] < at < line[2] for line in lines)
-
-    origins: dict[tuple[int, int], tuple[int, int]] = {}
-    for row, (top, bottom) in enumerate(pairwise(ys)):
-        for column, (left, right) in enumerate(pairwise(xs)):
-            if column and not is_ruled(down, left, (top + bottom) / 2):
-                origins[row, column] = origins[row, column - 1]
+def _connected(level: list[_Stroke], upright: list[_Stroke]) -> list[_Touching]:
+    """Group the strokes. Each upright one joins the level ones that it meets, and so the groups that they are in."""
+    groups: list[_Touching] = []
+    for stroke in upright:
+        met = {other for other in level if other.reaches(stroke.place) and stroke.reaches(other.place)}
+        merged, apart = _Touching(met, {stroke}), []
+        for group in groups:
+            if group.level & met:
+                merged = _Touching(merged.level | group.level, merged.upright | group.upright)
             else:
-                is_open = row and not is_ruled(across, top, (left + right) / 2)
-                origins[row, column] = origins[row - 1, column] if is_open else (row, column)
-    held: dict[tuple[int, int], list[Span]] = {origin: [] for origin in origins.values()}
-    for word in words:
-        held[origins[bisect(ys, _middle(word)) - 1, bisect(xs, (word.left + word.right) / 2) - 1]].append(word)
-    gapped = [
-        line
-        for cell in held.values()
-        for line in rows(cell)
-        if sum(len(each.text.strip("$€£%) ")) > 0 for each in runs(line)) > 1
-    ]
-    if 2 * len(gapped) > len(rows(words)):  # a frame with a rule or two: the gaps show the columns better
+                apart.append(group)
+        groups = [*apart, merged]
+    return groups
+
+
+def _borders(strokes: set[_Stroke], crossed_by: set[_Stroke]) -> list[float]:
+    """Where the strokes lie, and where those that cross them end, which is the border of a table with open sides."""
+    start = min(other.start for other in crossed_by)
+    end = max(other.end for other in crossed_by)
+    return _distinct([start, end, *(stroke.place for stroke in strokes)])
+
+
+def _is_ruled(strokes: set[_Stroke], border: float, at: float) -> bool:
+    """Whether one of the strokes lies on the border, and passes the point `at` along it."""
+    return any(abs(stroke.place - border) <= _TOLERANCE_POINTS and stroke.start < at < stroke.end for stroke in strokes)
+
+
+def _middle_height(word: Span) -> float:
+    return word.baseline - word.size / 3
+
+
+def _table_rows(grid: _Grid, words: list[Span]) -> Rows:
+    """The text of the grid's cells, or nothing if the grid does not show the table's real columns."""
+    cells = grid.cells(words)
+    if _lines_with_gaps(cells) > len(lines_of(words)) / 2:  # a frame with a rule or two: the gaps show more
         return []
-    table: Rows = []
-    for row in range(len(ys) - 1):
-        cells = [held[origins[row, column]] for column in range(len(xs) - 1)]
-        if all(cell is cells[0] for cell in cells):
-            table.append(spanning(cell_text(cells[0]), len(cells)))
-        elif any(sum(bool(VALUE.fullmatch(cell_text(line))) for line in rows(cell)) > 1 for cell in cells):
-            for line in rows(word for cell in cells for word in cell):  # rows with no rule between them
-                table.append([cell_text([word for word in cell if word in line]) for cell in cells])
-        else:
-            table.append(list(map(cell_text, cells)))
-    return [list(row) for row in zip(*filter(any, zip(*filter(any, table), strict=True)), strict=True)]
+    rows: Rows = []
+    for row in cells:
+        rows += _rows_between_rules(row)
+    return _without_empty_rows_and_columns(rows)
+
+
+def _lines_with_gaps(cells: list[list[_Cell]]) -> int:
+    """How many lines within a cell have a gap as wide as that between two columns."""
+    each_once = {id(cell): cell for cell in chain.from_iterable(cells)}
+    count = 0
+    for cell in each_once.values():
+        for line in lines_of(cell):
+            pieces = [run for run in runs(line) if run.text.strip(_SIGNS)]
+            if len(pieces) > 1:
+                count += 1
+    return count
+
+
+def _rows_between_rules(cells: list[_Cell]) -> Rows:
+    """The text of one ruled row. If a cell has a stack of figures, it is really several rows: one for each line."""
+    if all(cell is cells[0] for cell in cells):
+        return [spanning(cell_text(cells[0]), len(cells))]
+    if not any(map(_has_stacked_figures, cells)):
+        return [[cell_text(cell) for cell in cells]]
+    return [_row_of_line(line, cells) for line in lines_of(chain.from_iterable(cells))]
+
+
+def _has_stacked_figures(cell: _Cell) -> bool:
+    figures = [line for line in lines_of(cell) if VALUE.fullmatch(cell_text(line))]
+    return len(figures) > 1
+
+
+def _row_of_line(line: Line, cells: list[_Cell]) -> list[str]:
+    """The text that each cell has on this line."""
+    row = []
+    for cell in cells:
+        row.append(cell_text([word for word in cell if word in line]))
+    return row
+
+
+def _without_empty_rows_and_columns(rows: Rows) -> Rows:
+    filled_rows = [row for row in rows if any(row)]
+    filled_columns = [column for column in zip(*filled_rows, strict=True) if any(column)]
+    return [list(row) for row in zip(*filled_columns, strict=True)]

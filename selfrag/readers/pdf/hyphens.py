@@ -1,0 +1,53 @@
+"""Joins the lines of a paragraph, and mends the words that were broken between them."""
+
+import re
+
+from selfrag.readers.pdf.spans import Span
+from selfrag.text.clean import normalise
+
+BROKEN_WORD = re.compile(r"(\w+)[-‐]$")  # "reim-", at the end of a line
+_WORD = re.compile(r"\w+(?:-\w+)*")  # "valve", or "well-known"
+_SOFT_HYPHEN = "\u00ad"
+_LONGEST_WORD = 60
+_MIN_WORD_LENGTH = 3  # a shorter word, such as "in", is as likely a syllable
+_HYPHENATED_STARTS = {"first", "full", "half", "high", "long", "low", "non", "part", "self", "short", "third", "well"}
+
+
+class Vocabulary:
+    """The words that a document writes whole. They are the dictionary for those that it breaks."""
+
+    def __init__(self, spans: list[Span]) -> None:
+        self._words: set[str] = set()
+        follows_hyphen = False
+        for span in spans:
+            words = _WORD.findall(normalise(span.text).lower())
+            ends_in_hyphen = span.text.endswith("-")
+            if follows_hyphen:
+                words = words[1:]
+            if ends_in_hyphen:
+                words = words[:-1]
+            self._words.update(words)
+            follows_hyphen = ends_in_hyphen
+
+    def unwrap(self, lines: list[Span]) -> str:
+        """The lines as one text: "reim-" and "burse" give "reimburse", but "well-" and "known" give "well-known"."""
+        parts = [lines[0].text]
+        for line in lines[1:]:
+            start = BROKEN_WORD.search(parts[-1][-_LONGEST_WORD:])
+            if start:
+                end = _WORD.match(line.text)
+                if end and self._is_one_word(normalise(start[1]).lower(), normalise(end[0])):
+                    parts[-1] = parts[-1][:-1]
+            elif not parts[-1].endswith(_SOFT_HYPHEN):
+                parts.append(" ")
+            parts.append(line.text)
+        return "".join(parts)
+
+    def _is_one_word(self, start: str, end: str) -> bool:
+        """Whether the hyphen between two halves is only the typesetter's, and not a compound's own."""
+        if start + end.lower() in self._words:
+            return True
+        are_both_words = min(len(start), len(end)) >= _MIN_WORD_LENGTH and start in self._words and end in self._words
+        if are_both_words or f"{start}-{end}" in self._words or start in _HYPHENATED_STARTS:
+            return False
+        return start.isalpha() and end[:1].islower()  # unlike "10-year" and "Franco-German"

@@ -1,0 +1,82 @@
+"""Joins the words of a page into phrases: neighbours on one line that look alike."""
+
+from collections import Counter
+
+from pypdfium2 import PdfPage
+
+from selfrag.readers.pdf.drawings import Drawings
+from selfrag.readers.pdf.frame import Frame
+from selfrag.readers.pdf.glyphs import Glyphs
+from selfrag.readers.pdf.spans import Span
+
+_PHRASE_GAP_EMS = 0.45  # wider than a space, and narrower than the padding of two cells
+_SAME_BASELINE_EMS = 0.2
+_CLOSING_MARKS = ",.;:)%"  # which take no space before them
+
+
+class PageText:
+    """The text that runs in the frame's direction, as phrases, and a count of the rest."""
+
+    def __init__(self, page: PdfPage, frame: Frame, drawings: Drawings) -> None:
+        self.frame, self.drawings = frame, drawings
+        self.phrases: list[Span] = []
+        self.slanted: list[str] = []  # the words that run in any other direction
+        self.unmapped_characters = 0  # in fonts that cannot be turned into text
+        self._characters_by_turn: Counter[int] = Counter()
+        self._read(Glyphs(page, frame))
+
+    @property
+    def characters(self) -> int:
+        return self._characters_by_turn.total()
+
+    @property
+    def main_turn(self) -> int:
+        """The direction in which most of the text runs, in degrees."""
+        return max(self._characters_by_turn, key=lambda turn: self._characters_by_turn[turn], default=0)
+
+    def _read(self, glyphs: Glyphs) -> None:
+        next_glyph = 0
+        for word in glyphs.words():
+            follows_space = word.first > next_glyph
+            next_glyph = word.last + 1
+            if word.look.is_unmapped:
+                self.unmapped_characters += len(word.text)
+                continue
+            self._characters_by_turn[word.look.turn or 0] += len(word.text)
+            if word.look.turn != self.frame.turn:
+                self.slanted.append(word.text)
+                continue
+            span = glyphs.placed(word)
+            if self.drawings.strike_out(span):
+                self._skip(span)
+            else:
+                self._add(span, follows_space)
+
+    def _add(self, word: Span, follows_space: bool) -> None:
+        """Add a word to the last phrase, or start a new one with it."""
+        if not self.phrases or not _continues(self.phrases[-1], word):
+            word.order = len(self.phrases)
+            self.phrases.append(word)
+            return
+        phrase = self.phrases[-1]
+        if follows_space and word.text.strip(_CLOSING_MARKS):
+            phrase.text += " "
+        phrase.text += word.text
+        phrase.right = word.right
+
+    def _skip(self, struck: Span) -> None:
+        """Stretch the last phrase over a struck-out word that follows it, so that the hole does not end the phrase."""
+        if not self.phrases:
+            return
+        phrase = self.phrases[-1]
+        gap = struck.left - phrase.right
+        if abs(phrase.baseline - struck.baseline) < 1 and 0 < gap < _PHRASE_GAP_EMS * struck.size:
+            phrase.right = struck.right
+
+
+def _continues(phrase: Span, word: Span) -> bool:
+    """Whether the word looks like the phrase and comes just after it. Code stays in words, to keep its spacing."""
+    if phrase.fixed or word.fixed or phrase.size != word.size or phrase.bold != word.bold:
+        return False
+    is_level = abs(phrase.baseline - word.baseline) < _SAME_BASELINE_EMS * word.size
+    return is_level and -word.size < word.left - phrase.right < _PHRASE_GAP_EMS * word.size
