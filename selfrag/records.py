@@ -13,7 +13,7 @@ from selfrag.text.clean import normalise
 from selfrag.text.dates import dates_in
 
 MAX_QUESTION_CHARACTERS = 8000
-MOST_AROUND = 200  # passages of one file or table that a question reads
+MOST_READ = 200  # passages of one file or section that a question reads
 ID_KEY = "selfrag_id"  # under which a LangChain document's id is stored with its metadata
 _OUR_KEYS = {"source", "page", "page_number", "section", "title", "date", "selfrag", ID_KEY}
 _CARRIED_KEYS = {"id", "document_id", "version", "part", "units", "tables"}  # of a passage, under "selfrag"

@@ -8,29 +8,53 @@ from typing import Any, Literal, NotRequired, Protocol, runtime_checkable
 from typing_extensions import TypedDict
 
 from selfrag.options import Options
-from selfrag.records import Collection, Excerpt, Level, Passage, Usage, Utterance, total_usage
+from selfrag.records import MAX_QUESTION_CHARACTERS, Collection, Excerpt, Level, Passage, Usage, Utterance, total_usage
+from selfrag.text.clean import encodable
+from selfrag.text.words import words
 
 MAX_REPAIRS = 2
 
 
+class SearchReading(TypedDict):
+    """The passages nearest to a query."""
+
+    kind: Literal["search"]
+    query: str
+
+
+class ReadReading(TypedDict):
+    """A file or a section, whole and in order. Only an Index can do it."""
+
+    kind: Literal["read"]
+    source: str  # the end of the file's path
+    section: NotRequired[str]  # a heading
+
+
+Reading = SearchReading | ReadReading
+
+
 class Route(TypedDict):
     retrieve: Literal["yes", "no", "continue"]
-    reason: str
+    reason: NotRequired[str]  # like every role's, it is traced only with `show_drafts`
     question: NotRequired[str]  # a follow-up, rewritten to stand alone
+    plan: NotRequired[list[Reading]]  # none: search with the question
+    queries: NotRequired[list[str]]  # short for a plan of searches
     reply: NotRequired[str]  # when there is to be no search
     small_talk: NotRequired[bool]  # any other reply is labelled as not from the documents
-    queries: NotRequired[list[str]]  # for a comparison or a question in parts: one search for each
+    overview: NotRequired[bool]  # in place of a reply: the user asks what documents there are
     language: NotRequired[str]  # an ISO code, for a refusal
 
 
 class Relevance(TypedDict):
     relevant: list[int]  # best first
     verdict: Literal["sufficient", "insufficient", "conflicting", "ambiguous"]
-    reason: str
+    reason: NotRequired[str]
     missing: NotRequired[str]  # when ambiguous, the question to ask back
-    next_query: NotRequired[str]
+    plan: NotRequired[list[Reading]]  # for round 2
+    next_query: NotRequired[str]  # short for a plan of one search
     scores: NotRequired[list[float]]  # 0 to 1, one for each passage
     question: NotRequired[str]  # respelled as the passages spell its words, for the later steps
+    lack: NotRequired[str]  # what there is in place of what was asked for; a refusal shows it unchecked
 
 
 class Sentence(TypedDict):
@@ -51,7 +75,7 @@ class Support(TypedDict):
 
 class Usefulness(TypedDict):
     score: int  # 1 to 5
-    reason: str
+    reason: NotRequired[str]
     missing: NotRequired[str]
     next_query: NotRequired[str]
     is_complete: NotRequired[bool]  # a middling score shows doubt, and not that a part is missing
@@ -62,12 +86,43 @@ class Rejection(TypedDict):
     reason: str
 
 
-class Meter:
-    """Counts the question's chat calls and repairs. Drafts are written in threads, hence the lock."""
+def plan_of(verdict: Mapping[str, Any]) -> list[Reading]:
+    """The readings that a verdict or a model's reply asks for, in `plan`, `queries` or `next_query`.
 
-    def __init__(self, usage: Usage | None = None, repairs: int = 0) -> None:
-        self.usage: Usage = usage.copy() if usage else total_usage()
-        self.repairs = repairs
+    One that makes no sense is left out, since a search with the question can stand in for any plan.
+    """
+    plan: list[Reading] = []
+    for field_name in ("plan", "queries", "next_query"):
+        given = verdict.get(field_name)
+        for entry in given if isinstance(given, list | tuple) else [given]:
+            reading = _reading(entry)
+            if reading and reading not in plan:
+                plan.append(reading)
+    return plan
+
+
+def _reading(entry: object) -> Reading | None:
+    """Bare text is a query."""
+    fields = entry if isinstance(entry, Mapping) else {"query": entry}
+    texts = {name: encodable(value).strip() for name, value in fields.items() if isinstance(value, str)}
+    kind = texts.get("kind", "search").lower()
+    if kind == "search" and words(texts.get("query", "")):
+        return {"kind": "search", "query": texts["query"][:MAX_QUESTION_CHARACTERS]}
+    if kind == "read" and texts.get("source"):
+        reading: ReadReading = {"kind": "read", "source": texts["source"]}
+        if texts.get("section"):
+            reading["section"] = texts["section"]
+        return reading
+    return None
+
+
+class Meter:
+    """Counts one step's chat calls and repairs. Drafts are written in threads, hence the lock."""
+
+    def __init__(self, repairs_left: int = MAX_REPAIRS) -> None:
+        self.usage: Usage = total_usage()
+        self.repairs = 0
+        self._repairs_left = repairs_left  # of the question's
         self._lock = threading.Lock()
 
     def count(self, input_tokens: int, output_tokens: int) -> None:
@@ -78,9 +133,10 @@ class Meter:
 
     def take_repair(self) -> bool:
         with self._lock:
-            allowed = self.repairs < MAX_REPAIRS
-            self.repairs += allowed
-            return allowed
+            if self.repairs >= self._repairs_left:
+                return False
+            self.repairs += 1
+            return True
 
 
 @dataclass(frozen=True)
@@ -98,6 +154,8 @@ class Inquiry:
     meter: Meter = field(default_factory=Meter)
     notes: list[str] = field(default_factory=list)  # append what the user should be told
     queries: Sequence[str] = ()  # searched for so far
+    reads: Sequence[ReadReading] = ()  # carried out so far
+    files: Sequence[str] = ()  # a sample of the files that a plan can `read`; none if the retriever only searches
 
 
 class Router(Protocol):
@@ -106,6 +164,13 @@ class Router(Protocol):
 
 class RelevanceGrader(Protocol):
     def grade_passages(self, inquiry: Inquiry, passages: Sequence[Passage]) -> Relevance: ...
+
+
+@runtime_checkable
+class SortingGrader(Protocol):
+    """A relevance grader that puts a first search's results in its own order, before they are cut to `k`."""
+
+    def sort_passages(self, query: str, passages: Sequence[Passage]) -> list[Passage]: ...
 
 
 class Writer(Protocol):
@@ -145,6 +210,5 @@ class Library(Protocol):
     """What an Index's retriever can do besides. It is not for others to implement."""
 
     def narrowed(self, search_kwargs: Mapping[str, Any]) -> "Library": ...
-    def around(self, passage: Passage, *, is_whole_file: bool) -> list[Passage]: ...
     def read(self, source: str, section: str | None) -> Excerpt | None: ...
     def recall(self, keys: Sequence[Sequence[Any]]) -> list[Passage]: ...

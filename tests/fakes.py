@@ -20,11 +20,11 @@ from selfrag import prompts
 
 FACT = "Employees get 25 days of leave."
 GOOD = {
-    "route": {"reason": "a policy", "action": "search", "text": ""},
-    "grade_passages": {"reason": "it says so", "relevant": [1], "verdict": "sufficient"},
+    "route": {"action": "search", "text": ""},
+    "grade_passages": {"relevant": [1], "verdict": "sufficient"},
     "generate": {"sentences": [{"text": FACT, "cites": [1]}]},
     "check_groundedness": {"sentences": [{"id": 1, "quotes": ["25 days of leave"], "support": "full"}]},
-    "check_usefulness": {"reason": "direct", "score": 5},
+    "check_usefulness": {"score": 5},
 }
 
 
@@ -154,9 +154,6 @@ class Unchanging(RunnableLambda):
 
     def narrowed(self, _):
         return self
-
-    def around(self, passage, is_whole_file):
-        return []
 
     def read(self, source, section):
         return None

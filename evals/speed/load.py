@@ -30,8 +30,7 @@ def ask_all(client: httpx.Client, questions: list[str]) -> Counter[Any]:
             time.sleep(int(reply.headers["Retry-After"]))
             return 429
         result = RESULT.validate_python(reply.raise_for_status().json())
-        searched = [step["reason"] for step in result["trace"] if step["node"] == "retrieve"]
-        assert result["question"] == question and searched[0].endswith(question), "a reply was mixed with another's"
+        assert result["question"] == question, "a reply was mixed with another's"
         return result["outcome"]
 
     with ThreadPoolExecutor(CLIENTS) as pool:

@@ -46,6 +46,10 @@ def show_trace(result: Result) -> None:
         if scores := step.get("scores"):
             say(f"scores: {' '.join(f'{score:.2f}' for score in scores)}", "dim", 4)
         detail = step.get("detail", {})
+        if detail.get("reason"):
+            say(detail["reason"], "dim", 4)
+        for query in detail.get("queries", []):
+            say(f"searched for: {query}", "dim", 4)
         for passage in detail.get("passages", []):
             say(f"- {short_place(passage)}", "dim", 4)
         for sentence in (sentence for draft in detail.get("checked", []) for sentence in draft):

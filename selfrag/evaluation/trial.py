@@ -8,7 +8,7 @@ from selfrag.errors import UnreadableReply
 from selfrag.evaluation.cases import Case
 from selfrag.graph import Graph
 from selfrag.graph.runner import Runner
-from selfrag.nodes.retrieve import passages_of
+from selfrag.reading.documents import passages_of
 from selfrag.records import Passage, describe_place
 from selfrag.roles import Inquiry
 from selfrag.state import Candidate, State
@@ -69,7 +69,7 @@ def ask_the_loop(graph: Graph, case: Case) -> LoopAttempt:
         "good_citations": [
             case.is_evidence(f"{each['section']} {each['passage']}", each["source"]) for each in result["citations"]
         ],
-        "searched": bool(state["queries"]),
+        "searched": state["round"] > 0,
         "rounds": result["rounds"],
         "calls": result["usage"]["model_calls"],
         "tokens": result["usage"]["input_tokens"] + result["usage"]["output_tokens"],
@@ -122,7 +122,7 @@ def ask_plain_rag(runner: Runner, case: Case) -> Attempt:
 def _lost_in(case: Case, state: State) -> Stage:
     """The first step after which the right outcome was out of reach."""
     drafts = state["drafts"]
-    if case.kind == "small_talk" or not state["queries"]:
+    if case.kind == "small_talk" or state["round"] == 0:
         return "routing"
     if case.kind != "answerable":
         return "usefulness check"  # the last step that could have stopped it

@@ -45,7 +45,7 @@ def after_refusing(state: State) -> Literal["the user replied", "refused"]:
 
 
 def _can_search_again(state: State) -> bool:
-    return state["round"] < MAX_ROUNDS and bool(progress.next_query(state))
+    return state["round"] < MAX_ROUNDS and bool(progress.next_plan(state))
 
 
 def _settle(state: State) -> Settle:

@@ -16,9 +16,10 @@ from selfrag.errors import InputError
 from selfrag.graph.searching import search_by, still_in_force, storable, warn_of_a_misplaced_filter
 from selfrag.nodes.retrieve import retrieve
 from selfrag.options import Options, search_kwargs_in
-from selfrag.records import Collection, TraceStep, total_usage
-from selfrag.roles import DescribedRetriever, Inquiry, Meter, Roles
+from selfrag.records import Collection, TraceStep
+from selfrag.roles import MAX_REPAIRS, DescribedRetriever, Inquiry, Meter, Roles
 from selfrag.state import State
+from selfrag.state.progress import only_searches_again
 from selfrag.state.step import Node, Search, Step
 from selfrag.state.turn import begin_turn
 from selfrag.waiting import awaited, off_the_loop, run_now
@@ -67,9 +68,9 @@ class Runner:
 
     def retrieve_node(self) -> GraphNode:
         async def run(state: State) -> Update:
-            is_fallback = self.fallback is not None and state.get("round", 0) > 0
+            is_fallback = self.fallback is not None and only_searches_again(state)
             earlier = still_in_force(state.get("turn", {}).get("search_kwargs", {}), context := get_runtime().context)
-            return await self._run(retrieve, state, self.search(context, earlier, is_fallback=is_fallback))
+            return await self._run(retrieve, state, self.roles, self.search(context, earlier, is_fallback=is_fallback))
 
         return _either_way(run)
 
@@ -96,8 +97,10 @@ class Runner:
             round=state["round"],
             conflicting=state["relevance"] is not None and state["relevance"]["verdict"] == "conflicting",
             options=self.options.overridden_by(get_runtime().context),
-            meter=Meter(total_usage(state["trace"]), _repairs(state)),
+            meter=Meter(repairs_left=MAX_REPAIRS - _repairs(state)),
             queries=state["queries"],
+            reads=state.get("reads", []),
+            files=state["turn"]["collection"].get("files", []),
         )
 
 
@@ -126,15 +129,10 @@ def _record(name: str, state: State, inquiry: Inquiry, step: Step, started: floa
     }
     if step.scores:
         entry["scores"] = [round(float(score), 3) for score in step.scores]
-    before, after = total_usage(state["trace"]), inquiry.meter.usage
-    if calls := after["model_calls"] - before["model_calls"]:
-        entry["usage"] = {
-            "model_calls": calls,
-            "input_tokens": after["input_tokens"] - before["input_tokens"],
-            "output_tokens": after["output_tokens"] - before["output_tokens"],
-        }
-    if repairs := inquiry.meter.repairs - _repairs(state):
-        entry["repairs"] = repairs
+    if inquiry.meter.usage["model_calls"]:
+        entry["usage"] = inquiry.meter.usage
+    if inquiry.meter.repairs:
+        entry["repairs"] = inquiry.meter.repairs
     if inquiry.notes:
         entry["notes"] = list(dict.fromkeys(inquiry.notes))
     get_runtime().stream_writer(dict(entry))

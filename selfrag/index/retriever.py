@@ -25,9 +25,6 @@ class IndexRetriever(BaseRetriever):
     def describe(self) -> Collection:
         return self.shelf.describe(self.filter)
 
-    def around(self, passage: Passage, *, is_whole_file: bool) -> list[Passage]:
-        return self.shelf.around(passage, is_whole_file, self.filter)
-
     def read(self, source: str, section: str | None) -> Excerpt | None:
         return self.shelf.read(source, section, self.filter)
 

@@ -19,7 +19,7 @@ from selfrag.index.search import hybrid_search
 from selfrag.index.selection import Selection, Selector
 from selfrag.index.store import Store, text_digest
 from selfrag.index.vectors import VectorSearch
-from selfrag.records import MOST_AROUND, Collection, Excerpt, Passage, checked_question
+from selfrag.records import MOST_READ, Collection, Excerpt, Passage, checked_question
 
 if TYPE_CHECKING:
     from selfrag.index.published import Published
@@ -68,12 +68,6 @@ class Shelf:
         with self._reading() as store:
             return catalogue.open_original(store, name)
 
-    def around(self, passage: Passage, is_whole_file: bool, wanted: Filter) -> list[Passage]:
-        if self._published:
-            return []
-        with self._reading() as store:
-            return self._admitted(store, store.around(passage, is_whole_file), wanted)
-
     def read(self, name: str, section: str | None, wanted: Filter) -> Excerpt | None:
         """A file, or a section with its subsections. None unless the names fit exactly one file, and some of it."""
         if self._published:
@@ -88,7 +82,7 @@ class Shelf:
                 is_allowed = selection is None or selection.has_passage[number]
                 if is_allowed and (not section or naming.is_under(headings, section)):
                     numbers.append(number)
-            return Excerpt(self._admitted(store, numbers[:MOST_AROUND], wanted), len(numbers)) if numbers else None
+            return Excerpt(self._admitted(store, numbers[:MOST_READ], wanted), len(numbers)) if numbers else None
 
     def recall(self, keys: Sequence[Sequence[Any]], wanted: Filter) -> list[Passage]:
         """The passages of these sources and ids; none unless all are there."""

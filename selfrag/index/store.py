@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from selfrag.index import lexical, old_tables
-from selfrag.records import ID_KEY, MOST_AROUND, Chunk, Identity, Passage, Portion, own_keys
+from selfrag.records import ID_KEY, Chunk, Identity, Passage, Portion, own_keys
 from selfrag.text.clean import encodable
 
 
@@ -113,23 +113,6 @@ class Store:
                 if number in old_parts:
                     found[number]["part"] = old_parts[number]
         return found
-
-    def around(self, passage: Passage, is_whole_file: bool) -> list[int]:
-        """The first passages of its file, or of its table or list."""
-        if not is_whole_file and "part" in passage and (first := -passage["part"]["whole"]) > 0:
-            return list(old_tables.parts(self.db, first, passage["text"]))[:MOST_AROUND]
-        rows = self.db.execute(
-            "SELECT id FROM passages WHERE file_id = (SELECT file_id FROM passages JOIN files ON files.id = file_id "
-            "WHERE source IS ? AND text = ?) AND (? OR json_extract(part, '$.whole') = ?) ORDER BY id LIMIT ?",
-            [
-                passage["source"],
-                passage["text"],
-                is_whole_file,
-                passage["part"]["whole"] if "part" in passage else 0,
-                MOST_AROUND,
-            ],
-        )
-        return [row[0] for row in rows]
 
     def sources(self, file_ids: Sequence[int] | None) -> set[str]:
         """Of these files, or of all that have passages."""

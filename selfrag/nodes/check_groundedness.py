@@ -26,8 +26,10 @@ async def check_groundedness(state: State, inquiry: Inquiry, roles: Roles) -> St
     update = {"drafts": replaced(state["drafts"], unchecked, drafts)}
     detail = {"checked": [candidate["checked"] for candidate in drafts]}
     if len(unreadable) == len(drafts):
-        return Step("unreadable", unreadable[0], update, detail=detail)
+        return Step("unreadable", "the verdict was unreadable", update, detail={**detail, "reason": unreadable[0]})
     passed = sum(len(supported(candidate)) for candidate in drafts)
     total = sum(len(candidate["checked"]) for candidate in drafts)
-    decision = "full" if passed == total else "partial" if passed else "none"
-    return Step(decision, f"{passed} of {count(total, 'sentence')} supported", update, detail=detail)
+    reason = f"{passed} of {count(total, 'sentence')} supported"
+    if passed == total:
+        return Step("full", reason, update, detail=detail)
+    return Step("partial" if passed else "none", reason, update, detail=detail)

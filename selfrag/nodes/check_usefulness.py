@@ -10,6 +10,8 @@ from selfrag.state.progress import dropped, goal, held_back, relevance_scores, s
 from selfrag.state.step import Step, replaced
 from selfrag.waiting import call, side_by_side
 
+_MEANINGS = {1: "no answer", 2: "beside the point", 3: "in part, or in doubt", 4: "a good answer", 5: "a full answer"}
+
 
 async def check_usefulness(state: State, inquiry: Inquiry, roles: Roles) -> Step:
     unreadable: list[str] = []
@@ -33,10 +35,13 @@ async def check_usefulness(state: State, inquiry: Inquiry, roles: Roles) -> Step
         judged = [candidate["checked"] for candidate in rated if candidate["usefulness"]]
         first = [candidate for candidate in held_back(state) if candidate["checked"] not in judged]
         drafts, rated = drafts + first, rated + await side_by_side(rate, first)
-    if not (verdict := max(rated, key=usefulness_of)["usefulness"]):
-        return Step("unreadable", unreadable[0], {})
+    verdict = max(rated, key=usefulness_of)["usefulness"]
+    if not verdict:
+        return Step("unreadable", "the verdict was unreadable", {}, detail={"reason": unreadable[0]})
     update = {"drafts": replaced(state["drafts"], drafts, rated)}
-    return Step(f"{verdict['score']} of 5", verdict["reason"], update, [each["critique"] for each in rated])
+    critiques = [candidate["critique"] for candidate in rated]
+    detail = {"reason": verdict.get("reason", ""), "missing": verdict.get("missing", "")}
+    return Step(f"{verdict['score']} of 5", _MEANINGS[verdict["score"]], update, critiques, detail)
 
 
 def _critique(candidate: Candidate, usefulness: int, relevance: dict[str, float], options: Options) -> float:

@@ -34,7 +34,7 @@ async def generate(state: State, inquiry: Inquiry, roles: Roles) -> Step:
         reason = ", ".join(count(len(sentences), "sentence") for sentences in texts)
         return Step("redrafted" if is_redraft else "drafted", reason, update, detail={"drafts": texts})
     if isinstance(replies[0], UnreadableReply):
-        return Step("unreadable", str(replies[0]), update)
+        return Step("unreadable", "the draft was unreadable", update, detail={"reason": str(replies[0])})
     return Step("abstained", "the passages do not hold the answer", update)
 
 

@@ -2,45 +2,72 @@
 
 from selfrag.errors import UnreadableReply
 from selfrag.records import parts_of
-from selfrag.roles import Inquiry, Relevance, Roles
-from selfrag.state import State
+from selfrag.roles import Inquiry, Relevance, Roles, plan_of
+from selfrag.state import Grading, State
 from selfrag.state.step import Step
-from selfrag.text.asks import needs_whole_table
 from selfrag.waiting import call
 
 
 async def grade_passages(state: State, inquiry: Inquiry, roles: Roles) -> Step:
     before = state["relevance"]
-    kept, graded = (before["relevant"], before["scores"]) if before else ([], [])
-    fresh = range(len(graded) + 1, len(state["passages"]) + 1)
-    if not fresh:
+    kept = before["relevant"] if before else []
+    old_scores = before["scores"] if before else []
+    fresh = range(len(old_scores) + 1, len(state["passages"]) + 1)
+    read_whole = state.get("read_whole", [])
+    if not fresh and not read_whole:
         return Step("insufficient", "the search found nothing new", {})
-    numbers = [*kept, *fresh]
-    grading = {"relevant": kept, "scores": graded, "missing": "", "next_query": ""}
+
+    # What was read whole is shown whole and in order, even if some of it was judged before.
+    searched = [number for number in fresh if number not in read_whole]
+    numbers = list(dict.fromkeys(kept + searched + read_whole))
+    shown = [state["passages"][number - 1] for number in numbers]
     try:
-        shown = [state["passages"][number - 1] for number in numbers]
-        verdict = _in_range(await call(roles.relevance, "grade_passages", inquiry, shown), len(shown))
+        verdict: Relevance = await call(roles.relevance, "grade_passages", inquiry, shown)
+        _check(verdict, len(shown))
     except UnreadableReply as error:
-        return Step("unreadable", str(error), {"relevance": grading | {"verdict": "unreadable", "reason": str(error)}})
+        unread: Grading = {"verdict": "unreadable", "relevant": kept, "scores": old_scores, "missing": "", "plan": []}
+        return Step("unreadable", "the verdict was unreadable", {"relevance": unread}, detail={"reason": str(error)})
 
-    relevant = list(dict.fromkeys([*(numbers[n - 1] for n in verdict["relevant"]), *kept]))
-    if needs_whole_table(inquiry.question):  # the rows that do not match are evidence too
-        parts = [part for n in relevant for part in parts_of(state["passages"][n - 1], state["passages"])]
-        relevant = list(dict.fromkeys(relevant + [state["passages"].index(part) + 1 for part in parts]))
-    decision = verdict["verdict"] if relevant or verdict["verdict"] == "ambiguous" else "insufficient"
-    scores = dict(enumerate(graded, 1)) | {number: float(number in relevant) for number in numbers}
-    scores |= zip(numbers, map(float, verdict.get("scores") or []), strict=False)
-    grading |= {**verdict, "verdict": decision, "relevant": relevant, "scores": list(scores.values())}
-    reason = f"{len(relevant)} of {len(shown)} relevant: {verdict['reason']}"
-    detail = {"relevant": [state["passages"][number - 1]["id"] for number in relevant]}
-    routing = {**state["routing"], "question": grading.pop("question", inquiry.question)}
-    return Step(decision, reason, {"relevance": grading, "routing": routing}, verdict.get("scores", []), detail)
+    chosen = [numbers[position - 1] for position in verdict["relevant"]]
+    relevant = list(dict.fromkeys(chosen + kept))
+    relevant += _other_parts(state, relevant, read_whole)
+    scores = dict(enumerate(old_scores, 1))
+    scores.update({number: 1.0 if number in relevant else 0.0 for number in numbers})
+    scores.update(zip(numbers, map(float, verdict.get("scores") or []), strict=False))
+    grading: Grading = {
+        "verdict": verdict["verdict"] if relevant or verdict["verdict"] == "ambiguous" else "insufficient",
+        "relevant": relevant,
+        "scores": [scores[number] for number in sorted(scores)],
+        "missing": verdict.get("missing", ""),
+        "plan": plan_of(verdict),
+        "lack": verdict.get("lack", ""),
+    }
+    routing = {**state["routing"], "question": verdict.get("question", inquiry.question)}
+    detail = {
+        "reason": verdict.get("reason", ""),
+        "relevant": [state["passages"][number - 1]["id"] for number in relevant],
+        "plan": grading["plan"],
+    }
+    reason = f"{len(relevant)} of {len(shown)} relevant"
+    update = {"relevance": grading, "routing": routing}
+    return Step(grading["verdict"], reason, update, verdict.get("scores", []), detail)
 
 
-def _in_range(verdict: Relevance, total: int) -> Relevance:
+def _check(verdict: Relevance, total: int) -> None:
     numbers = verdict["relevant"]
     if len(set(numbers)) < len(numbers) or not all(1 <= number <= total for number in numbers):
         raise UnreadableReply(f"passage ids must be distinct, from 1 to {total}")
     if verdict["verdict"] not in ("sufficient", "insufficient", "conflicting", "ambiguous"):
         raise UnreadableReply(f"{verdict['verdict']!r} is no verdict")
-    return verdict
+
+
+def _other_parts(state: State, relevant: list[int], read_whole: list[int]) -> list[int]:
+    """The rest of each relevant table or list that was read whole: for a total, every row is evidence."""
+    read = [state["passages"][number - 1] for number in read_whole]
+    numbers = {passage["id"]: number for passage, number in zip(read, read_whole, strict=True)}
+    others = []
+    for number in relevant:
+        passage = state["passages"][number - 1]
+        if "part" in passage:
+            others += [numbers[part["id"]] for part in parts_of(passage, read)]
+    return [number for number in dict.fromkeys(others) if number not in relevant]

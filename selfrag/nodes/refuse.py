@@ -7,7 +7,6 @@ from langgraph.types import interrupt
 from selfrag.prompts import refusals
 from selfrag.records import MAX_QUESTION_CHARACTERS, Finding, Passage, Reason, checked_question, describe_place, place
 from selfrag.roles import Inquiry, Roles
-from selfrag.scope import Scope
 from selfrag.state import State
 from selfrag.state.ending import ending
 from selfrag.state.progress import (
@@ -59,7 +58,7 @@ async def refuse(state: State, inquiry: Inquiry, roles: Roles) -> Step:
     elif translated and reason != "unverifiable":
         explanation = translated[:1]
     elif reason != "unverifiable":
-        lack = Scope(inquiry.question, state["passages"]).lack()
+        lack = state["relevance"].get("lack") if state["relevance"] else None
         if state["turn"]["collection"]["subject"] == "0 documents":
             lack = "No document matches the filter."
         explanation += [lack, _IF_OUT_OF_SCOPE] if lack else [_NEXT_STEP]
@@ -88,7 +87,7 @@ def _go_on(state: State, reply: object) -> Step:
     # Cut, since LangGraph would replay a reply that was refused, and the thread could never go on.
     question = f"{state['routing']['question']} ({shorten(str(reply), MAX_REPLY_CHARACTERS)})"
     question = checked_question(question[:MAX_QUESTION_CHARACTERS])
-    routing = state["routing"] | {"question": question, "queries": [], "continuing": False}
+    routing = state["routing"] | {"question": question, "plan": [], "queries": [], "continuing": False}
     turn = state["turn"] | {"may_ask_back": False}
     return Step("asked back", "the user has replied", {"turn": turn, "routing": routing, **nothing_found()})
 

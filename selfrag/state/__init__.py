@@ -9,7 +9,7 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from selfrag.records import Collection, Passage, Result, TraceStep, Utterance
-from selfrag.roles import Route, Sentence, Usefulness
+from selfrag.roles import Reading, ReadReading, Route, Sentence, Usefulness
 from selfrag.verify import CheckedSentence
 
 
@@ -34,9 +34,9 @@ class Grading(TypedDict):
     verdict: Literal["sufficient", "insufficient", "conflicting", "ambiguous", "unreadable"]
     relevant: list[int]  # of the state's passages, from 1, best first
     scores: list[float]  # one for each passage graded so far
-    reason: str
     missing: str
-    next_query: str
+    plan: list[Reading]  # for round 2
+    lack: NotRequired[str]  # what there is in place of what was asked for
 
 
 class Candidate(TypedDict):
@@ -76,7 +76,9 @@ class State(Input):
     routing: Annotated[Routing, Field(description="Retrieve: yes, no or continue; and the question, standing alone.")]
     round: Annotated[int, Field(description="0 to 2. A search or a redraft begins a round.")]
     queries: Annotated[list[str], Field(description="What has been searched for.")]
+    reads: Annotated[list[ReadReading], Field(description="The files and sections that have been read whole.")]
     passages: Annotated[list[Passage], Field(description="Every passage found, in order.")]
+    read_whole: Annotated[list[int], Field(description="The passages of this round's reads, numbered from 1.")]
     relevance: Annotated[Grading | None, Field(description="IsRel: which passages help, and whether they suffice.")]
     drafts: Annotated[list[Candidate], Field(description="Each draft of either round, with its IsSup and IsUse.")]
     trace: Annotated[list[TraceStep], Field(description="Each step so far, with its decision, time and tokens.")]

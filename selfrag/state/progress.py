@@ -1,6 +1,7 @@
 """What follows from the verdicts in the state. Nodes and edges ask here, so nothing is stored twice."""
 
 from selfrag.records import Passage, Reason
+from selfrag.roles import Reading, plan_of
 from selfrag.state import Candidate, State
 from selfrag.text.words import words
 from selfrag.verify import CheckedSentence
@@ -23,14 +24,32 @@ def relevance_scores(state: State) -> dict[str, float]:
     return {passage["id"]: score for passage, score in zip(state["passages"], scores, strict=False)}
 
 
-def next_query(state: State) -> str:
-    """The latest suggestion that has not been searched for, else the question; empty if nothing new is left."""
+def next_plan(state: State) -> list[Reading]:
+    """The router's plan; then the latest that has something untried, or else the question. Empty if all was tried."""
+    if state["round"] == 0:
+        return plan_of(state["routing"])
     best = best_candidate(state)
     verdicts = [best and best["usefulness"], *state["drafts"], state["relevance"]]
-    queries = [*(each.get("next_query") or "" for each in verdicts if each), state["routing"]["question"]]
-    # A fallback retriever has been asked nothing yet.
-    tried = [] if state["turn"].get("has_fallback") else [words(query) for query in state["queries"]]
-    return next((query.strip() for query in queries if words(query) and words(query) not in tried), "")
+    plans = [plan_of(verdict) for verdict in verdicts if verdict]
+    plans.append(plan_of({"next_query": state["routing"]["question"]}))
+    for plan in plans:
+        untried = [reading for reading in plan if not _was_tried(state, reading)]
+        if untried:
+            return untried
+    return []
+
+
+def only_searches_again(state: State) -> bool:
+    """Then a fallback retriever can take over, which it cannot for reading one of our files."""
+    return state.get("round", 0) > 0 and all(reading["kind"] == "search" for reading in next_plan(state))
+
+
+def _was_tried(state: State, reading: Reading) -> bool:
+    if reading["kind"] != "search":
+        return reading in state.get("reads", [])
+    if state["turn"].get("has_fallback"):  # which has been asked nothing yet
+        return False
+    return any(words(query) == words(reading["query"]) for query in state["queries"])
 
 
 def written(state: State, round: int) -> list[Candidate]:

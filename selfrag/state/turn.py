@@ -38,12 +38,12 @@ def begin_turn(state: State, collection: Collection, options: Options) -> dict[s
         "least_usefulness": options.least_usefulness,
         "started": time.time(),
     }
-    routing = {"retrieve": "yes", "reason": "", "question": question, "continuing": False}
+    routing = {"retrieve": "yes", "question": question, "continuing": False}
     return {"turn": turn, "routing": routing, "result": None, "trace": [], **nothing_found()}
 
 
 def nothing_found() -> dict[str, Any]:
-    return {"round": 0, "queries": [], "passages": [], "relevance": None, "drafts": []}
+    return {"round": 0, "queries": [], "reads": [], "passages": [], "read_whole": [], "relevance": None, "drafts": []}
 
 
 def last_evidence(state: State) -> list[list[str | None]]:

@@ -246,7 +246,7 @@ def test_chat_in_a_terminal_follows_on_edits_lines_and_leaves_cleanly(handbook):
             assert b"two months" in until(b'resign."')
             time.sleep(0.5)
             os.write(ours, b"for contractors?\x01and \r")  # Ctrl-A goes to the start of the line
-            assert b"must contractors give" in until(b'weeks of notice."')
+            assert b"Contractors must give" in until(b'weeks of notice."')
             time.sleep(0.5)
             process.send_signal(signal.SIGINT)
             assert process.wait(30) == 0

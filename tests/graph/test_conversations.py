@@ -15,12 +15,12 @@ NOTICE = "How much notice must employees give?"
 
 
 def talker(retriever, model=None, **options):
-    graph = build_graph(retriever, model, checkpointer=InMemorySaver(), **options)
+    graph = build_graph(retriever, model, checkpointer=InMemorySaver(), show_drafts=True, **options)
     return lambda text: graph.invoke({"messages": [("user", text)]}, THREAD)["result"]
 
 
 def searches(result):
-    return [step["reason"].removeprefix("searched for: ") for step in result["trace"] if step["node"] == "retrieve"]
+    return [step["detail"]["queries"][0] for step in result["trace"] if step["node"] == "retrieve"]
 
 
 def test_a_local_conversation(handbook):
@@ -73,9 +73,9 @@ def test_a_question_without_a_topic_is_asked_back(handbook):
 def test_a_chat_model_rewrites_a_follow_up_and_sees_a_trimmed_history():
     model = Scripted(route={"action": "search", "text": "How much leave do contractors get?"})
     history = [{"role": "user", "content": f"Turn {n}. " + "word " * 5000} for n in range(200)]
-    result = build_graph(endless_retriever(), model).invoke({"question": "and contractors?", "history": history})[
-        "result"
-    ]
+    result = build_graph(endless_retriever(), model, show_drafts=True).invoke(
+        {"question": "and contractors?", "history": history}
+    )["result"]
     assert searches(result) == ["How much leave do contractors get?"]
     (prompt,) = model.prompts("route")
     assert "Turn 199." in prompt and "Turn 190." not in prompt and len(prompt) < 7000

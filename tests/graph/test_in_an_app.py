@@ -1,8 +1,6 @@
 """What LangChain developers expect of a graph."""
 
 import json
-import sqlite3
-from contextlib import closing
 from importlib.metadata import version
 from pathlib import Path
 
@@ -17,7 +15,7 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.types import Command, interrupt
 from packaging.version import Version
 
-from selfrag import Index, as_middleware, build_graph
+from selfrag import as_middleware, build_graph
 from tests.conftest import ROOT
 from tests.fakes import FACT, GOOD, Scripted, WordEmbeddings, endless_retriever, retriever_of
 from tests.test_examples import Agent
@@ -96,47 +94,9 @@ def test_the_parts_of_a_question_share_one_round_and_one_grading():
     assert "<tried>\noslo\nlima\n" in prompt
 
 
-def test_a_whole_table_or_file_is_read_and_a_part_is_marked(tmp_path):
-    (tmp_path / "vans-2024.csv").write_text("Van,Load\n" + "".join(f"V{n},{n}\n" for n in range(300)))
-    (index := Index(embeddings=WordEmbeddings())).sync(tmp_path / "vans-2024.csv")
-
-    def shown(question, role):
-        build_graph(index.as_retriever(), model := Scripted(), k=2, context_window=50_000).invoke(
-            {"question": question}
-        )
-        return model.prompts(role)[0]
-
-    for prompt in (shown("List every van", "generate"), shown("Summarise the vans", "grade_passages")):
-        assert prompt.count("| V") > 300 and "part=" not in prompt and 'title="vans-2024" date="2024"' in prompt
-    assert 'part="only rows ' in shown("What does V7 carry?", "generate")
-    for question in ("List our vans", "What is the total load?", "How many vans do we have?", "A vans summary"):
-        assert shown(question, "grade_passages").count("| V") > 300
-
-    with closing(sqlite3.connect(index.path / "index.sqlite3")) as db:  # as format 1 left it
-        db.executescript("UPDATE passages SET part = NULL; UPDATE files SET read_at = NULL")
-    assert 'of 300"' in shown("What does V7 carry?", "generate")
-    assert shown("List every van", "generate").count("| V") > 300
-
-
-def test_a_summary_of_two_files_reads_both(tmp_path):
-    for name in ("oslo", "lima"):
-        (tmp_path / f"{name}.md").write_text(f"# {name}\n\nIt opens early.\n\n## Later\n\nThe {name} shop shuts late.")
-    (index := Index(embeddings=WordEmbeddings())).sync(tmp_path)
-    model = Scripted(route={"action": "search", "queries": ["oslo", "lima"]})
-    build_graph(index.as_retriever(), model, k=2).invoke({"question": "Summarise both shops"})
-    assert model.prompts("grade_passages")[0].count("shop shuts late") == 2
-
-
-def test_an_indexs_documents_go_into_another_store_and_a_role_sees_the_calls_so_far(handbook):
+def test_an_indexs_documents_go_into_another_store(handbook):
     found = handbook.as_retriever().invoke("leave")
     assert len(Chroma("copy", WordEmbeddings()).add_documents(found)) == len(found)
-
-    class Judge:
-        def grade_usefulness(self, inquiry, *_):
-            return {"score": 1 + inquiry.meter.usage["model_calls"], "reason": ""}
-
-    result = build_graph(endless_retriever(), Scripted(), roles={"usefulness": Judge()}).invoke(QUESTION)["result"]
-    assert (result["usefulness"], result["usage"]["model_calls"]) == (5, 4)
 
 
 def test_the_middleware_drops_what_no_tool_returned():

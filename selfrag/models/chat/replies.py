@@ -4,9 +4,10 @@ import json
 import re
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ValidationError
+from pydantic import BaseModel, BeforeValidator, ValidationError, model_validator
 
 from selfrag.errors import UnreadableReply
+from selfrag.roles import plan_of
 from selfrag.text.clean import encodable
 
 _REASONING = re.compile(r"\A.*</(?:think|thinking|reasoning)>", re.DOTALL | re.IGNORECASE)
@@ -44,22 +45,38 @@ Whole = Annotated[int, BeforeValidator(_not_boolean)]
 Texts = Annotated[list[Text], BeforeValidator(_listed)]
 
 
-class RouteReply(BaseModel):
-    reason: Text = ""
-    action: Annotated[Literal["search", "continue", "chat", "general"], _choice("search", "general")]
+class ReadingReply(BaseModel):
+    """One shape for every kind, since not all servers take a union."""
+
+    kind: Literal["search", "read"]
+    query: str = ""
+    source: str = ""
+    section: str = ""
+
+
+class PlanningReply(BaseModel):
+    """A reply with a `plan`. A bad plan never makes it unreadable."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_plan(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        return {**fields, "plan": plan_of(fields)}
+
+
+class RouteReply(PlanningReply):
+    action: Annotated[Literal["search", "continue", "chat", "overview", "general"], _choice("search", "general")]
     text: Text = ""
-    queries: Texts = []
+    plan: list[ReadingReply] = []
     language: Text = ""
 
 
-class RelevanceReply(BaseModel):
-    reason: Text = ""
+class RelevanceReply(PlanningReply):
     relevant: list[Whole]
     verdict: Annotated[
         Literal["sufficient", "insufficient", "conflicting", "ambiguous"], _choice("sufficient", "insufficient")
     ]
     missing: Text = ""
-    next_query: Text = ""
+    plan: list[ReadingReply] = []
 
 
 class DraftSentence(BaseModel):
@@ -84,7 +101,6 @@ class SupportReply(BaseModel):
 
 
 class UsefulnessReply(BaseModel):
-    reason: Text = ""
     score: Annotated[Literal[1, 2, 3, 4, 5], BeforeValidator(_score)]
     missing: Text = ""
     next_query: Text = ""
@@ -132,14 +148,11 @@ def json_schema(shape: type[BaseModel]) -> dict[str, Any]:
 
     def tighten(node: dict[str, Any]) -> dict[str, Any]:
         node = definitions[node["$ref"].rsplit("/", 1)[1]] if "$ref" in node else node
-        node = {key: value for key, value in node.items() if key not in ("default", "title")}
+        node = {key: value for key, value in node.items() if key not in ("default", "title", "description")}
         if "items" in node:
             node["items"] = tighten(node["items"])
         if "properties" in node:
-            # A reason is read if a user's prompt gets one, but is not worth a model's time.
-            node["properties"] = {
-                name: tighten(field) for name, field in node["properties"].items() if name != "reason"
-            }
+            node["properties"] = {name: tighten(field) for name, field in node["properties"].items()}
             node |= {"required": list(node["properties"]), "additionalProperties": False}
         return node
 

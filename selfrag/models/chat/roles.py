@@ -10,10 +10,13 @@ from selfrag.models.chat.client import ChatClient, Messages
 from selfrag.models.chat.replies import DraftReply, RelevanceReply, RouteReply, SupportReply, UsefulnessReply
 from selfrag.prompts import as_data, tag
 from selfrag.records import Passage, describe_part, is_whole, parts_of, short_source
-from selfrag.roles import Draft, Inquiry, Rejection, Relevance, Route, Sentence, Support, Usefulness
+from selfrag.roles import Draft, Inquiry, Rejection, Relevance, Route, Sentence, Support, Usefulness, plan_of
 from selfrag.text.clean import shorten
 from selfrag.verify.marks import split_marks
 from selfrag.waiting import blocking, off_the_loop
+
+# It fills `{read}`, and only if the retriever can read.
+_READ = 'For a summary, or all of a table or list: {"kind": "read", "source": "a.pdf", "section": ""} reads it whole.'
 
 
 class ChatRoles:
@@ -23,25 +26,21 @@ class ChatRoles:
     async def aroute(self, inquiry: Inquiry) -> Route:
         messages = await off_the_loop(self._with_history, inquiry)
         reply = await self._client.ask("route", messages, RouteReply, inquiry.meter)
+        if reply.action == "overview":
+            return {"retrieve": "no", "overview": True}
         if reply.action in ("chat", "general"):
-            return {
-                "retrieve": "no",
-                "reason": reply.reason or reply.action,
-                "reply": reply.text,
-                "small_talk": reply.action == "chat",
-            }
+            return {"retrieve": "no", "reply": reply.text, "small_talk": reply.action == "chat"}
         return {
             "retrieve": "yes" if reply.action == "search" else "continue",
-            "reason": reply.reason or reply.action,
             "question": reply.text if inquiry.history else "",  # a first question needs no rewriting
-            "queries": reply.queries,
+            "plan": plan_of(reply.model_dump()),
             "language": reply.language.lower()[:2],
         }
 
     async def agrade_passages(self, inquiry: Inquiry, passages: Sequence[Passage]) -> Relevance:
-        tried = tag("tried", "\n".join(inquiry.queries)) * any(each != inquiry.question for each in inquiry.queries)
+        values = {"tried": _tried(inquiry), "read": _READ if inquiry.files else ""}
         messages, shown = await off_the_loop(
-            self._with_passages, "grade_passages", inquiry, dict(enumerate(passages, 1)), {"tried": tried}
+            self._with_passages, "grade_passages", inquiry, dict(enumerate(passages, 1)), values
         )
 
         def check(reply: RelevanceReply) -> None:
@@ -52,9 +51,8 @@ class ChatRoles:
         return {
             "relevant": reply.relevant,
             "verdict": reply.verdict,
-            "reason": reply.reason or reply.verdict,
             "missing": reply.missing,
-            "next_query": reply.next_query,
+            "plan": plan_of(reply.model_dump()),
         }
 
     async def awrite(self, inquiry: Inquiry, passages: Sequence[Passage], rejected: Sequence[Rejection]) -> Draft:
@@ -100,12 +98,7 @@ class ChatRoles:
         }
         messages = await off_the_loop(lambda: self._fitting(_render("check_usefulness", inquiry, values)))
         reply = await self._client.ask("check_usefulness", messages, UsefulnessReply, inquiry.meter)
-        return {
-            "score": reply.score,
-            "reason": reply.reason or "by the model",
-            "missing": reply.missing,
-            "next_query": reply.next_query,
-        }
+        return {"score": reply.score, "missing": reply.missing, "next_query": reply.next_query}
 
     route = blocking(aroute)
     grade_passages = blocking(agrade_passages)
@@ -114,7 +107,9 @@ class ChatRoles:
     grade_usefulness = blocking(agrade_usefulness)
 
     def _with_history(self, inquiry: Inquiry) -> Messages:
-        values = {"subject": as_data(inquiry.subject) or "(not described)"}
+        values = {"subject": as_data(inquiry.subject) or "(not described)", "read": "", "files": ""}
+        if inquiry.files:
+            values |= {"read": _READ, "files": tag("files", "; ".join(inquiry.files))}
         turns = [tag("turn", shorten(each["content"], 600), role=each["role"]) for each in inquiry.history[-8:]]
         while True:
             messages = _render("route", inquiry, values | {"history": "\n".join(turns)})
@@ -168,6 +163,14 @@ def _render(name: str, inquiry: Inquiry, values: dict[str, str]) -> Messages:
         template = "{style}\n" + template
     known = {"today": date.today().isoformat(), "question": as_data(inquiry.question), "style": style}
     return prompts.render(template, known | values)
+
+
+def _tried(inquiry: Inquiry) -> str:
+    """What has been searched for and read, unless that is only the question."""
+    lines = list(inquiry.queries)
+    for reading in inquiry.reads:
+        lines.append(f"read {reading['source']} {reading.get('section', '')}".strip())
+    return tag("tried", "\n".join(lines)) if any(line != inquiry.question for line in lines) else ""
 
 
 def _feedback(inquiry: Inquiry, rejected: Sequence[Rejection]) -> str:

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 
 from selfrag.models.local import fitted
+from selfrag.models.local.asks import asks_for_all
 from selfrag.models.local.question import asks_for_a_fact, coverage
 from selfrag.models.local.relevance import score_of
 from selfrag.models.local.specialists import Specialists
 from selfrag.models.local.view import View, openings, view
 from selfrag.models.onnx.network import on_all_cores
 from selfrag.records import Passage
-from selfrag.text.asks import asks_for_all
 from selfrag.text.sentences import is_question
 
 _LEANS_BACK = re.compile(r"(?:Its?|Th(?:is|at|ese|ose|ey|eir)|He|She|His|Her|Such)\b")

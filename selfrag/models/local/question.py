@@ -6,10 +6,10 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from selfrag.models.local.scope import FILE, identity
 from selfrag.models.local.specialists import Specialists
 from selfrag.models.onnx.network import load
 from selfrag.records import Passage
-from selfrag.scope import FILE, identity
 from selfrag.settings import DEFAULT_EMBEDDER
 from selfrag.text.words import STOPWORDS, keywords, stem, stems, words
 

@@ -4,14 +4,15 @@ import math
 from collections.abc import Sequence
 
 from selfrag.models.local import editions, fitted, hops
+from selfrag.models.local.plans import second_plan
 from selfrag.models.local.question import bare, coverage, prepared
 from selfrag.models.local.rows import gist
+from selfrag.models.local.scope import Scope
 from selfrag.models.local.specialists import ENGLISH_ONLY, Specialists
 from selfrag.models.local.view import joined
 from selfrag.models.onnx.network import on_all_cores
 from selfrag.records import Passage, parts_of
 from selfrag.roles import Inquiry, Relevance
-from selfrag.scope import Scope
 from selfrag.text.words import is_english, keywords
 
 AT_A_TIME = 4
@@ -23,6 +24,11 @@ MAX_RELEVANT = 5
 class LocalRelevance:
     def __init__(self, specialists: Specialists) -> None:
         self._specialists = specialists
+
+    def sort_passages(self, query: str, passages: Sequence[Passage]) -> list[Passage]:
+        """Those in scope go first, since no others are graded."""
+        scope = Scope(query, passages)
+        return sorted(passages, key=lambda passage: not scope.holds(passage))
 
     def grade_passages(self, inquiry: Inquiry, passages: Sequence[Passage]) -> Relevance:
         if not keywords(inquiry.question):
@@ -46,10 +52,13 @@ class LocalRelevance:
             rival = editions.rival(question, relevant[0], texts[ranked[0]], others, self._specialists)
             relevant = [relevant[0], rival] if rival else relevant + hops.partners(question, relevant[0], passages)
             relevant += [part for each in relevant for part in parts_of(each, passages)]
+        plan = second_plan(inquiry, relevant or [passages[n] for n in in_scope], passages)
         return {
+            "plan": plan,
+            "lack": scope.lack() or "",
             "question": whole,
             "relevant": list(dict.fromkeys(passages.index(each) + 1 for each in relevant)),
-            "verdict": "conflicting" if rival else "sufficient" if relevant else "insufficient",
+            "verdict": "conflicting" if rival else "sufficient" if relevant and not plan else "insufficient",
             "reason": f"the best scores {max(scores.values()):.1f}" if scores else scope.lack() or "none is in scope",
             "scores": [1 / (1 + math.exp(-scores[n])) if n in scores else 0.0 for n in range(len(passages))],
         }

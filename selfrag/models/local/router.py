@@ -6,7 +6,9 @@ from functools import cache, lru_cache
 from importlib.resources import files
 
 from selfrag.models.embedders import LocalEmbedder
+from selfrag.models.local.asks import asks_what_there_is
 from selfrag.models.local.follow_up import stand_alone
+from selfrag.models.local.plans import first_plan
 from selfrag.models.local.specialists import ENGLISH_ONLY
 from selfrag.models.onnx.network import Floats
 from selfrag.roles import Inquiry, Route, Router
@@ -40,11 +42,15 @@ class LocalRouter:
         verdict = await off_the_loop(self._verdict, inquiry)
         if self._rewriter and verdict["reason"] == _IN_A_CONVERSATION:
             verdict["question"] = (await call(self._rewriter, "route", inquiry)).get("question", "")
+        if verdict["retrieve"] == "yes" and inquiry.files:
+            verdict["plan"] = first_plan(verdict["question"] or inquiry.question)
         return verdict
 
     route = blocking(aroute)
 
     def _verdict(self, inquiry: Inquiry) -> Route:
+        if inquiry.subject and asks_what_there_is(inquiry.question):
+            return {"retrieve": "no", "reason": "it asks what there is", "overview": True}
         kinds = kinds_of(inquiry.question)
         if not is_english(inquiry.question):
             inquiry.notes.append(ENGLISH_ONLY.format("question"))

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from selfrag.models.local.asks import EXTREME, asks_for_all
 from selfrag.models.local.question import absent_keywords, coverage
+from selfrag.models.local.scope import Scope, identity
 from selfrag.models.local.view import view
 from selfrag.records import Passage, is_whole, parts_of
-from selfrag.scope import Scope, identity
-from selfrag.text.asks import EXTREME, asks_for_all
 from selfrag.text.units import read_row, row_cells
 from selfrag.text.words import keywords, overlap, stems
 from selfrag.verify.quantities import quantities

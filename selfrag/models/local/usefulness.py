@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from functools import partial
 
 from selfrag.models.local import fitted, hops, rows
+from selfrag.models.local.asks import EXTREME, asks_for_all
 from selfrag.models.local.question import absent_keywords, asks_for_a_fact, bare, coverage, rarity
+from selfrag.models.local.scope import OF_THE_ASKER, identity
 from selfrag.models.local.specialists import Specialists
 from selfrag.models.local.view import joined, view
 from selfrag.models.onnx.network import on_all_cores
 from selfrag.records import Passage, describe_part, is_whole, parts_of
 from selfrag.roles import Inquiry, Sentence, Usefulness
-from selfrag.scope import OF_THE_ASKER, identity
-from selfrag.text.asks import EXTREME, asks_for_all
 from selfrag.text.words import keywords, overlap
 
 KINDS = ("fact", "row", "other")

@@ -1,6 +1,6 @@
 import pytest
 
-from selfrag.scope import Scope
+from selfrag.models.local.scope import Scope
 
 
 @pytest.mark.parametrize("spelling", ["Q{n}", "{n}Q", "{nth} Quarter", "{nth} Qtr", "Quarter {n}", "Qtr. {n}"])

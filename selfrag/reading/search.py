@@ -1,0 +1,66 @@
+"""`search`: ask the retriever, whichever it is, for the passages nearest to a query."""
+
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+
+from langgraph.errors import GraphBubbleUp
+
+from selfrag.errors import OutageError, SelfRagError, one_line
+from selfrag.reading.documents import passages_of
+from selfrag.records import Passage, short_source
+from selfrag.roles import DescribedRetriever, Inquiry, RelevanceGrader, SortingGrader
+from selfrag.state.step import Search
+from selfrag.text.clean import squeeze
+from selfrag.text.words import stems
+from selfrag.waiting import call, off_the_loop
+
+
+async def find(query: str, inquiry: Inquiry, search: Search, grader: RelevanceGrader, seen: int) -> list[Passage]:
+    """Best first. `seen` is how many passages the turn already has."""
+    arguments = dict(search.arguments)
+    if isinstance(search.retriever, DescribedRetriever):
+        # More than are needed, since copies, passages already seen and those that the grader puts last give way.
+        arguments["k"] = 2 * inquiry.options.k + 20 + seen
+    with _outages():
+        documents = await call(search.retriever, "invoke", query, **arguments)
+
+    found: list[Passage] = []
+    for document in filter(search.admits, documents):
+        found += passages_of(document, query)
+    if search.is_fallback:
+        return [{**passage, "fallback": True} for passage in found]
+    # A second search keeps its order: it may be for a second hop, which the question does not name.
+    if inquiry.round == 0 and isinstance(grader, SortingGrader):
+        return await off_the_loop(grader.sort_passages, query, found)
+    return found
+
+
+def unseen(found: list[Passage], seen: list[Passage], question: str) -> list[Passage]:
+    """Without those that are among `seen`, and with one copy of each text."""
+    asked = stems(question)
+    known = {_identity(passage, asked) for passage in seen}
+    fresh = []
+    for passage in found:
+        identity = _identity(passage, asked)
+        if identity not in known:
+            known.add(identity)
+            fresh.append(passage)
+    return fresh
+
+
+def _identity(passage: Passage, asked: set[str]) -> Hashable:
+    """Copies of a text count as one, unless the question names the file of one: "the notice period for Globex"."""
+    named_in_question = asked & stems(short_source(passage).replace("_", " "))
+    return passage["section"], squeeze(passage["text"]), frozenset(named_in_question)
+
+
+@contextmanager
+def _outages() -> Iterator[None]:
+    try:
+        yield
+    except (SelfRagError, GraphBubbleUp):  # the second is an interrupt
+        raise
+    except NotImplementedError as error:
+        raise OutageError("The retriever has no synchronous search; call the graph with ainvoke.") from error
+    except Exception as error:
+        raise OutageError(f"The retriever failed ({one_line(error)}); check that its store is up.") from error
