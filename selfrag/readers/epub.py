@@ -8,26 +8,44 @@ from zipfile import ZipFile
 
 from selfrag.errors import UnreadableFile
 from selfrag.readers.html import parse_html, read_tree
-from selfrag.readers.office import check_archive, part
+from selfrag.readers.office import Element, check_archive, part
 from selfrag.readers.outline import Outline
 from selfrag.text.decode import decode
 
-_SELF_CLOSED = re.compile(r"<(title|script|style|a|span|div)(\s[^<>]*)?/>")  # XHTML may, and HTML may not
+# XHTML may write <title/>. An HTML parser takes that as left open, with the whole chapter inside it.
+_SELF_CLOSED = re.compile(r"<(title|script|style|a|span|div)(\s[^<>]*)?/>")
 
 
 def read_epub(path: Path, outline: Outline) -> None:
     check_archive(path, max_xml_mb=50)
     with ZipFile(path) as archive:
-        where = next(part(archive, "META-INF/container.xml").iter("{*}rootfile")).get("full-path", "")
-        package = part(archive, where)
-        outline.stated |= {name: package.findtext(f"{{*}}metadata/{{*}}{name}") or "" for name in ("title", "date")}
-        locked = {each.get("URI") for each in part(archive, "META-INF/encryption.xml").iter("{*}CipherReference")}
-        items = {each.get("id"): each for each in package.iter("{*}item")}
-        for item in dict.fromkeys(items[each.get("idref")] for each in package.iter("{*}itemref")):
-            name = posixpath.normpath(posixpath.join(posixpath.dirname(where), unquote(item.get("href", ""))))
-            if name in locked:
+        # The package file lists the book's parts, and their order.
+        package_path = next(part(archive, "META-INF/container.xml").iter("{*}rootfile")).get("full-path", "")
+        package = part(archive, package_path)
+        outline.stated["title"] = package.findtext("{*}metadata/{*}title") or ""
+        outline.stated["date"] = package.findtext("{*}metadata/{*}date") or ""
+        encrypted = {each.get("URI") for each in part(archive, "META-INF/encryption.xml").iter("{*}CipherReference")}
+        for item in _spine(package):
+            name = posixpath.normpath(posixpath.join(posixpath.dirname(package_path), unquote(item.get("href", ""))))
+            if name in encrypted:
                 raise UnreadableFile("encrypted (DRM); use a copy without it")
-            if "nav" not in item.get("properties", "").split() and "html" in item.get("media-type", "html"):
-                chapter = parse_html(_SELF_CLOSED.sub(r"<\1\2></\1>", decode(archive.read(name))))
-                if chapter is not None:
-                    read_tree(chapter, outline)
+            if _is_chapter(item):
+                _add_chapter(decode(archive.read(name)), outline)
+
+
+def _spine(package: Element) -> list[Element]:
+    """The book's items in reading order, each once."""
+    items = {item.get("id"): item for item in package.iter("{*}item")}
+    order = dict.fromkeys(reference.get("idref") for reference in package.iter("{*}itemref"))
+    return [items[item_id] for item_id in order]
+
+
+def _is_chapter(item: Element) -> bool:
+    """Whether an item is HTML, and not the table of contents."""
+    return "html" in item.get("media-type", "html") and "nav" not in item.get("properties", "").split()
+
+
+def _add_chapter(xhtml: str, outline: Outline) -> None:
+    root = parse_html(_SELF_CLOSED.sub(r"<\1\2></\1>", xhtml))
+    if root is not None:
+        read_tree(root, outline)

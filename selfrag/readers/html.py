@@ -1,190 +1,200 @@
 """HTML, without navigation and scripts. Markdown, EPUB and OpenDocument come through here too."""
 
 import re
-from itertools import islice
+from string import ascii_lowercase, ascii_uppercase
 
 import lxml.etree
 import lxml.html
 from lxml.html import HtmlElement
 
+from selfrag.readers.html_content import main_content
 from selfrag.readers.html_tables import is_layout, read_table
-from selfrag.readers.html_text import BLOCK_TAGS, apply_style_sheets, flat, number_of, spell_out_marks
+from selfrag.readers.html_text import (
+    BLOCK_TAGS,
+    HEADING_TAGS,
+    apply_style_sheets,
+    classes_of,
+    flat,
+    number_of,
+    spell_out_marks,
+)
 from selfrag.readers.outline import Outline
 
 _UNSEEN_TAGS = ("annotation", "iframe", "noscript", "script", "style", "svg", "template", "title")
-_HIDDEN_ROLES = {"banner", "contentinfo", "navigation", "search"}
-_HIDDEN_CLASSES = {
-    *("breadcrumb", "breadcrumbs", "navbar", "navbox", "navfooter", "navheader", "sphinxsidebar", "toc"),
-    *("headerlink", "id_link", "mw-editsection", "noprint", "permalink", "reflist", "toctree-wrapper"),
-    *("catlinks", "modindex-jumpbox", "mw-portlet", "mw-references-wrap", "vector-dropdown"),
-}
-_ASIDE_CLASSES = {"admonition", "caution", "example", "important", "note", "tip", "warning"}
-_FURNITURE = (
-    *("./body/footer", "./body/div[@id='footer' or @class='footer']"),
-    *(".//div[@class='index']", ".//table[contains(@class,'indextable')]"),
-)
-_DATE = "head/meta[@name='date' or @name='dcterms.date' or @property='article:published_time']/@content"
-_AFTER_A_QUESTION = "preceding-sibling::*[1]/descendant-or-self::*[@aria-expanded][contains(., '?')]"
-_HEADING = re.compile("h[1-6]")
-# lxml drops what follows the end of the page, and old pages open a <font> on every line without closing it.
-_TROUBLE = re.compile(r"</(?:body|html)\s*>|</?font(?:\s[^<>]*)?>", re.IGNORECASE)
+_NOTE_CLASSES = {"admonition", "caution", "example", "important", "note", "tip", "warning"}
+_STATED_DATE = "head/meta[@name='date' or @name='dcterms.date' or @property='article:published_time']/@content"
+# </body>, </html>, <font ...> and </font>. lxml drops what follows the end of the page, and old pages open a <font>
+# on every line without closing it.
+_TROUBLESOME_TAG = re.compile(r"</(?:body|html)\s*>|</?font(?:\s[^<>]*)?>", re.IGNORECASE)
+_ALPHABETS = {"a": ascii_lowercase, "A": ascii_uppercase}  # by the type of an <ol>
 _TERM_LEVEL = 10  # a <dt> is a heading below every <h6>
 
 
 def read_html(text: str, outline: Outline) -> None:
-    if (root := parse_html(text)) is None:
+    """Read a whole web page: its stated date, its title and its main content."""
+    root = parse_html(text)
+    if root is None:
         return
     title = root.findtext("head/title") or ""
-    outline.stated["date"] = next(iter(root.xpath(_DATE)), "")
+    dates = root.xpath(_STATED_DATE)
+    outline.stated["date"] = dates[0] if dates else ""
     apply_style_sheets(root)
-    root = _content(root)
-    if title.strip() and root.find(".//h1") is None:  # then only the title says what the whole page is about
+    content = main_content(root)
+    if title.strip() and content.find(".//h1") is None:  # then only the title says what the whole page is about
         outline.heading(0, title)
-        for repeat in islice(root.iter("h2", "h3"), 1):
-            if flat(repeat).split() == title.split():
-                repeat.drop_tree()
-    read_tree(root, outline)
+        _drop_repeated_title(content, title)
+    read_tree(content, outline)
+
+
+def _drop_repeated_title(content: HtmlElement, title: str) -> None:
+    first_heading = next(content.iter("h2", "h3"), None)
+    if first_heading is not None and flat(first_heading).split() == title.split():
+        first_heading.drop_tree()
 
 
 def parse_html(text: str) -> HtmlElement | None:
+    """The page's tree, or None if it is blank."""
+    text = _TROUBLESOME_TAG.sub("", text.replace("\0", ""))
+    if not text.strip():
+        return None
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
-    text = _TROUBLE.sub("", text.replace("\0", ""))
-    return lxml.etree.fromstring(text.encode(errors="replace"), parser) if text.strip() else None
+    return lxml.etree.fromstring(text.encode(errors="replace"), parser)
 
 
 def read_tree(root: HtmlElement, outline: Outline) -> None:
+    """Add all that an element shows to the outline."""
     spell_out_marks(root)
     lxml.etree.strip_elements(root, *_UNSEEN_TAGS, with_tail=False)
     walker = _Walker(outline)
-    walker.children(root)
-    walker.flush()
-
-
-def _classes(element: HtmlElement) -> list[str]:
-    return str(element.get("class", "")).lower().split()
-
-
-def _is_hidden(element: HtmlElement) -> bool:
-    if not element.attrib and element.tag not in ("button", "nav", "select"):
-        return False
-    if element.tag == "button":  # one that unfolds an answer holds its question
-        return element.get("aria-expanded") is None and not _HEADING.fullmatch(element.getparent().tag)
-    is_folded = element.get("role") in ("region", "tabpanel") or element.get("hidden") == "until-found"
-    is_unseen = element.get("hidden") is not None or re.search(r"display\s*:\s*none", element.get("style", ""))
-    return (
-        element.tag in ("nav", "select")
-        or element.get("role") in _HIDDEN_ROLES
-        or bool(is_unseen and not is_folded and not element.xpath(_AFTER_A_QUESTION))
-        or not _HIDDEN_CLASSES.isdisjoint(_classes(element))
-        or (element.tag == "sup" and "reference" in _classes(element))
-    )
-
-
-def _content(root: HtmlElement) -> HtmlElement:
-    """The page's main part, less its footer and any list of links, which matches everything and answers nothing."""
-    main = root.xpath(".//main") or root.xpath(".//*[@role='main']")
-    content = main[0] if len(main) == 1 else root
-    hidden = [element for element in content.iterdescendants() if element.tag != "body" and _is_hidden(element)]
-    for element in hidden + [each for path in _FURNITURE for each in content.xpath(path)]:
-        element.tag = "template"
-    lxml.etree.strip_elements(content, "template", with_tail=False)  # drop_tree refuses control characters
-    return content
+    walker.add_content(root)
+    walker.end_paragraph()
 
 
 class _Walker:
+    """Gathers text in document order, and ends a paragraph wherever a block starts or ends."""
+
     def __init__(self, outline: Outline) -> None:
-        self.outline = outline
-        self.line: list[str] = []
-        self.bullet = ""
-        self.depth = 0  # of lists
-        self.is_first = False  # the next paragraph begins an item
-        self.term_level = _TERM_LEVEL
+        self._outline = outline
+        self._pieces: list[str] = []  # of the open paragraph
+        self._prefix = ""  # for the next paragraph: an item's mark, or a note's title such as "Warning: "
+        self._open_items = 0  # how many <li> we are inside
+        self._starts_item = False  # the next paragraph is the first of its item
+        self._term_level = _TERM_LEVEL
 
-    def flush(self) -> None:
-        text, self.line = "".join(self.line), []
-        if not text or text.isspace():
-            return
-        if self.depth:
-            self.outline.item(self.bullet + text, self.depth - 1, is_first=self.is_first)
-        else:
-            self.outline.prose(self.bullet + text)
-        self.bullet, self.is_first = "", False
-
-    def children(self, element: HtmlElement) -> None:
-        self.line.append(element.text or "")
+    def add_content(self, element: HtmlElement) -> None:
+        """Add the text and the children of an element."""
+        self._pieces.append(element.text or "")
         for child in element:
             if child.tag in BLOCK_TAGS:
-                self.flush()
-                self.block(child)
-            elif child.tag == "br" and _follows_break(child):
-                self.flush()
+                self.end_paragraph()
+                self._add_block(child)
+            elif child.tag != "br":
+                self.add_content(child)
+            elif _follows_line_break(child):  # two in a row make a blank line
+                self.end_paragraph()
             else:
-                self.line.append(" " * (child.tag == "br"))
-                self.children(child)
-            self.line.append(child.tail or "")
+                self._pieces.append(" ")
+            self._pieces.append(child.tail or "")
         if element.tag in BLOCK_TAGS:
-            self.flush()
+            self.end_paragraph()
 
-    def block(self, element: HtmlElement) -> None:
+    def end_paragraph(self) -> None:
+        """Write the gathered text, if there is any, as prose or as part of a list's item."""
+        text = "".join(self._pieces)
+        self._pieces = []
+        if not text or text.isspace():
+            return
+        if self._open_items:
+            self._outline.item(self._prefix + text, self._open_items - 1, is_first=self._starts_item)
+        else:
+            self._outline.prose(self._prefix + text)
+        self._prefix, self._starts_item = "", False
+
+    def _add_block(self, element: HtmlElement) -> None:
         tag = element.tag
         if tag == "li":
-            self.bullet, self.depth, self.is_first = _bullet(element), self.depth + 1, True
-            self.children(element)
-            self.bullet, self.depth, self.is_first = "", self.depth - 1, False
-        elif _HEADING.fullmatch(tag):
-            # The title of a note does not end the section around it.
-            if _ASIDE_CLASSES.isdisjoint(_classes(element.getparent())):
-                self.outline.heading(int(tag[1]), flat(element))
-            else:
-                self.bullet = f"{flat(element).rstrip(': ')}: "
-        elif "admonition-title" in _classes(element):
-            self.bullet = f"{flat(element).rstrip(': ')}: "
+            self._add_item(element)
+        elif _is_title_of_note(element):  # as a heading, it would end the section around the note
+            self._prefix = f"{flat(element).rstrip(': ')}: "
+        elif tag in HEADING_TAGS:
+            self._outline.heading(int(tag[1]), flat(element))
         elif tag == "pre":
-            if self.bullet.endswith(": "):  # a note's title leads in to its code
-                self.outline.prose(self.bullet)
-                self.bullet = ""
-            for line_break in element.iter("br"):
-                line_break.text = "\n"
-            self.outline.code(element.text_content())
+            self._add_code(element)
         elif tag == "table" and not is_layout(element):
-            read_table(element, self.outline)
+            read_table(element, self._outline)
         elif tag == "dl":
-            self.term_level += 1
-            self.children(element)
-            self.outline.close(self.term_level)
-            self.term_level -= 1
+            self._add_definitions(element)
         elif tag == "dt":
-            self.term(element)
+            self._add_term(element)
         else:
-            self.children(element)
+            self.add_content(element)
 
-    def term(self, element: HtmlElement) -> None:
-        """Terms in a row share one definition, so the last of them makes the heading."""
-        if element.getnext() is not None and element.getnext().tag == "dt":
+    def _add_item(self, item: HtmlElement) -> None:
+        self._prefix, self._starts_item = _mark(item), True
+        self._open_items += 1
+        self.add_content(item)
+        self._open_items -= 1
+        self._prefix, self._starts_item = "", False
+
+    def _add_code(self, pre: HtmlElement) -> None:
+        if self._prefix.endswith(": "):  # a note's title leads in to its code
+            self._outline.prose(self._prefix)
+            self._prefix = ""
+        for line_break in pre.iter("br"):
+            line_break.text = "\n"
+        self._outline.code(pre.text_content())
+
+    def _add_definitions(self, definitions: HtmlElement) -> None:
+        """Add a <dl>. Its terms are headings, one level below those of any list around it, and they end with it."""
+        self._term_level += 1
+        self.add_content(definitions)
+        self._outline.close(self._term_level)
+        self._term_level -= 1
+
+    def _add_term(self, term: HtmlElement) -> None:
+        """Add a <dt> as a heading. Terms in a row share one definition, so the last adds them all: "-h, --help"."""
+        following = term.getnext()
+        if following is not None and following.tag == "dt":
             return
-        names = [flat(element).strip()]
-        for earlier in element.itersiblings(preceding=True):
+        names = [flat(term).strip()]
+        for earlier in term.itersiblings(preceding=True):
             if earlier.tag != "dt":
                 break
             names.append(flat(earlier).strip())
-        self.outline.heading(self.term_level, ", ".join(reversed(names)))
+        self._outline.heading(self._term_level, ", ".join(reversed(names)))
 
 
-def _follows_break(line_break: HtmlElement) -> bool:
-    """Two in a row end a paragraph."""
-    before = line_break.getprevious()
+def _follows_line_break(element: HtmlElement) -> bool:
+    before = element.getprevious()
     return before is not None and before.tag == "br" and not (before.tail or "").strip()
 
 
-def _bullet(item: HtmlElement) -> str:
+def _is_title_of_note(element: HtmlElement) -> bool:
+    """As DocBook writes it, <div class="note"><h3>Note</h3>; or as Sphinx does, <p class="admonition-title">."""
+    if element.tag in HEADING_TAGS:
+        return bool(_NOTE_CLASSES.intersection(classes_of(element.getparent())))
+    return "admonition-title" in classes_of(element)
+
+
+def _mark(item: HtmlElement) -> str:
+    """What stands before an item: "- ", "3. " or "c) "."""
     parent = item.getparent()
     if parent.tag != "ol":
         return "- "
+    number = _count_item(item)
+    alphabet = _ALPHABETS.get(parent.get("type"), "")
+    if 1 <= number <= len(alphabet):
+        return f"{alphabet[number - 1]}) "
+    return f"{number}. "
+
+
+def _count_item(item: HtmlElement) -> int:
+    """An item's number: its own `value`, or one more than the last. It is stored as `value`, for the next to find."""
     previous = next(item.itersiblings("li", preceding=True), None)
-    number = number_of(parent, "start", 1) if previous is None else number_of(previous, "value", 0) + 1
-    item.set("value", str(number := number_of(item, "value", number)))
-    return (
-        f"{chr(ord(kind) + number - 1)}) "
-        if (kind := parent.get("type")) in ("a", "A") and 0 < number < 27
-        else f"{number}. "
-    )
+    if previous is None:
+        in_turn = number_of(item.getparent(), "start", default=1)
+    else:
+        in_turn = number_of(previous, "value", default=0) + 1
+    number = number_of(item, "value", default=in_turn)
+    item.set("value", str(number))
+    return number

@@ -4,32 +4,56 @@ import re
 
 from lxml.html import HtmlElement
 
+HEADING_TAGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 BLOCK_TAGS = {
     *("address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details", "div", "dl", "dt"),
     *("fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "html", "li", "main", "ol", "p", "pre"),
     *("section", "summary", "table", "tbody", "td", "tfoot", "th", "thead", "tr", "ul"),
-    *(f"h{level}" for level in range(1, 7)),
+    *HEADING_TAGS,
 }
+# A word in an icon's label, class or file name: "fa-check" and "yes.png"; "fa-times" and "red_x.svg"
 _TICK = re.compile(r"(?i)(?<![a-z])(?:check(?:mark)?|tick|yes|done)(?![a-z])")
 _CROSS = re.compile(r"(?i)(?<![a-z])(?:cross|times|xmark|x|no|close|cancel)(?![a-z])")
+_CLASS_SELECTOR = re.compile(r"\w*\.([\w-]+)")  # ".old" or "span.old"
 _LINED_THROUGH = ".//*[contains(@style, 'line-through')]"
+# <sup><a href="#note1">1</a></sup>, or <a href="#note1"><sup>1</sup></a>
 _NOTE_MARKS = ".//sup[a[starts-with(@href, '#')]] | .//a[starts-with(@href, '#')][not(text())]/sup"
+_MAX_ICONS = 3  # in a cell
+_MAX_ICON_NAME_WORDS = 2  # a longer label says what it means itself
+_FILE_NAME_LENGTH = 40  # the end of an icon's address that is searched
+_MAX_DIGITS = 9
 
 
 def apply_style_sheets(root: HtmlElement) -> None:
-    """Only plain classes that strike text out."""
-    rules = [rule.rpartition("{") for sheet in root.iter("style") for rule in (sheet.text or "").split("}")]
-    selectors = [each.strip() for named, _, look in rules if "line-through" in look for each in named.split(",")]
-    struck = {match[1] for each in selectors if (match := re.fullmatch(r"\w*\.([\w-]+)", each))}
-    for element in root.iter() if struck else []:
-        if not struck.isdisjoint(element.get("class", "").split()):
+    """Mark as struck out the elements that a style sheet strikes out by their class. No other rule is applied."""
+    struck: set[str] = set()
+    for sheet in root.iter("style"):
+        struck |= _struck_classes(sheet.text or "")
+    if not struck:
+        return
+    for element in root.iter():
+        if struck.intersection(element.get("class", "").split()):
             element.set("style", "line-through")
+
+
+def _struck_classes(css: str) -> set[str]:
+    """{"old", "was"} for "span.old, .was { text-decoration: line-through }"."""
+    classes = set()
+    for rule in css.split("}"):
+        selectors, _, declarations = rule.rpartition("{")
+        if "line-through" not in declarations:
+            continue
+        for selector in selectors.split(","):
+            plain_class = _CLASS_SELECTOR.fullmatch(selector.strip())
+            if plain_class:
+                classes.add(plain_class[1])
+    return classes
 
 
 def spell_out_marks(root: HtmlElement) -> None:
     """Empty what is struck out and the marks of notes, and write out check boxes, powers and the icons of cells."""
     for element in [*root.iter("del", "s", "strike"), *root.xpath(_LINED_THROUGH), *root.xpath(_NOTE_MARKS)]:
-        element.tag, element.text, element[:] = "td" if element.tag in ("td", "th") else "span", "", []
+        _replace(element, "")
     for box in root.iter("input"):
         if box.get("type", "").lower() in ("checkbox", "radio"):
             box.text = "[ ] " if box.get("checked") is None else "[x] "
@@ -37,16 +61,47 @@ def spell_out_marks(root: HtmlElement) -> None:
         if power.text_content().lstrip("-−").isdecimal():  # else 2<sup>31</sup> reads as 231
             power.text = f"^{power.text or ''}"
     for icon in list(root.iter("img", "svg", "i", "span")):
-        if icon.text and re.search("material-(?:icon|symbol)", icon.get("class", "")):  # its text is its name
-            icon.set("title", icon.text.strip())
-            icon.text = ""
-        is_empty = icon.tag == "svg" or not (len(icon) or icon.text)
-        cell = next(icon.iterancestors("td", "th"), None) if is_empty else None
-        if cell is not None and len(cell) < 4 and cell.text_content().strip() == icon.text_content().strip():
-            label = icon.get("alt") or icon.get("aria-label") or icon.get("title") or icon.findtext("title") or ""
-            name = label if len(label.split()) > 2 else label or f"{icon.get('class')} {icon.get('src', '')[-40:]}"
-            word = "" if len(label.split()) > 2 else "no" if _CROSS.search(name) else "yes" * bool(_TICK.search(name))
-            icon.tag, icon.text, icon[:] = "span", word or label, []
+        _hide_icon_name(icon)
+        if _is_icon_alone_in_cell(icon):
+            _replace(icon, _meaning_of_icon(icon))
+
+
+def _replace(element: HtmlElement, text: str) -> None:
+    """Make an element plain text. A cell stays a cell, so that the others keep their columns."""
+    element.tag = "td" if element.tag in ("td", "th") else "span"
+    element.text = text
+    del element[:]
+
+
+def _hide_icon_name(icon: HtmlElement) -> None:
+    """A font draws <i class="material-icons">done</i> as a tick, so its text is a label, and is not shown."""
+    classes = icon.get("class", "")
+    if icon.text and ("material-icon" in classes or "material-symbol" in classes):
+        icon.set("title", icon.text.strip())
+        icon.text = ""
+
+
+def _is_icon_alone_in_cell(element: HtmlElement) -> bool:
+    """Whether the element is a drawing or has no content, and is in a table's cell that has no other text."""
+    if element.tag != "svg" and (len(element) or element.text):
+        return False
+    cell = next(element.iterancestors("td", "th"), None)
+    if cell is None or len(cell) > _MAX_ICONS:
+        return False
+    return bool(cell.text_content().strip() == element.text_content().strip())
+
+
+def _meaning_of_icon(icon: HtmlElement) -> str:
+    """The word "yes" for a tick and "no" for a cross. For any other icon its label, if it has one."""
+    label: str = icon.get("alt") or icon.get("aria-label") or icon.get("title") or icon.findtext("title") or ""
+    if len(label.split()) > _MAX_ICON_NAME_WORDS:
+        return label
+    name = label or f"{icon.get('class', '')} {icon.get('src', '')[-_FILE_NAME_LENGTH:]}"
+    if _CROSS.search(name):
+        return "no"
+    if _TICK.search(name):
+        return "yes"
+    return label
 
 
 def flat(element: HtmlElement) -> str:
@@ -58,6 +113,11 @@ def flat(element: HtmlElement) -> str:
     return "".join(parts)
 
 
+def classes_of(element: HtmlElement) -> list[str]:
+    return str(element.get("class", "")).lower().split()
+
+
 def number_of(element: HtmlElement, name: str, default: int) -> int:
+    """An attribute that should be a whole number, such as colspan="2"; or the default, if it is anything else."""
     value = element.get(name, "")
-    return int(value) if value.isdecimal() and len(value) < 10 else default
+    return int(value) if value.isdecimal() and len(value) <= _MAX_DIGITS else default

@@ -116,3 +116,14 @@ def test_xlsx_values_read_as_shown(tmp_path, value, number_format, shown):
     book.active["A2"].number_format = number_format
     book.save(tmp_path / "a.xlsx")
     assert read(tmp_path / "a.xlsx").blocks()[0].text == f"| {shown} |"
+
+
+def test_docx_keeps_a_paragraph_whose_end_mark_alone_has_a_struck_style(tmp_path):
+    document = docx.Document()
+    document.styles.add_style("Gone", docx.enum.style.WD_STYLE_TYPE.CHARACTER).font.strike = True
+    paragraph = document.add_paragraph("The fee is 55.")
+    paragraph.add_run(" It was 40.", "Gone")
+    mark = f'<w:rPr {docx.oxml.ns.nsdecls("w")}><w:rStyle w:val="Gone"/></w:rPr>'
+    paragraph.paragraph_format.element.get_or_add_pPr().append(docx.oxml.parse_xml(mark))
+    document.save(tmp_path / "a.docx")
+    assert [block.text for block in read(tmp_path / "a.docx").blocks()] == ["The fee is 55."]
