@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from evals.public_sets import Row, rows
-from selfrag.text.units import units
 from selfrag.text.words import words
+from selfrag.units import passage_from, units_of
 
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{3,}(?: [A-Z][a-z]+)*")
 _VERB = re.compile(r"\b(?:is|are|was|were|can|will|has|have)\b(?! not)")
@@ -32,7 +32,7 @@ def minimal_edits(data: Path) -> Iterator[Row]:
     names = [name for row in answered for name in _NAME.findall(row["passages"][0]["text"])]
     for row in answered:
         passage = row["passages"][0]
-        sentence = units(row["output"][0]["answer"])[0].reading
+        sentence = units_of(passage_from(row["output"][0]["answer"]))[0].reading
         if " ".join(words(sentence)) in " ".join(words(passage["text"])):
             continue
         shared = {

@@ -21,9 +21,8 @@ from selfrag.state.progress import (
 from selfrag.state.step import Step
 from selfrag.state.turn import nothing_found
 from selfrag.text.clean import count, shorten
-from selfrag.text.units import units
 from selfrag.text.words import language_of, overlap
-from selfrag.verify.quotes import units_of
+from selfrag.units import units_in, units_of
 from selfrag.verify.remarks import checked_missing, checked_question_back
 from selfrag.waiting import off_the_loop
 
@@ -101,14 +100,14 @@ def _findings(state: State) -> Iterator[tuple[Passage, str, str]]:
     nearest = sorted(state["passages"], key=lambda passage: -relevance_scores(state).get(passage["id"], 0.0))
     for passage in evidence(state) + nearest:
         text = passage["text"]
-        quotable = [unit for unit in units(text) if unit.kind != "header"]
+        quotable = [unit for unit in units_of(passage) if unit.kind != "header"]
         if unit := max(quotable, key=lambda each: overlap(state["routing"]["question"], each.reading), default=None):
             yield passage, text[unit.start : unit.end], _why(state, passage)
 
 
 def _readable(quote: str, passage: Passage) -> str:
     """A row with its column names, an item after its lead-in, and a lead-in with what follows it."""
-    every, own = units(passage["text"]), units_of(quote, passage["text"])
+    every, own = units_of(passage), units_in(passage, quote)
     if own and own[-1].reading.endswith((":", "?")):
         own += [unit for unit in every if unit.start > own[-1].start and unit.kind != "header"][:1]
     lead = [unit for unit in every if own and unit.start < own[0].start and unit.reading.endswith((":", "?"))][-1:]

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from selfrag.records import Column, Passage, RowRole, Table, UnitKind, UnitRecord, Value
 from selfrag.text.clean import squeeze
 from selfrag.units.markdown import find_units
+from selfrag.units.measures import Measure, measure_in
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,6 +118,11 @@ class Unit:
         values = self._record.get("values", [])
         return values + [None] * (len(self.columns) - len(values))
 
+    @property
+    def label_measure(self) -> Measure:
+        """What a row's own label states, as "Weight (kg)" does."""
+        return measure_in(self.cells[0]) if self.cells else Measure()
+
 
 def units_of(passage: Passage) -> list[Unit]:
     passage = with_units(passage)
@@ -132,6 +138,14 @@ def units_in(passage: Passage, quote: str) -> list[Unit]:
             if quoted:
                 return quoted
     return []
+
+
+def unit_line_near(unit: Unit) -> str:
+    """The nearest sentence or heading that states a scale, as "(In millions)" does. One above goes before one below."""
+    units = units_of(unit.passage)
+    nearest_first = [*reversed(units[: unit.number + 1]), *units[unit.number + 1 :]]
+    labels = [each.reading for each in nearest_first if each.kind in ("sentence", "heading")]
+    return next((label for label in [*labels, unit.section or ""] if measure_in(label).scale > 1), "")
 
 
 def page_of(passage: Passage, quote: str) -> int | None:

@@ -1,10 +1,8 @@
 """The groundedness check on its own, for an answer that was written anywhere."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
-from itertools import islice, pairwise
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from typing_extensions import TypedDict
 
@@ -13,19 +11,15 @@ from selfrag.options import Options
 from selfrag.records import Level, Passage, TraceStep, checked_question, document_passage
 from selfrag.roles import GroundednessGrader, Inquiry, Sentence
 from selfrag.text.clean import normalise
-from selfrag.text.pieces import split_to_fit
-from selfrag.text.units import units
-from selfrag.text.words import stems
-from selfrag.verify import check_sentences, failed
+from selfrag.units import passage_from, units_of, with_units
+from selfrag.verify import CheckedSentence, check_sentences, failed
 from selfrag.verify.framing import claim_of
-from selfrag.verify.marks import as_plain_marks, split_marks
+from selfrag.verify.marks import as_plain_marks, lookalikes_in, split_marks
+from selfrag.verify.shelf import Shelf
 
 MAX_ANSWER_CHARACTERS = 50_000
 MAX_PASSAGES_CHARACTERS = 2_000_000
-PIECE_CHARACTERS = 1600
 SENTENCES_A_CALL = 10
-PIECES_A_SENTENCE = 6
-COMMON = 200  # of the pieces that hold a word, no more are scored
 
 
 class CheckedClaim(TypedDict):
@@ -42,6 +36,14 @@ class Checked(TypedDict):
     notes: list[str]
 
 
+class _Statement(NamedTuple):
+    """A sentence, row or code block of the answer."""
+
+    written: str  # "Sure! Leave is paid [2]."
+    claim: str  # "Leave is paid."
+    marks: list[int]  # [2]
+
+
 def check_answer(
     grader: GroundednessGrader,
     options: Options,
@@ -51,67 +53,30 @@ def check_answer(
     on_step: Callable[[TraceStep], None] = lambda _: None,
 ) -> Checked:
     """An exception from `on_step`, which is called before each few sentences, stops the work."""
-    texts = _texts(answer, passages)
+    texts = _checked_texts(answer, passages)
     asked = checked_question(question) if question else ""
-    inquiry, shelf = Inquiry(asked, asked, options=options), _Shelf(passages, texts)
-    written = _sentences(as_plain_marks(normalise(answer), shelf.bracketed))
+    inquiry = Inquiry(asked, asked, options=options)
+    shelf = Shelf([_parsed(number, passage) for number, passage in enumerate(passages, 1)])
+    statements = _statements(normalise(answer), " ".join(lookalikes_in("\n".join(texts))))
+
     claims: list[CheckedClaim] = []
-    for start in range(0, len(written), SENTENCES_A_CALL):
+    for start in range(0, len(statements), SENTENCES_A_CALL):
         on_step({"node": "check", "round": 1, "decision": "checking", "reason": f"sentence {start + 1}", "ms": 0.0})
-        batch = written[start : start + SENTENCES_A_CALL]
-        sentences = [shelf.citing(text) for text in batch]
-        try:
-            checked = check_sentences(grader, inquiry, sentences, shelf.pieces)
-        except UnreadableReply as error:
-            checked = [failed(sentence, f"unreadable verdict: {error}") for sentence in sentences]
-        claims += [
-            {
-                "text": text,
-                "support": each["support"],
-                "citations": sorted({int(shelf.pieces[quote["passage"] - 1]["id"]) for quote in each["quotes"]}),
-                "quotes": [quote["text"] for quote in each["quotes"]],
-                "reason": each["reason"],
-            }
-            for text, each in zip(batch, checked, strict=True)
+        batch = statements[start : start + SENTENCES_A_CALL]
+        sentences: list[Sentence] = [
+            {"text": each.claim, "cites": shelf.most_like(each.claim, each.marks)} for each in batch
         ]
+        try:
+            verdicts = check_sentences(grader, inquiry, sentences, shelf.pieces)
+        except UnreadableReply as error:
+            verdicts = [failed(sentence, f"unreadable verdict: {error}") for sentence in sentences]
+        claims += [_reported(statement, verdict, shelf) for statement, verdict in zip(batch, verdicts, strict=True)]
     grounded = all(claim["support"] == "full" for claim in claims)
     return {"grounded": grounded, "claims": claims, "notes": list(dict.fromkeys(inquiry.notes))}
 
 
-class _Shelf:
-    """The passages in pieces, looked up by word, so that a sentence costs the same however many there are."""
-
-    def __init__(self, passages: Sequence[Any], texts: Sequence[str]) -> None:
-        self.pieces: list[Passage] = [
-            document_passage(str(number), piece, getattr(passage, "metadata", {}))
-            for number, (passage, text) in enumerate(zip(passages, texts, strict=True), 1)
-            for piece in split_to_fit(normalise(text), len, PIECE_CHARACTERS)
-        ]
-        self.bracketed = " ".join(
-            {each for text in texts for each in re.findall(r"\b\w{0,40}\[[\d, –-]{1,40}\]| \[[\d, –-]{1,40}\]", text)}
-        )
-        self._holding: dict[str, list[int]] = defaultdict(list)
-        self._of_passage: dict[int, list[int]] = defaultdict(list)
-        for position, piece in enumerate(self.pieces, 1):
-            self._of_passage[int(piece["id"])].append(position)
-            for word in stems(f"{piece['section'] or ''} {piece['text']}"):
-                self._holding[word].append(position)
-
-    def citing(self, sentence: str) -> Sentence:
-        """A sentence with marks answers to those passages, and one without to all: of them, to the likest pieces."""
-        text, marks = split_marks(sentence, self.bracketed)
-        marked = dict.fromkeys(position for mark in marks for position in self._of_passage.get(mark, []))
-        likeness = Counter(dict.fromkeys(islice(marked or range(1, len(self.pieces) + 1), PIECES_A_SENTENCE), 0))
-        for word in sorted(stems(text)):
-            holding = self._holding.get(word, [])
-            for position in holding[: None if marks else COMMON]:
-                likeness[position] += 10**6 // len(holding)
-        ranked = [position for position, _ in likeness.most_common() if not marks or position in marked]
-        cites = ranked[:PIECES_A_SENTENCE] if all(mark in self._of_passage for mark in marks) else []
-        return {"text": text if text.startswith("```") else claim_of(text), "cites": cites}
-
-
-def _texts(answer: Any, passages: Any) -> list[str]:
+def _checked_texts(answer: Any, passages: Any) -> list[str]:
+    """The passages' texts. It raises InputError unless they and the answer are text, and not too much of it."""
     if not isinstance(answer, str) or not answer.strip():
         raise InputError("The answer is empty or not text; give the answer to check.")
     is_a_list = isinstance(passages, list | tuple)
@@ -126,13 +91,33 @@ def _texts(answer: Any, passages: Any) -> list[str]:
     return texts
 
 
-def _sentences(answer: str) -> list[str]:
-    # A mark after a full stop belongs to the sentence before it.
-    found = units(re.sub(r"(?<=[.!?]) (?=\[\d+\])", "", answer))
-    # A header is judged with its rows, if it has any.
-    said = [
-        unit
-        for unit, after in pairwise([*found, None])
-        if unit and (unit.kind, after and after.kind) != ("header", "row")
-    ]
-    return [unit.reading for unit in said if claim_of(split_marks(unit.reading)[0])]
+def _parsed(number: int, given: Any) -> Passage:
+    """A text or a LangChain document, with its units."""
+    text, metadata = getattr(given, "page_content", given), getattr(given, "metadata", {})
+    return with_units(document_passage(str(number), normalise(text), metadata))
+
+
+def _statements(answer: str, lookalikes: str) -> list[_Statement]:
+    """The units of the answer that claim something. `lookalikes` are the passages' own brackets, which are no marks."""
+    answer = as_plain_marks(answer, lookalikes)
+    answer = re.sub(r"(?<=[.!?]) (?=\[\d+\])", "", answer)  # a mark after a full stop belongs to the sentence before
+    statements = []
+    for unit in units_of(passage_from(answer)):
+        if unit.kind == "header" and unit.table and unit.table["rows"]:  # it is judged with each row, which reads it
+            continue
+        text, marks = split_marks(unit.reading, lookalikes)
+        claim = text if unit.kind == "code" else claim_of(text)
+        if claim:
+            statements.append(_Statement(unit.reading, claim, marks))
+    return statements
+
+
+def _reported(statement: _Statement, verdict: CheckedSentence, shelf: Shelf) -> CheckedClaim:
+    """The verdict as the caller sees it: on the sentence as it was written, citing passages in place of pieces."""
+    return {
+        "text": statement.written,
+        "support": verdict["support"],
+        "citations": sorted({shelf.passage_of[quote["passage"]] for quote in verdict["quotes"]}),
+        "quotes": [quote["text"] for quote in verdict["quotes"]],
+        "reason": verdict["reason"],
+    }

@@ -3,47 +3,59 @@
 import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from typing import NamedTuple
 
 from selfrag.text.words import STOPWORDS, stem, stems, words
 
 _NEGATIONS = {"neither", "never", "no", "none", "nor", "not", "unable", "without"}
-_SCOPE = 2  # keywords after a negation
-_NAME = re.compile(r"(?<=[\w,] )[A-Z][a-z]+")
+_DENIED_KEYWORDS = 2  # how far a negation reaches
+_MOST_WORDS_APART = 3  # two sentences whose lengths differ by more are not one with a small edit
+_NAME = re.compile(r"(?<=[\w,] )[A-Z][a-z]+")  # a capitalised word that does not open its sentence
 
-_BOUND = re.compile(
+# A limit on a figure: "up to 23 kg", "at least $200".
+_LIMIT = re.compile(
     r"(?i)\b(?:(?P<upper>at most|up to|no more than|(?:less|fewer) than|under|below|before|maximum of)"
     r"|(?P<lower>at least|no (?:less|fewer) than|more than|over|above|after|minimum of)) \W?\d"
 )
-_ALWAYS = re.compile(r"(?i)^(?:all|every|any)\w* |\balways\b")
+_ALWAYS = re.compile(r"(?i)^(?:all|every|any)\w* |\balways\b")  # "All parcels go by van"
+# Where a condition begins: "Parking is free[ except ]on match days". "Even if" sets none.
 _CONDITION = re.compile(r"(?i)(?<!even) (?:only (?:if|when|with|for|after|on)|if|unless|except|provided|as long as) ")
+
+
+class _Edit(NamedTuple):
+    position: int  # of its first word
+    old: list[str]
+    new: list[str]
+
+
+class _Polarity(NamedTuple):
+    """The stems that a text affirms, and those that it denies. "Wine is not refunded" denies "refund"."""
+
+    affirmed: set[str]
+    denied: set[str]
 
 
 def altered(claim: str, quotes: Sequence[str], context: str) -> str | None:
     """Why the claim is a quote with just a negation or a name changed, if it is. `context` may rename a subject."""
-    said, change = re.findall(r"\w+", _spelled_out(claim)), None
+    said, reason = _words_of(claim), None
     for quote in quotes:
-        written = re.findall(r"\w+", _spelled_out(quote))
-        steps = (
-            SequenceMatcher(None, written, said, autojunk=False).get_opcodes()
-            if abs(len(written) - len(said)) < 4
-            else []
-        )
-        edits = [(written[a:b], said[c:d], a) for kind, a, b, c, d in steps if kind != "equal"]
-        if steps and not edits:
+        written = _words_of(quote)
+        if written == said:
             return None
-        if len(edits) == 1 and len(said) > 2:
-            old, new, position = edits[0]
-            if position and len(old + new) == 1 and set(old + new) <= _NEGATIONS:
-                change = "it adds or drops a negation"
-            elif (
-                position
-                and old
-                and new
-                and all(word.istitle() for word in old + new)
-                and stems(" ".join(new)) - stems(context)
-            ):
-                change = f"the passage says this of {' '.join(old)}, not of {' '.join(new)}"
-    return change
+        if len(said) > 2 and (edit := _only_edit(written, said)):
+            reason = _why_false(edit, context) or reason
+    return reason
+
+
+def twisted(claim: str, closest: str, premise: str) -> str | None:
+    """How a near copy of `premise`, and most of all of its sentence `closest`, says something else, if it does."""
+    if _flips_a_negation(claim, closest, premise):
+        return "it adds or drops a negation"
+    if _turns_a_limit(claim, closest):
+        return "it turns a limit round"
+    if _drops_a_condition(claim, closest):
+        return "it drops a condition"
+    return None
 
 
 def names_in(sentence: str) -> dict[str, str]:
@@ -52,53 +64,94 @@ def names_in(sentence: str) -> dict[str, str]:
 
 
 def denies(sentence: str) -> bool:
-    return bool(_polarity(sentence)[1])
+    return bool(_polarity(sentence).denied)
 
 
-def twisted(claim: str, closest: str, premise: str) -> str | None:
-    """How a near copy of `premise`, and most of all of its sentence `closest`, says something else, if it does."""
-    if _flips_a_negation(claim, closest, premise):
+def _words_of(text: str) -> list[str]:
+    """With their case, which shows a name."""
+    return re.findall(r"\w+", _with_not_spelled_out(text))
+
+
+def _only_edit(written: list[str], said: list[str]) -> _Edit | None:
+    """The one run of words in which two sentences differ; None if they differ in more."""
+    if abs(len(written) - len(said)) > _MOST_WORDS_APART:
+        return None
+    edits = []
+    for kind, start, end, new_start, new_end in SequenceMatcher(None, written, said, autojunk=False).get_opcodes():
+        if kind != "equal":
+            edits.append(_Edit(start, written[start:end], said[new_start:new_end]))
+    return edits[0] if len(edits) == 1 else None
+
+
+def _why_false(edit: _Edit, context: str) -> str | None:
+    """An edit makes a sentence false if it adds or drops just a negation, or swaps a name for one not in `context`."""
+    if edit.position == 0:  # "No, it is free"; and any first word has a capital
+        return None
+    changed = edit.old + edit.new
+    if len(changed) == 1 and changed[0] in _NEGATIONS:
         return "it adds or drops a negation"
-    ours, theirs = _bounds(claim), _bounds(closest)
-    if len(ours) == len(theirs) == 1 and ours != theirs and denies(claim) == denies(closest):
-        return "it turns a limit round"
-    if (theirs or _CONDITION.search(closest)) and _ALWAYS.search(claim) and not _ALWAYS.search(closest):
-        return None if ours or _CONDITION.search(claim) else "it drops a condition"
-    main, *conditions = _CONDITION.split(closest, maxsplit=1)
-    if conditions and stems(main) and stems(main) <= stems(claim) and stems(claim).isdisjoint(stems(conditions[0])):
-        return None if _CONDITION.search(claim) else "it drops a condition"
+    old, new = " ".join(edit.old), " ".join(edit.new)
+    if old and all(word.istitle() for word in changed) and stems(new) - stems(context):
+        return f"the passage says this of {old}, not of {new}"
     return None
-
-
-def _bounds(text: str) -> set[str | None]:
-    return {match.lastgroup for match in _BOUND.finditer(text)}
 
 
 def _flips_a_negation(claim: str, closest: str, premise: str) -> bool:
     """Whether the claim denies what the premise affirms, or affirms what its closest sentence denies."""
-    affirmed, denied = _polarity(claim)
-    closest_affirmed, closest_denied = _polarity(closest)
-    if denied:
-        premise_affirmed, premise_denied = _polarity(premise)
-        return not closest_denied and denied.isdisjoint(premise_denied) and not denied.isdisjoint(premise_affirmed)
-    return bool(closest_denied) and closest_denied <= affirmed and closest_denied.isdisjoint(closest_affirmed)
+    ours, nearest, whole = _polarity(claim), _polarity(closest), _polarity(premise)
+    if ours.denied and nearest.denied:
+        return False
+    if ours.denied:
+        return bool(ours.denied & whole.affirmed) and not ours.denied & whole.denied
+    if nearest.denied:
+        return nearest.denied <= ours.affirmed and not nearest.denied & nearest.affirmed
+    return False
 
 
-def _spelled_out(text: str) -> str:
+def _turns_a_limit(claim: str, closest: str) -> bool:
+    """As "at least 23 kg" does to "up to 23 kg". "Not over 23 kg" does not."""
+    ours, theirs = _limits(claim), _limits(closest)
+    return len(ours) == len(theirs) == 1 and ours != theirs and denies(claim) == denies(closest)
+
+
+def _limits(text: str) -> set[str]:
+    return {"upper" if match["upper"] else "lower" for match in _LIMIT.finditer(text)}
+
+
+def _drops_a_condition(claim: str, closest: str) -> bool:
+    """Whether the claim says with no condition what `closest` says with one."""
+    if _CONDITION.search(claim):
+        return False
+    is_restricted = _limits(closest) or _CONDITION.search(closest)
+    if is_restricted and _ALWAYS.search(claim) and not _ALWAYS.search(closest):
+        return not _limits(claim)  # "All parcels go by van", of "Parcels over 5 kg go by van"
+    condition = _CONDITION.search(closest)
+    if not condition:
+        return False
+    # "Parking is free", of "Parking is free except on match days"
+    main, rest = stems(closest[: condition.start()]), stems(closest[condition.end() :])
+    return bool(main) and main <= stems(claim) and rest.isdisjoint(stems(claim))
+
+
+def _with_not_spelled_out(text: str) -> str:
+    """So that "can't", "cannot" and "isn't" each hold the word "not"."""
     return re.sub(r"(?<=can)['’]t\b|n['’]t\b|(?<=can)not", " not", text)
 
 
-def _polarity(text: str) -> tuple[set[str], set[str]]:
-    """The stems that a text affirms, and those that it denies."""
-    affirmed: set[str] = set()
-    denied: set[str] = set()
-    text = _spelled_out(re.sub(r"^no,|not only", "", text.lower()))
+def _polarity(text: str) -> _Polarity:
+    """A negation denies the next few keywords of its clause. "No," as an answer, and "not only", deny nothing."""
+    polarity = _Polarity(set(), set())
+    text = _with_not_spelled_out(re.sub(r"^no,|not only", "", text.lower()))
     for clause in re.split(r"[,;:.()]| but ", text):
-        left = 0
+        left_to_deny = 0
         for word in words(clause):
             if word in _NEGATIONS:
-                left = _SCOPE
-            elif word not in STOPWORDS:
-                (denied if left else affirmed).add(stem(word))
-                left = max(left - 1, 0)
-    return affirmed, denied
+                left_to_deny = _DENIED_KEYWORDS
+            elif word in STOPWORDS:
+                continue
+            elif left_to_deny:
+                polarity.denied.add(stem(word))
+                left_to_deny -= 1
+            else:
+                polarity.affirmed.add(stem(word))
+    return polarity

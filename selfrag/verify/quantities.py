@@ -1,136 +1,224 @@
 """Read the quantities of a text: each a value with its sign, scale and unit."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+from selfrag.text.dates import MONTHS
 from selfrag.text.words import STOPWORDS
-from selfrag.verify.spelling import MONTHS, SOFT, respelled
+from selfrag.verify.clock import times_in
+from selfrag.verify.dimensions import BARE, MONTH_OF_YEAR, THINGS, TIME_OF_DAY, UNIT, Measure, measure_named
+from selfrag.verify.spelling import SOFT, respelled
 
-SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
-# A line holds the units that convert into one another, each with its size and its spellings.
-_TABLE = """
-    1 $ usd dollar
-    1 € eur euro
-    1 £ gbp pound lb
-    1 ¥ jpy yen cny yuan
-    1 ₹ inr rupee
-    1 chf franc
-    1 cad
-    1 aud
-    1 % percent percentage pct; 0.01 bp basis
-    0.001 ms millisecond; 1 s sec second; 60 min minute; 3600 h hr hour; 86400 day night; 604800 wk week
-    1 month; 3 quarter; 12 yr year annum; 120 decade
-    0.000001 mcg µg μg microgram; 0.001 mg milligram; 1 g gram; 1000 kg kilo kilogram; 1000000 tonne ton; 28.35 oz ounce
-    0.001 mm millimetre millimeter; 0.01 cm centimetre centimeter; 1 m metre meter; 1000 km kilometre kilometer
-    1 inch inches; 12 ft foot feet; 36 yd yard; 63360 mi mile
-    0.001 ml millilitre milliliter; 0.01 cl; 1 l litre liter; 3.785 gal gallon
-    1 tsp teaspoon; 3 tbsp tablespoon; 48 cup
-    0.125 bit; 1 byte; 1e3 kb kib kilobyte; 1e6 mb mib megabyte; 1e9 gb gib gigabyte; 1e12 tb tib terabyte
-    1 kbps; 1e3 mbps; 1e6 gbps
-    1 hz; 1e3 khz; 1e6 mhz; 1e9 ghz
-    1 w watt; 1e3 kw kilowatt; 1e6 mw megawatt
-    1 wh; 1e3 kwh; 1e6 mwh
-    0.001 mv; 1 v volt; 1e3 kv
-    0.001 ma; 1 amp ampere
-    1 kpa; 100 bar; 6.895 psi
-    1 °c celsius
-    1 °f fahrenheit
-    1 am a.m
-    1 pm p.m
-    1 th st nd rd
-    1 month_name"""
-UNITS = {
-    name: (line.split()[1], Fraction(group.split()[0]))
-    for line in _TABLE.strip().splitlines()
-    for group in line.split(";")
-    for name in group.split()[1:]
-}
-MONEY = {"$", "€", "£", "¥", "₹", "chf", "cad", "aud"}
-THINGS = "things"  # counted in some other noun: 4 guests
-NOT_MONEY = "not money"  # a cell under "$ million", read as it stands: a year, a rate or a count
-
-UNIT = "(?:{})s?(?![^\\W\\d])".format("|".join(sorted(map(re.escape, UNITS), key=len, reverse=True)))
-_PERIOD = "sec|min|hour|day|night|week|month|quarter|year|annum"
-_QUANTITY = re.compile(
-    rf"""(?P<hedge>(?:about|around|approx(?:\.|imately)|roughly|nearly|almost)[ ]|[~≈][ ]?)?
-    (?P<sign>(?<![^\s(|:=])[-−–+]|minus[ ]|negative[ ])?
-    (?P<whole>(?P<open>\()?(?:(?P<money>[$€£¥₹]|\b(?:usd|eur|gbp|jpy|cny|inr|chf|cad|aud))[ ]?)?
-      (?(money)(?P<inner>[-−(])?)
-      (?(money)|(?<![\w.])(?<!(?-i:[A-Z])-))(?P<digits>\d{{1,30}}(?:[.,]\d{{1,30}}){{0,8}}|\.\d{{1,30}})(?P<soft>{SOFT})?
-      (?P<close>\))?(?:[ -]?(?P<scale>{"|".join(SCALES)}){SOFT}?\b)?
-      (?:(?:[ -]|[ ]of[ ]an?[ ]
-         |[ ](?:(?!(?:{"|".join(STOPWORDS)}|per)\b)[a-z]+[a-rt-z]|business|degrees?|more)[ ](?=\w{{3}}))??
-         (?P<unit>{UNIT}))?)
-    (?=[ ]?(?:-|–|to|and)[ ]?[$€£]?[\d.,]+[ ](?P<shared>{"|".join(SCALES)})|[ ](?P<noun>[a-z]{{2,}}s\b|people)|)
-    (?=(?:[ ][a-z]+){{0,2}}?(?:[ ]?/[ ]?|[ ](?:an?|per|each|every)[ ])(?P<per>{_PERIOD})|)""",
-    re.IGNORECASE | re.VERBOSE,
-)
+Sign = Literal["", "+", "-", "("]  # "(" is an accountant's negative, or only an aside: (546)
+Direction = Literal["rise", "fall"]
 
 
-class Quantity(NamedTuple):
+class Period(NamedTuple):
+    """When a figure held. Periods of one kind can be put in order by their ranks."""
+
+    kind: Literal["date", "month", "before or after"]
+    rank: int
+
+
+@dataclass(frozen=True)
+class Quantity:
     text: str
     span: tuple[int, int]  # in the respelled text
-    values: tuple[Fraction, ...]  # scaled, and without the sign; several where the spelling is ambiguous
-    sign: str  # "+", "-", "(" for an accountant's negative, or none
-    unit: str  # a key of UNITS, THINGS, NOT_MONEY, or none
-    per: str  # the period of a rate
-    scale: int
-    precision: Fraction  # half of the last place that is written
-    slack: Fraction  # how far from the true value it may fairly be
-    is_soft: bool  # "one", "first", "March": words that are often no figure
-    is_derived: bool = False
+    values: tuple[Fraction, ...]  # scaled, without the sign; two where it can be read two ways, as 1.600 can
+    measure: Measure = BARE
+    sign: Sign = ""
+    per: str = ""  # the period of a rate: "day" in "€45 a day"
+    scale: int = 1  # 1,000,000 in "$4.1 million"
+    precision: Fraction = Fraction(0)  # half of the last place that is written
+    slack: Fraction = Fraction(0)  # how far from the true value it may fairly be, being rounded
+    is_soft: bool = False  # made from a word that is often no figure: "one", "first", "March"
+    is_version: bool = False  # its digits are a name, so 3.1 is not 3.10
+    is_derived: bool = False  # the result of a sum
+    direction: Direction | None = None  # of the change that it is the size or the end of
+    period: Period | None = None
+
+    @property
+    def is_negative(self) -> bool:
+        return self.sign in ("-", "(")
+
+    @property
+    def is_year(self) -> bool:
+        return bool(YEAR.fullmatch(self.text))
+
+    @property
+    def may_be_an_article(self) -> bool:
+        """In "one warning", "one" often says no more than "a"."""
+        return self.is_soft and self.measure == THINGS
+
+    def scaled(self, scale: int) -> "Quantity":
+        """The quantity as it reads under a unit line: 2,018 under "in millions" is 2,018,000,000."""
+        return replace(self, values=tuple(value * scale for value in self.values), scale=self.scale * scale)
+
+
+YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
+_SCALE = "|".join(SCALES)
+_ANY_STOPWORD = "|".join(sorted(STOPWORDS))
+
+# The parts of a number, in their order: "about -$(4.1) million", "20 working days".
+_HEDGE = r"(?P<hedge>(?:about|around|approx(?:\.|imately)|roughly|nearly|almost) |[~≈] ?)"
+_SIGN = r"(?P<sign>(?<![^\s(|:=])[-−–+]|minus |negative )"  # not the dash of "5-10"
+_CURRENCY = r"(?P<currency>[$€£¥₹]|\b(?:usd|eur|gbp|jpy|cny|rmb|inr|chf|cad|aud)) ?(?P<inner_sign>[-−(])?"
+_NOT_IN_A_CODE = r"(?<![\w.])(?<!(?-i:[A-Z])-)"  # A4 and E-104 hold no number
+_DIGITS = rf"(?P<digits>\d{{1,30}}(?:[.,]\d{{1,30}}){{0,8}}|\.\d{{1,30}})(?P<soft>{SOFT})?"
+_SCALE_WORD = rf"[ -]?(?P<scale>{_SCALE}){SOFT}?\b"
+# One word may stand before the unit, as in "20 working days". A plural is what is counted: "20 guests day and night".
+_ADJECTIVE = rf" (?:(?!(?:{_ANY_STOPWORD}|per)\b)[a-z]+[a-rt-z]|business|degrees?|more) (?=\w{{3}})"
+_UNIT_WORD = rf"(?:[ -]| of an? |{_ADJECTIVE})??(?P<unit>{UNIT})"
+_NUMBER = re.compile(
+    rf"{_HEDGE}?{_SIGN}?(?P<figure>(?P<open>\()?(?:{_CURRENCY}|{_NOT_IN_A_CODE}){_DIGITS}(?P<close>\))?"
+    rf"(?:{_SCALE_WORD})?(?:{_UNIT_WORD})?)",
+    re.IGNORECASE,
+)
+
+# What may follow a number.
+_REST_OF_A_RANGE = re.compile(rf"(?i) ?(?:-|–|to|and) ?[$€£]?[\d.,]+ (?P<scale>{_SCALE})")  # $2[ to 3 million]
+_COUNTED_NOUN = re.compile(  # 4[ guests]
+    rf"(?i) (?!(?:{_ANY_STOPWORD}|degrees|points|times|less)\b)(?:[a-z]{{2,}}s\b|people)"
+)
+_RATE = re.compile(  # €45[ a day], 20[ calls/min]
+    r"(?i)(?: [a-z]+){0,2}?(?: ?/ ?| (?:an?|per|each|every) )(sec|s\b|min|hour|day|night|week|month|quarter|year|annum)"
+)
+_SAME_PERIOD = {"s": "sec", "night": "day", "annum": "year"}
+
+_ENGLISH_DIGITS = re.compile(r"(?:[1-9]\d{0,2}(?:,\d\d)*(?:,\d{3})+|\d*)(?:\.\d+)?")  # 1,600.5; in India, 1,60,000
+_DOTTED_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?")  # 1.600,5
+_DECIMAL_COMMA = re.compile(r"\d+,\d+")  # 2,5
+
+SPEAKS_OF_VERSIONS = re.compile(r"(?i)\b(?:versions?|releases?|firmware|up(?:grad|dat)\w+|or (?:later|newer))\b")
+_WORD_BEFORE = re.compile(r"([A-Za-z]+)(?: | ?[<>=]= ?)$")  # [Python ]3.10, [numpy>=]1.20
+_VERB = re.compile(r"[a-z]+(?:s|ed)")  # "holds" and "scored" name nothing
+
+_MONTH_NAMES = "|".join(f"{name[:3].title()}(?:{name[3:]}|t)?" for name in MONTHS if name != "may")
+# "Oct", "October"; and "May" only beside a number or after a preposition, where it is no verb.
+MONTH = re.compile(rf"\b(?:{_MONTH_NAMES})\b|(?:(?<=\d )|(?<=\b(?:in|of|by|to) ))May\b|\bMay(?= \d)")
 
 
 @lru_cache(maxsize=4096)
 def quantities(text: str) -> tuple[Quantity, ...]:
-    found = _QUANTITY.finditer(respelled(text))
-    return tuple(_quantity(match, values) for match in found if (values := _readings(match["digits"])))
+    """The numbers, times and months of a text, in order."""
+    text = respelled(text)
+    times = list(_times(text))
+    for time in times:  # so that their digits are not read again
+        start, end = time.span
+        text = text[:start] + "_" * (end - start) + text[end:]
+    return tuple(sorted([*times, *_months(text), *_numbers(text)], key=lambda each: each.span))
 
 
-def unit_key(spelled: str) -> str:
-    return name if (name := spelled.lower()) in UNITS else name.removesuffix("s")
+def month_number(name: str) -> int:
+    """10 for "Oct" or "October"."""
+    return [month[:3] for month in MONTHS].index(name[:3].lower()) + 1
 
 
-def _quantity(match: re.Match[str], values: list[Fraction]) -> Quantity:
-    scale, unit = SCALES.get((match["scale"] or "").lower(), 1), unit_key(match["money"] or match["unit"] or "")
-    is_a_year = bool(re.fullmatch(r"(?:19|20)\d\d", match["digits"]))
-    is_counted = match["noun"] and match["noun"].lower() not in {*STOPWORDS, "degrees", "points", "times", "less"}
-    if not unit and not is_a_year and (is_counted or match["soft"]):
-        unit = THINGS
-    if match["shared"] and scale == 1:  # $2 to 3 million
-        values.append(values[0] * SCALES[match["shared"].lower()])
-    value = values[0] * scale
-    decimals = len(match["digits"].rpartition(".")[2]) if "." in match["digits"] else 0
-    precision = Fraction(scale, 2 * 10**decimals)
-    slack = precision if (scale > 1 or UNITS.get(unit, [""])[0] == "%") and precision <= value / 20 else Fraction(0)
-    if match["hedge"] and not is_a_year:
-        whole = str(round(value))
-        slack = max(precision, min(Fraction(10 ** (len(whole) - len(whole.rstrip("0"))), 2), value / 20))
-    is_bracketed = "(" in (match["open"], match["inner"]) and (
-        match["close"] or match.string.startswith(")", match.end())
-    )
-    is_negative = (match["sign"] or "+") != "+" or match["inner"] in ("-", "−")
+def _times(text: str) -> Iterator[Quantity]:
+    for time in times_in(text):
+        start, end = time.span
+        yield Quantity(text[start:end].replace(SOFT, ""), time.span, time.hours, TIME_OF_DAY)
+
+
+def _months(text: str) -> Iterator[Quantity]:
+    for match in MONTH.finditer(text):
+        number = month_number(match[0])
+        yield Quantity(MONTHS[number - 1].title(), match.span(), (Fraction(number),), MONTH_OF_YEAR, is_soft=True)
+
+
+def _numbers(text: str) -> Iterator[Quantity]:
+    for match in _NUMBER.finditer(text):
+        if values := _readings(match["digits"]):
+            yield _number(match, values)
+
+
+def _readings(digits: str) -> list[Fraction]:
+    """The values that digits may have: 1.600 is 1.6 in English, and 1600 in German. 15.2.1 has none."""
+    readings = []
+    is_english = _ENGLISH_DIGITS.fullmatch(digits)
+    if is_english:
+        readings.append(Fraction(digits.replace(",", "")))
+    if _DOTTED_THOUSANDS.fullmatch(digits) or (_DECIMAL_COMMA.fullmatch(digits) and not is_english):
+        readings.append(Fraction(digits.replace(".", "").replace(",", ".")))
+    return readings
+
+
+def _number(match: re.Match[str], values: list[Fraction]) -> Quantity:
+    scale = SCALES[match["scale"].lower()] if match["scale"] else 1
+    values = [value * scale for value in values]
+    range_end = _REST_OF_A_RANGE.match(match.string, match.end())
+    if range_end and scale == 1:  # in "$2 to 3 million", $2 may be $2 million
+        values.append(values[0] * SCALES[range_end["scale"].lower()])
+    per = _rate(match)
+    measure = _measure(match, per)
+    decimals = match["digits"].rpartition(".")[2] if "." in match["digits"] else ""
+    precision = Fraction(scale, 2 * 10 ** len(decimals))
+    if match["hedge"] and not YEAR.fullmatch(match["digits"]):
+        slack = max(precision, _rounding_of(values[0]))
+    elif (scale > 1 or measure.dimension == "percent") and precision <= values[0] / 20:
+        slack = precision  # "$4.1 million" and "23%" are taken as rounded; "$1 million" is too coarse for that
+    else:
+        slack = Fraction(0)
     return Quantity(
-        text=MONTHS[int(value) % 12 - 1] if unit == "month_name" else match["whole"].replace(SOFT, "").strip("()"),
-        span=match.span("whole"),
-        values=tuple(each * scale for each in values),
-        sign="-" if is_negative else "(" if is_bracketed else match["sign"] or "",
-        unit=unit,
-        per=(match["per"] or "").lower().replace("annum", "year").replace("night", "day"),
+        text=match["figure"].replace(SOFT, "").strip("()"),
+        span=match.span("figure"),
+        values=tuple(values),
+        measure=measure,
+        sign=_sign(match),
+        per=per,
         scale=scale,
         precision=precision,
         slack=slack,
         is_soft=bool(match["soft"]),
+        is_version=bool(decimals) and _is_named_as_a_version(match),
     )
 
 
-def _readings(digits: str) -> list[Fraction]:
-    """As English writes it; and 2,5 or 1.600 as most of Europe does. A version such as 15.2.1 is no number."""
-    readings = []
-    if re.fullmatch(r"(?:[1-9]\d{0,2}(?:,\d\d)*(?:,\d{3})+|\d*)(?:\.\d+)?", digits):
-        readings.append(Fraction(digits.replace(",", "")))
-    if re.fullmatch(r"[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?" + r"|\d+,\d+" * (not readings), digits):
-        readings.append(Fraction(digits.replace(".", "").replace(",", ".")))
-    return readings
+def _rate(number: re.Match[str]) -> str:
+    rate = _RATE.match(number.string, number.end())
+    period = rate[1].lower() if rate else ""
+    return _SAME_PERIOD.get(period, period)
+
+
+def _measure(number: re.Match[str], per: str) -> Measure:
+    """That of its currency or its unit; else THINGS, if it counts something."""
+    if spelling := number["currency"] or number["unit"]:
+        measure = measure_named(spelling)
+        if measure.dimension == "data" and per == "sec":  # 5 MB/s is 5 MBps
+            return Measure("data rate", measure.size)
+        return measure
+    if YEAR.fullmatch(number["digits"]):  # "the 2023 results"
+        return BARE
+    if number["soft"] or _COUNTED_NOUN.match(number.string, number.end()):
+        return THINGS
+    return BARE
+
+
+def _rounding_of(value: Fraction) -> Fraction:
+    """How far off "about" lets a value be: half of its last digit that is not 0, and at most 5%. For 140, it is 5."""
+    digits = str(round(value))
+    zeros = len(digits) - len(digits.rstrip("0"))
+    return min(Fraction(10**zeros, 2), value / 20)
+
+
+def _sign(number: re.Match[str]) -> Sign:
+    if number["sign"] not in (None, "+") or number["inner_sign"] in ("-", "−"):
+        return "-"
+    opens = number["open"] or number["inner_sign"]
+    closes = number["close"] or number.string.startswith(")", number.end())
+    if opens and closes:
+        return "("
+    return "+" if number["sign"] else ""
+
+
+def _is_named_as_a_version(number: re.Match[str]) -> bool:
+    """Whether a name stands right before it ("Python 3.10", "clause 4.10"), or the text speaks of versions."""
+    if SPEAKS_OF_VERSIONS.search(number.string):
+        return True
+    before = _WORD_BEFORE.search(number.string[max(number.start() - 30, 0) : number.start()])
+    return before is not None and before[1].lower() not in STOPWORDS and not _VERB.fullmatch(before[1])

@@ -1,48 +1,66 @@
 """Find a judge's quote in a passage."""
 
 import re
+from collections.abc import Sequence
 
+from selfrag.records import Passage
 from selfrag.text.clean import squeeze
-from selfrag.text.units import Unit, units
 from selfrag.text.words import keywords, overlap
+from selfrag.units import Unit, units_of
 
 # Models retype curly quotes and dashes, and prompts show the "<" of our own tags as "‹".
 _TYPOGRAPHY = str.maketrans("‘’“”–—−‹", "''\"\"---<")
+_LETTER = "[A-Za-z0-9]"  # not \w: Chinese has no spaces between its words
+_ELLIPSIS = re.compile(r"\.\.\.|…")
+_LEFT_OUT = ".{0,400}?"  # what an ellipsis may stand for
 
 
-def locate(quote: str, passage: str, claim: str) -> str | None:
+def locate(quote: str, passage: Passage, claim: str) -> str | None:
     """The whole sentences, rows or code blocks of `passage` that hold `quote`, verbatim.
 
-    Case, spacing and typography may differ. Of several places, the one most like `claim` is taken.
+    Of several such places, the one most like `claim` is taken.
     """
-    quote = squeeze(quote).translate(_TYPOGRAPHY)
-    text = passage.translate(_TYPOGRAPHY)
-    if not keywords(quote) and quote != squeeze(text) and all(quote != unit.reading for unit in units(text)):
-        return None  # "the" is in every passage
+    units = units_of(passage)
+    if not _can_mark_a_place(quote, units):
+        return None
     places = []
-    for pattern in (_pattern(quote), ".{0,400}?".join(map(_pattern, _parts(quote)))):
-        for match in re.finditer(pattern, text, re.IGNORECASE | re.DOTALL):
-            touched = [unit for unit in units(passage) if unit.start < match.end() and match.start() < unit.end]
-            if touched:
-                places.append(passage[touched[0].start : touched[-1].end])
-        if places:
-            return max(dict.fromkeys(places), key=lambda place: overlap(claim, place))
-    return None
+    for match in _matches(quote, passage["text"]):
+        touched = [unit for unit in units if unit.start < match.end() and match.start() < unit.end]
+        if touched:
+            places.append(passage["text"][touched[0].start : touched[-1].end])
+    return max(dict.fromkeys(places), key=lambda place: overlap(claim, place), default=None)
 
 
-def _parts(quote: str) -> list[str]:
-    """The pieces around an ellipsis. Few, because each one multiplies the search."""
-    return [part for piece in re.split(r"\.\.\.|…", quote, maxsplit=2) if (part := piece.strip(" .,;:\"'"))]
+def is_in_heading(quote: str, passage: Passage) -> bool:
+    heading = passage["section"] or ""
+    return bool(_matches(quote, heading)) and (bool(keywords(quote)) or quote == heading)
 
 
-def _pattern(quote: str) -> str:
-    letter = "[A-Za-z0-9]"  # not \w: Chinese has no spaces between its words
-    before = f"(?<!{letter})" if re.match(letter, quote) else ""
-    after = f"(?!{letter})" if re.match(letter, quote[-1:]) else ""
-    return before + r"\s+".join(map(re.escape, quote.split())) + after
+def _can_mark_a_place(quote: str, units: Sequence[Unit]) -> bool:
+    """Little words alone, such as "of the", are in every passage. They count only as a whole unit: "It is not."."""
+    return bool(keywords(quote)) or any(_plain(quote) in (_plain(unit.reading), _plain(unit.text)) for unit in units)
 
 
-def units_of(quote: str, passage: str) -> list[Unit]:
-    """None if the quote is the passage's heading."""
-    start = passage.find(quote)
-    return [unit for unit in units(passage) if 0 <= start <= unit.start and unit.end <= start + len(quote)]
+def _plain(text: str) -> str:
+    return squeeze(text).translate(_TYPOGRAPHY)
+
+
+def _matches(quote: str, text: str) -> list[re.Match[str]]:
+    """Where the quote stands in the text, whatever its case, spacing and typography, and with words left out at "…"."""
+    quote, text = _plain(quote), text.translate(_TYPOGRAPHY)
+    if matches := list(re.finditer(_as_whole_words(quote), text, re.IGNORECASE)):
+        return matches
+    pieces = _ELLIPSIS.split(quote, maxsplit=2)  # few, because each one multiplies the search
+    parts = [piece.strip(" .,;:\"'") for piece in pieces]
+    pattern = _LEFT_OUT.join(_as_whole_words(part) for part in parts if part)
+    return list(re.finditer(pattern, text, re.IGNORECASE | re.DOTALL)) if pattern else []
+
+
+def _as_whole_words(quote: str) -> str:
+    """A pattern by which "paid leave" is not found in "unpaid leave"."""
+    pattern = r"\s+".join(map(re.escape, quote.split()))
+    if re.match(_LETTER, quote):
+        pattern = f"(?<!{_LETTER}){pattern}"
+    if re.match(_LETTER, quote[-1:]):
+        pattern = f"{pattern}(?!{_LETTER})"
+    return pattern

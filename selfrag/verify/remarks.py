@@ -5,16 +5,19 @@ A remark that might is left out whole: it has a figure or a link of its own, wor
 
 import re
 
-from selfrag.text.units import units
 from selfrag.text.words import stems
+from selfrag.units import passage_from, units_of
 from selfrag.verify.agreement import figures_beyond
 from selfrag.verify.framing import SILENCE
 from selfrag.verify.literals import literals
 
-_STATES = re.compile(
+# "Leave [is] paid", "It['s ]paid"
+_STATING_VERB = re.compile(
     r"(?i)\b(?:is|are|was|were|has|have|had|gets?|got|can|cannot|may|must|will|should|does|do|did)\b|['’][st] "
 )
-_ASKS = re.compile(r"(?i)(?:whether|if|how|what|wh(?:en|ere|ich|o|y))\b")
+_QUESTION_WORD = re.compile(r"(?i)(?:whether|if|how|what|wh(?:en|ere|ich|o|y))\b")  # "[Whether] leave is paid"
+_PRESUMES = re.compile(r"(?i)\b(?:know|that|since|given)\b")  # "Did you [know that] leave is paid?"
+# Phrases whose verb states nothing: "Do you mean", "How can I", "You're welcome".
 _COURTESY = re.compile(
     r"(?i)\b(?:(?:do|did) you (?:mean|want|need|have)|are you asking|(?:how )?(?:can|may) I|I(?: am|['’]m| can|['’]ll)"
     r"|you(?: are|['’]re)|(?:if )?you have|have a|is there|that['’]s|it['’]s (?=no|my|nice|good))"
@@ -29,32 +32,48 @@ _ABOUT_THE_TALK = stems(
 
 
 def checked_missing(remark: str | None, question: str) -> str | None:
-    """It may name a part of the question."""
-    return remark if remark and all(_states_nothing(each, question) for each in _sentences(remark)) else None
+    """What a judge says is missing, if it only names a part of the question: "Whether the leave is paid"."""
+    if remark and all(_states_nothing(sentence, question) for sentence in _sentences(remark)):
+        return remark
+    return None
 
 
 def checked_question_back(remark: str | None, question: str, evidence: str) -> str | None:
-    """It may name the choices that the evidence offers, but only in a question."""
-    kept = [each for each in _sentences(remark) if _states_nothing(each, f"{question} {evidence}" * ("?" in each))]
-    return " ".join(kept) if any("?" in each for each in kept) else None
+    """The sentences that state nothing, if a question is among them. Only a question may draw on the evidence."""
+    kept = []
+    for sentence in _sentences(remark or ""):
+        known = f"{question} {evidence}" if "?" in sentence else ""
+        if _states_nothing(sentence, known):
+            kept.append(sentence)
+    return " ".join(kept) if any("?" in sentence for sentence in kept) else None
 
 
 def checked_small_talk(remark: str) -> str | None:
-    return " ".join(each for each in _sentences(remark) if _states_nothing(each, "")) or None
+    """The sentences that state nothing: "Hi!" of "Hi! Everyone gets 40 days of leave."."""
+    return " ".join(sentence for sentence in _sentences(remark) if _states_nothing(sentence, "")) or None
 
 
-def _sentences(remark: str | None) -> list[str]:
-    return [unit.reading for unit in units(remark or "")]
+def _sentences(remark: str) -> list[str]:
+    return [unit.reading for unit in units_of(passage_from(remark))]
 
 
 def _states_nothing(sentence: str, known: str) -> bool:
+    """Whether a sentence is no statement, and adds no figure, no link and hardly a word to the text `known`."""
     if figures_beyond(sentence, known) or set(literals(sentence)) - set(literals(known)):
         return False
-    rest = _COURTESY.sub("", SILENCE.sub("what ", sentence)).strip()
-    new = stems(rest) - stems(known) - _ABOUT_THE_TALK
-    is_open = bool(_ASKS.match(rest)) or (
-        sentence.endswith("?") and not re.search(r"(?i)\b(?:know|that|since|given)\b", rest)
-    )
-    if _STATES.search(rest) and not is_open:
+    rest = SILENCE.sub("what ", sentence)  # "The text does not say who pays" leaves a question open
+    rest = _COURTESY.sub("", rest).strip()
+    has_a_stating_verb = bool(_STATING_VERB.search(rest))
+    if has_a_stating_verb and not _is_an_open_question(rest):
         return False
-    return len(new) <= 1 + (sentence[-1] in "!?" and not _STATES.search(rest))
+    new_words = stems(rest) - stems(known) - _ABOUT_THE_TALK
+    if sentence.endswith(("!", "?")) and not has_a_stating_verb:  # "Enjoy your holiday!"
+        return len(new_words) <= 2
+    return len(new_words) <= 1
+
+
+def _is_an_open_question(sentence: str) -> bool:
+    """True of "Whether leave is paid" and "Is leave paid?", but not of "Did you know that leave is paid?"."""
+    if _QUESTION_WORD.match(sentence):
+        return True
+    return sentence.endswith("?") and not _PRESUMES.search(sentence)

@@ -39,3 +39,38 @@ def test_a_fraction_of_a_unit_has_that_unit():
             check(f"It grows by {said} per month.", ["It grows by 1.25 of a day per month."], grader=judge)["grounded"]
             is grounded
         )
+
+
+@pytest.mark.parametrize(
+    ("passage", "true", "false"),
+    [
+        ("The shop closes at 17:30.", "The shop closes at 5:30 pm.", "The shop closes at 5:30 am."),
+        ("The tool needs Python 3.10.", "Python 3.10 is needed by the tool.", "The tool needs Python 3.1."),
+        ("The link carries 80 Mbps.", "The link carries 10 MBps.", "The link carries 80 MBps."),
+        ("Sales were 200 in 2016 and 250 in 2017.", "Sales rose from 200 to 250.", "Sales fell from 200 to 250."),
+    ],
+)
+def test_the_local_check_reads_times_versions_units_and_directions(passage, true, false):
+    assert [check(each, [passage])["grounded"] for each in (true, false)] == [True, False]
+
+
+def test_the_last_row_of_a_long_table_keeps_its_header_and_scale():
+    rows = "".join(f"| Depot {n} | {n + 1000} |\n" for n in range(300))
+    table = f"Sales (in thousands)\n\n| Site | Sales ($) |\n|-|-|\n{rows}| Harbour | 77 |"
+    judge = Scripted(check_groundedness={"sentences": [{"id": 1, "quotes": ["Harbour"], "support": "full"}]})
+    [claim] = check("Harbour sold $77,000.", ["Badges are blue.", table], grader=judge)["claims"]
+    assert (claim["support"], claim["citations"], claim["quotes"]) == ("full", [2], ["| Harbour | 77 |"])
+    assert not check("Harbour sold $77.", [table], grader=judge)["grounded"]
+
+
+def test_the_last_item_of_a_long_list_keeps_its_lead_in():
+    items = "".join(f"- article {n} of the catalogue\n" for n in range(100))
+    passage = f"These are not refunded:\n{items}- wine"
+    verdicts = [check(each, [passage])["grounded"] for each in ("Wine is not refunded.", "Wine is refunded.")]
+    assert verdicts == [True, False]
+
+
+def test_a_sentence_too_long_for_a_judge_is_cut():
+    model = Scripted()
+    assert check(FACT, ["".join(f"and room {n} " for n in range(2000)) + FACT], grader=model)["grounded"]
+    assert len(model.prompts("check_groundedness")[0]) < 12_000

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from selfrag.units import passage_from, with_units
 from selfrag.verify import confirm
 from selfrag.verify.marks import split_marks
 from selfrag.verify.quotes import locate
@@ -21,7 +22,7 @@ DOSES = "| Age | Dose (mg) | Price (€) |\n|-|-|-|\n| Adult | 400 | 7 |"
 def passes(claim, text, *sums, question="", source="notes.md", section=None):
     passage = {"id": "1", "text": text, "source": source, "page": 14, "section": section}
     verdict = {"support": "full", "quotes": [*filter(None, text.split("\n")), *sums]}
-    return confirm({"text": claim, "cites": [1]}, verdict, [passage], question)["support"] == "full"
+    return confirm({"text": claim, "cites": [1]}, verdict, [with_units(passage)], question)["support"] == "full"
 
 
 # The evidence, what it backs, and what it does not.
@@ -53,11 +54,36 @@ SPELLINGS = [
     ("It began on 13 October 2022.", ["2022-10-13", "Oct 13th, 2022"],
      ["2022-11-13", "13 May 2022", "10 days", "2023"]),
     ("We open from 09:00 to 17:30.", ["9 am to 5:30 pm"], ["9 pm", "5 pm", "18:30"]),
+    ("We close at 17:30.", ["5:30 pm", "5.30 p.m.", "17.30 Uhr", "17h30", "5:30"], ["5:30 am", "5:03 pm", "17:00"]),
+    ("Ruhe gilt ab 22 Uhr.", ["10 pm", "22:00", "10 o'clock"], ["10 am", "11 pm", "22 days"]),
+    ("Le portail ferme à 22 h.", ["10 pm"], ["10 am"]),
+    ("It runs from 6 am until midnight.", ["06:00", "6 Uhr", "12 am", "00:00", "24:00"], ["18 Uhr", "noon", "12 pm"]),
+    ("Lunch is at noon.", ["12:00", "12 pm"], ["12 am", "midnight"]),
+    ("Call from 5 to 7 pm.", ["17:00 to 19:00", "five pm"], ["07:00", "6 pm"]),
+    ("It needs Python 3.10.", ["Python 3.10", "version 3.10", "v3.10"], ["Python 3.1", "3.1", "v3.1", "3.100"]),
+    ("The oldest version that works is 2.1.", ["2.1"], ["2.10", "v2.10"]),
+    ("See clause 4.10 of release 2.0.", ["clause 4.10", "release 2"], ["clause 4.1"]),
+    ("| Tool | Version |\n|-|-|\n| Lint | 3.10 |\n| Test | 2.4 |", ["3.10"], ["3.1"]),
+    ("The upgrade costs 3.10 dollars.", ["3.1 dollars", "$3.1", "3.1"], ["$3.01"]),
+    ("The ratio was 2.50.", ["a ratio of 2.5"], ["2.05"]),
+    ("The link carries 80 Mbps.", ["80 mbps", "10 MBps", "80 Mbit/s", "10 MB/s", "80 megabits per second"],
+     ["80 MBps", "80 MB/s", "80 MB"]),
+    ("The chip holds 8 Gb.", ["8 gigabits", "1 GB"], ["8 GB", "8 gigabytes"]),
+    ("The file has 500 mb.", ["500 MB"], ["500 Mb"]),
+    ("The laser gives 5 mW.", ["5 milliwatts", "0.005 W"], ["5 MW", "5 megawatts"]),
+    ("It stores 40 MWh at 3 MPa and 2 MΩ.", ["40,000 kWh", "30 bar"], ["40 mWh", "3 mPa", "2 mΩ"]),
+    ("| Link | Speed (MBps) |\n|-|-|\n| Fast | 80 |", ["80 MBps", "640 Mbps"], ["80 Mbps"]),
+    ("| | 2019 | 2018 |\n|-|-|-|\n| | £m | £m |\n| Additions | 3.1 | 2.4 |", ["£3.1 million"], ["£3.1", "$3.1m"]),
+    ("| (In thousands) | 2019 |\n|-|-|\n| Sales | $275 |\n| Margin (%) | 38 |", ["$275,000", "38%"],
+     ["$275 million", "$38,000"]),
+    ("| Ware | Preis (€) |\n|-|-|\n| Tisch | 1.234 |\n| Stuhl | 1 020,5 |\n| Lampe | 9,5 |", ["€1,234", "€1,020.50"],
+     ["€1.23", "€20.50"]),
+    ("(In millions)\n\nNet sales 1,640 2,018", ["2,018 million", "2,018"], ["2,018 billion"]),
     ("In Q2 of FY23 it grew.", ["the second quarter of 2023"], ["Q3", "FY22"]),
     ("Use version 15.2.1.", ["v15.2.1"], ["version 15.2.2", "version 15.2.1.4"]),
     ("It opened in 1900.[12]", ["in 1900"], ["12 years"]),
     (SPENDING, ["$2,018 million", "$2.018 billion", "about $2 billion", "2,018 in 2023"],
-     ["$2,018", "$2,018 billion", "€2,018 million"]),
+     ["$2,018", "$2,023 million", "$2,018 billion", "€2,018 million"]),
     (SPENDING, ["-$546 million", "a loss of $546 million", "$(546) million"],
      ["+546", "a profit of $546 million", "-12"]),
     (SHARES, ["$8.12 million", "$8,120 thousand", "$1.25 a share", "9.5%"], ["$8,120 million", "$9.5", "9,500%"]),
@@ -106,6 +132,16 @@ def test_a_value_passes_in_any_spelling_and_no_other_does(evidence, backed, unba
         (SPENDING, "It rose by $378 million.", "2,018 − 1,640 = 378", True),
         (SPENDING, "It rose by $378 million.", "$2,018 million - $1,640 million = $378 million", True),
         (SPENDING, "It rose by $378 billion.", "2018 - 1640 = 378", False),
+        (SPENDING, "It rose by $378.", "2018 - 1640 = 378", False),
+        (SPENDING, "It rose by 378.", "2018 - 1640 = 378", True),
+        (SPENDING, "The mean was $1,829 million.", "[(2,018 + 1,640) / 2] = 1,829", True),
+        (SPENDING, "The mean was -$1,829 million.", "-(2,018 + 1,640) / 2 = -1,829", True),
+        (SPENDING, "The mean was $731.6 million.", "(2,018 + 1,640) / 5 = 731.6", False),
+        (SPENDING, "It was 18.7% less in 2022.", "(1,640 - 2,018) / 2,018 = -18.7%", True),
+        (SPENDING, "It rose 23.05%.", "100 * [(2,018 - 1,640) / 1,640] = 23.05", True),
+        ("Sales were $600 million, on 200 million shares.", "That is $3 a share.", "600 / 200 = 3", True),
+        ("A pass is €25 a month.", "It costs €37 a month.", "12 + 25 = 37", False),
+        ("We open from 09:00 to 5:30 pm.", "We open for 8.5 hours.", "17:30 - 9:00 = 8.5", True),
         (SPENDING, "It rose 23%.", "(2,018 - 1,640) / 1,640 = 378 / 1,640 = 0.2305", True),
         (SPENDING, "It rose 23.0%.", "(2018 / 1640 - 1) x 100% ≈ 23.0%", True),
         (SPENDING, "It rose 23.9%.", "(2018 / 1640 - 1) * 100 = 23.9", False),
@@ -146,7 +182,10 @@ def test_a_fact_may_stand_in_a_heading():
         "section": "Leave > 25 days a year",
     }
     checked = confirm(
-        {"text": "Leave is 25 days.", "cites": [1]}, {"support": "full", "quotes": ["25 days"]}, [passage], ""
+        {"text": "Leave is 25 days.", "cites": [1]},
+        {"support": "full", "quotes": ["25 days"]},
+        [with_units(passage)],
+        "",
     )
     assert checked["quotes"] == [{"passage": 1, "text": "Leave > 25 days a year"}]
 
@@ -162,12 +201,12 @@ def test_a_fact_may_stand_in_a_heading():
 def test_a_quote_of_little_words_backs_only_a_copied_sentence(claim, quotes, support):
     text = "There are many schools. Some of these are also free."
     passage = {"id": "1", "text": text, "source": None, "page": None, "section": None}
-    checked = confirm({"text": claim, "cites": [1]}, {"support": "full", "quotes": quotes}, [passage], "")
+    checked = confirm({"text": claim, "cites": [1]}, {"support": "full", "quotes": quotes}, [with_units(passage)], "")
     assert checked["support"] == support
 
 
 def test_a_quote_grows_to_its_sentence_and_the_place_most_like_the_claim_wins():
-    passage = "Staff get “paid leave” in summer. Contractors get “paid leave” never."
+    passage = passage_from("Staff get “paid leave” in summer. Contractors get “paid leave” never.")
     assert locate('"paid leave"', passage, "Contractors never get it") == "Contractors get “paid leave” never."
     assert locate("unpaid leave", passage, "") is None
 
@@ -257,3 +296,49 @@ def test_a_cell_belongs_to_its_row_and_year(claim, released):
 
 def test_the_word_total_names_no_row():
     assert passes("Total revenue was 40.", "| Item | 2023 |\n|-|-|\n| Sales | 40 |\n| Total | 75 |")
+
+
+SALES = "Sales were 200 in 2016 and 250 in 2017."
+
+
+@pytest.mark.parametrize(
+    ("evidence", "written", "claim", "right", "wrong"),
+    [
+        (SALES, "250 - 200 = 50", "Sales {} by 50.", "rose", "fell"),
+        (SALES, "200 - 250 = -50", "Sales {} by 50.", "grew", "dropped"),
+        (SALES, "(250 - 200) / 200 = 25%", "That is a 25% {}.", "increase", "decline"),
+        (SALES, "(250 - 200) / 200 = 50 / 200 = 25%", "Sales were {} 25%.", "up", "down"),
+        (SALES, "", "Sales {} by 50 (250 - 200).", "climbed", "shrank"),
+        (SALES, "", "Sales {} from 200 to 250.", "rose", "fell"),
+        (SALES, "", "Sales {}.", "rose to 250 from 200", "fell from 250 to 200"),
+        (SALES, "250 - 200 = 50", "The {} was 50.", "increase or decrease", "decrease"),
+        ("In 2016 sales were 250. In 2017 they were 200.", "250 - 200 = 50", "Sales {} by 50.", "fell", "rose"),
+        ("Sales were 250 in December and 200 in January.", "250 - 200 = 50", "Sales {} by 50.", "fell", "rose"),
+        ("Sales were 200 in Q1 and 250 in Q2.", "250 - 200 = 50", "Sales {} by 50.", "rose", "fell"),
+        ("The old fee was €80, and the new one is €60.", "80 - 60 = 20", "It was {} by €20.", "cut", "raised"),
+        ("The fee is €60, changed from €80.", "80 - 60 = 20", "It {} by €20.", "fell", "rose"),
+        ("The two readings are 200 and 250.", "250 / 200 - 1 = 25%", "It {} 25%.", "rose", "fell"),
+        (SPENDING, "2,018 - 1,640 = 378", "Plant spending {} by $378 million.", "increased", "decreased"),
+        ("| Year | Staff |\n|-|-|\n| 2023 | 40 |\n| 2022 | 55 |", "55 - 40 = 15", "Staff {} by 15.", "fell", "rose"),
+        ("| | Change |\n|-|-|\n| Sales | 9.8% |", "", "Sales {} 9.8%.", "rose", "fell"),
+        ("Revenue rose 12%, while costs fell 3%.", "", "Revenue {} 12% and costs fell 3%.", "grew", "fell"),
+        ("Turnout fell to 61%.", "", "Turnout {} 61%.", "made up", "rose to"),
+    ],
+)
+def test_a_word_of_direction_agrees_with_the_change(evidence, written, claim, right, wrong):
+    sums = [written] if written else []
+    assert [passes(claim.format(word), evidence, *sums) for word in (right, wrong)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("evidence", "written", "claim"),
+    [
+        ("| | 2022 | 2023 |\n|-|-|-|\n| Costs | (50) | (80) |", "80 - 50 = 30", "Costs rose by 30."),
+        ("| | 2022 | 2023 |\n|-|-|-|\n| Costs | (50) | (80) |", "", "The result fell from a loss of 50 to 80."),
+        ("The team was 5th, and is now 2nd.", "", "The team rose from 5th to 2nd."),
+        ("Prices are reduced by 10% to 30%.", "", "Prices were cut from 10% to 30%."),
+        ("Sales were 100 in 2023. Costs were 60 in 2023.", "(100 - 60) / 100 = 40%", "The margin rose to 40%."),
+    ],
+)
+def test_a_direction_that_the_figures_leave_open_is_the_judges_to_decide(evidence, written, claim):
+    assert passes(claim, evidence, *filter(None, [written]))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from selfrag.models.local.question import rarity
 from selfrag.models.local.specialists import ENGLISH_ONLY, Specialists
-from selfrag.models.local.view import DISAGREEMENT, OLDER, openings, plain, view
+from selfrag.models.local.view import DISAGREEMENT, OLDER, View, openings, plain, view
 from selfrag.records import Level, Passage
 from selfrag.roles import Inquiry, Sentence, Support
 from selfrag.text.words import is_english, keywords, overlap, stem, stems
@@ -17,18 +17,68 @@ from selfrag.verify.framing import FRAME_WORDS
 
 MAX_QUOTES = 4
 LIKELY = 0.5
+SURELY = 0.99
 NEAR_COPY = 0.75  # the share of one text's keywords that the other holds
 SHORT = 4  # keywords; the model is to be trusted on a claim of no more
 MOSTLY_NEW = 0.5  # the share of a claim's keywords, weighted by rarity, that no passage holds
-SURELY = 0.99
-_FIELD_OF_NO = re.compile(r"(?i)(?<=; )([^:;]+): (?:no|false)(?=[;.]|$)")
+
+_POINTS_BACK = re.compile(r"(?:It|Its|They|Their|He|His|She|Her|This|These)\b")
+_FIELD_IN_BRACKETS = re.compile(r"(?<=: )\(([$€£]?[\d,.]+)\)(?=;|\.?$)")  # "Result: (71)", an accountant's negative
+_FIELD_OF_NO = re.compile(r"(?i)(?<=; )([^:;]+): (?:no|false)(?=[;.]|$)")  # "Plan: Lite; Backup: no"
+_JSON_OBJECT = re.compile(r'\{\s*"[^"]+":')
 
 
 class _Source(NamedTuple):
-    quote: str
-    reading: str
-    premise: str  # with its heading, and with the sentence that its pronoun points to
+    """A unit or a heading that may back a claim."""
+
+    quote: str  # verbatim
+    reading: str  # as the model can read it
+    premise: str  # that with its heading, and with the sentence that its pronoun points to
     stems: set[str]
+
+
+class _Comparison:
+    """A claim beside the sources of the passages that it cites."""
+
+    def __init__(self, claim: str, passages: Sequence[Passage], question: str) -> None:
+        self.claim, self.question = claim, question
+        self.sources: list[_Source] = []
+        self.topic = stems(question)  # what a passage is about often stands only in its heading or first sentence
+        for passage in passages:
+            sources = _sources(passage)
+            self.sources += sources
+            if sources:
+                self.topic |= stems(sources[0].premise)
+        self.chosen = self.cover(stems(claim))
+        self.together = " ".join(source.reading for source in self.sources if source in self.chosen)
+
+    @property
+    def closest(self) -> _Source:
+        return self.chosen[0]
+
+    @property
+    def is_short(self) -> bool:
+        return len(stems(self.claim)) <= SHORT
+
+    @property
+    def is_near_copy(self) -> bool:
+        return overlap(self.claim, f"{self.closest.premise} {self.together}") >= NEAR_COPY
+
+    def all_stems(self) -> set[str]:
+        """Those of the question and of every source."""
+        return self.topic.union(*(stems(source.premise) for source in self.sources))
+
+    def cover(self, needed: set[str]) -> list[_Source]:
+        """A few sources that hold most of the stems `needed`, the closest first. The rest of the claim breaks ties."""
+        wanted = stems(self.claim)
+        chosen: list[_Source] = []
+        while self.sources and len(chosen) < MAX_QUOTES:
+            best = max(self.sources, key=lambda source: (len(needed & source.stems), len(wanted & source.stems)))
+            if needed.isdisjoint(best.stems):
+                break
+            chosen.append(best)
+            needed = needed - best.stems
+        return chosen
 
 
 class LocalGroundedness:
@@ -38,109 +88,138 @@ class LocalGroundedness:
     def grade_support(
         self, inquiry: Inquiry, sentences: Sequence[Sentence], passages: Sequence[Passage]
     ) -> list[Support]:
-        verdicts = []
+        verdicts: list[Support] = []
         for sentence in sentences:
-            cited = [passages[n - 1] for n in sentence["cites"]]
-            verdict = _as_quote(sentence["text"].removeprefix(DISAGREEMENT).removeprefix(OLDER), cited)
-            if not verdict and not is_english(sentence["text"]):
+            claim, cited = sentence["text"], [passages[number - 1] for number in sentence["cites"]]
+            if quote := _copied_units(claim, cited):
+                verdicts.append({"support": "full", "quotes": [quote], "reason": "a quote"})
+            elif is_english(claim):
+                verdicts.append(self._judge_paraphrase(_Comparison(claim, cited, inquiry.question)))
+            else:
                 inquiry.notes.append(ENGLISH_ONLY.format("answer"))
-                verdict = _unsupported("it is not in English")
-            verdicts.append(verdict or self._as_paraphrase(sentence["text"], cited, inquiry.question))
+                verdicts.append(_unsupported("it is not in English"))
         return verdicts
 
-    def _as_paraphrase(self, claim: str, passages: list[Passage], question: str) -> Support:
-        sources = [source for passage in passages for source in _sources(passage)]
-        wanted = stems(claim)
-        if not (chosen := _cover(wanted, wanted, sources)):
+    def _judge_paraphrase(self, compared: _Comparison) -> Support:
+        """First by rules for the slips that the model misses, then by the model, and last by the claim's words."""
+        if not compared.chosen:
             return _unsupported("no passage shares a word with it")
-        closest, together = chosen[0], " ".join(source.reading for source in sources if source in chosen)
-        # What a passage is about often stands only in its heading or first sentence.
-        topic = stems(" ".join([question, *(each.premise for passage in passages for each in _sources(passage)[:1])]))
-        known = topic.union(*(stems(source.premise) for source in sources))
-        is_near_copy = overlap(claim, f"{closest.premise} {together}") >= NEAR_COPY
-
-        # In a near copy, a name must stand beside the rest of the claim, and not merely somewhere in the passage.
-        rest = wanted - names_in(claim).keys()
-        nearest = _cover(rest, wanted, sources) + [each for each in chosen if len(each.stems & rest) > 1]
-        beside = topic.union(*(each.stems for each in nearest or chosen)) if is_near_copy else known
-        if strays := [name for key, name in names_in(claim).items() if key not in beside]:
+        if strays := _stray_names(compared):
             return _unsupported(f"the passages do not say this of {', '.join(strays)}")
-        if is_near_copy and (twist := twisted(claim, closest.reading, together)):
+        if compared.is_near_copy and (twist := twisted(compared.claim, compared.closest.reading, compared.together)):
             return _unsupported(twist)
 
         # Code judges the figures, so the model need not see that $4,100,000 is $4.1 million.
-        said, is_short = spelled_as_in(claim, together), len(wanted) <= SHORT
-        # The model would piece a short claim together from two sentences that do not make it.
-        premises = [each.premise for each in chosen] if is_short else [closest.premise, together]
-        contradiction = 1.0
-        for premise, backing in zip(premises, [[each] for each in chosen] if is_short else [chosen] * 2, strict=True):
-            inference = self._specialists.infer(premise, said)
-            if inference.entailment >= LIKELY:
-                return {"support": "full", "quotes": [each.quote for each in backing], "reason": "it is entailed"}
-            contradiction = inference.contradiction if premise == closest.premise else contradiction
+        claim = spelled_as_in(compared.claim, compared.together)
+        by_closest = self._specialists.infer(compared.closest.premise, claim)
+        if by_closest.entailment >= LIKELY:
+            return _supported([compared.closest] if compared.is_short else compared.chosen, "it is entailed")
+        if compared.is_short:  # the model would piece it together from two sentences that do not make it
+            for source in compared.chosen[1:]:
+                if self._specialists.infer(source.premise, claim).entailment >= LIKELY:
+                    return _supported([source], "it is entailed")
+        elif self._specialists.infer(compared.together, claim).entailment >= LIKELY:
+            return _supported(compared.chosen, "it is entailed")
+        return _judge_by_words(compared, claim, by_closest.contradiction)
 
-        # Neutral is no support. The model misses many true claims, though, so the words get a hearing.
-        held = stems(f"{question} {closest.premise}") if is_short else known
-        new = [word for word in keywords(said) if stem(word) not in held and word not in FRAME_WORDS]
-        is_recombined = not new and overlap(claim, closest.reading) >= NEAR_COPY
-        # When both sentences are negative, the model sees a contradiction that is not there.
-        if (is_short or is_recombined) and contradiction >= LIKELY and not (denies(claim) and denies(together)):
+
+def _stray_names(compared: _Comparison) -> list[str]:
+    """The claim's names that the passages lack. In a near copy, a name must stand beside the rest of the claim.
+
+    So "The Derby depot handles returns" fails by "The Leeds depot handles returns. The Derby depot ships orders."
+    """
+    names = names_in(compared.claim)
+    if compared.is_near_copy:
+        rest = stems(compared.claim) - names.keys()
+        nearest = compared.cover(rest) + [source for source in compared.chosen if len(source.stems & rest) > 1]
+        known = compared.topic.union(*(source.stems for source in nearest or compared.chosen))
+    else:
+        known = compared.all_stems()
+    return [name for key, name in names.items() if key not in known]
+
+
+def _judge_by_words(compared: _Comparison, claim: str, contradiction: float) -> Support:
+    """The verdict on a claim that the model does not find entailed, as it does not many true ones.
+
+    It passes if the passages hold enough of its words, and the model sees no contradiction where it can be trusted to.
+    """
+    closest = compared.closest
+    held = stems(f"{compared.question} {closest.premise}") if compared.is_short else compared.all_stems()
+    said = keywords(claim)
+    new = [word for word in said if stem(word) not in held and word not in FRAME_WORDS]
+    claim_denies, sources_deny = denies(compared.claim), denies(compared.together)
+
+    # Where both are negative, the model sees a contradiction that is not there.
+    if contradiction >= LIKELY and not (claim_denies and sources_deny):
+        is_rearranged = not new and overlap(compared.claim, closest.reading) >= NEAR_COPY
+        if compared.is_short or is_rearranged:
             return _unsupported("the passages contradict it")
-        if len(new) == 1 and is_near_copy and contradiction >= SURELY and not denies(f"{claim} {together}"):
-            return _unsupported(f"the passages contradict it: {new[0]}")
-        adds_to_a_copy = overlap(closest.reading, claim) >= NEAR_COPY and keywords(said)[-1:] == new[-1:]
-        is_mostly_new = sum(map(rarity, new)) >= MOSTLY_NEW * sum(map(rarity, keywords(said)))
-        if new and (is_short or adds_to_a_copy or is_mostly_new):
+    has_one_word_swapped = len(new) == 1 and compared.is_near_copy  # "The lease starts", for "The lease ends"
+    if contradiction >= SURELY and has_one_word_swapped and not (claim_denies or sources_deny):
+        return _unsupported(f"the passages contradict it: {new[0]}")
+
+    if new:
+        adds_to_a_copy = overlap(closest.reading, compared.claim) >= NEAR_COPY and said[-1] in new  # "... by cheque"
+        is_mostly_new = sum(map(rarity, new)) >= MOSTLY_NEW * sum(map(rarity, said))
+        if compared.is_short or adds_to_a_copy or is_mostly_new:
             return _unsupported(f"no passage says this with: {', '.join(new[:8])}", "partial")
-        return {"support": "full", "quotes": [each.quote for each in chosen], "reason": "the passages hold its words"}
+    return _supported(compared.chosen, "the passages hold its words")
 
 
 def _sources(passage: Passage) -> list[_Source]:
-    seen, sources, lead = view(passage), [], None
-    for number, unit in enumerate(seen.units):
-        points_back = number and re.match(r"(?:It|Its|They|Their|He|His|She|Her|This|These)\b", unit.reading)
-        premise = f"{seen.alone(number - 1)} {plain(unit)}" if points_back else seen.alone(number)
-        premise = re.sub(r"(?<=: )\(([$€£]?[\d,.]+)\)(?=;|\.?$)", r"-\1", premise)  # an accountant's negative
-        start, reading = unit.start, plain(unit)
-        lead = unit if not unit.is_item else lead
-        if unit.is_item and lead and lead.reading.endswith(":") and denies(lead.reading):  # it turns each item round
-            start, reading = lead.start, f"{plain(lead)} {reading}"
-            premise = f"{seen.heading}: {reading}".lstrip(": ")
-        reading, premise = (_FIELD_OF_NO.sub(r"no \1", _as_fields(each)) for each in (reading, premise))
-        sources.append(_Source(passage["text"][start : unit.end], reading, premise, stems(reading)))
-    section = passage["section"]
-    return [*sources, *([_Source(section, seen.heading, seen.heading, stems(seen.heading))] if section else [])]
+    seen = view(passage)
+    sources = [_source_at(seen, number) for number in range(len(seen.units))]
+    if passage["section"]:
+        sources.append(_Source(passage["section"], seen.heading, seen.heading, stems(seen.heading)))
+    return sources
 
 
-def _as_fields(text: str) -> str:
-    """The model cannot read JSON, which is what an agent's tools return."""
-    return re.sub(r'[{}"]', "", re.sub(r', *(?="[^"]+":)', "; ", text)) if re.search(r'\{\s*"[^"]+":', text) else text
+def _source_at(seen: View, number: int) -> _Source:
+    unit = seen.units[number]
+    start, reading, premise = unit.start, plain(unit), seen.alone(number)
+    if number > 0 and _POINTS_BACK.match(unit.reading):
+        premise = f"{seen.alone(number - 1)} {reading}"
+    lead = next((each for each in reversed(seen.units[:number]) if not each.is_item), None)
+    if unit.is_item and lead and lead.reading.endswith(":") and denies(lead.reading):
+        # "These are not refunded:" turns each of its items round.
+        start, reading = lead.start, f"{plain(lead)} {reading}"
+        premise = f"{seen.heading}: {reading}".lstrip(": ")
+    reading = _as_prose(reading)
+    premise = _as_prose(_FIELD_IN_BRACKETS.sub(r"-\1", premise))
+    return _Source(seen.source_text[start : unit.end], reading, premise, stems(reading))
 
 
-def _as_quote(claim: str, passages: list[Passage]) -> Support | None:
-    """Only whole units count: a piece of a sentence can say its opposite."""
+def _as_prose(text: str) -> str:
+    """The model cannot read JSON, which an agent's tools return, and it overlooks the "no" of a field.
+
+    So {"Plan": "Lite", "Backup": false} becomes "Plan: Lite; no Backup".
+    """
+    if _JSON_OBJECT.search(text):
+        fields = re.sub(r', *(?="[^"]+":)', "; ", text)
+        text = re.sub(r'[{}"]', "", fields)
+    return _FIELD_OF_NO.sub(r"no \1", text)
+
+
+def _copied_units(claim: str, passages: Sequence[Passage]) -> str | None:
+    """The row, code block or run of sentences that the claim copies, after any opening that the local writer adds.
+
+    Only whole units count: a piece of a sentence can say its opposite.
+    """
+    claim = claim.removeprefix(DISAGREEMENT).removeprefix(OLDER)
     for passage in passages:
         seen, opening = view(passage), openings(passage)
         rest = claim.removeprefix(opening["date"])
-        said = {rest, rest.removeprefix(opening["term"]), rest.removeprefix(opening["heading"])}
-        present = [n for n in range(len(seen.units)) if seen.shown(n, n) in claim]
+        copies = {rest, rest.removeprefix(opening["term"]), rest.removeprefix(opening["heading"])}
+        present = [number for number in range(len(seen.units)) if seen.shown(number, number) in claim]
         for first, last in combinations_with_replacement(present, 2):
-            if (first == last or seen.units[first].kind == "sentence") and seen.shown(first, last) in said:
-                quote = passage["text"][seen.units[first].start : seen.units[last].end]
-                return {"support": "full", "quotes": [quote], "reason": "a quote"}
+            is_quotable = first == last or seen.units[first].kind == "sentence"
+            if is_quotable and seen.shown(first, last) in copies:
+                return passage["text"][seen.units[first].start : seen.units[last].end]
     return None
 
 
-def _cover(needed: set[str], wanted: set[str], sources: list[_Source]) -> list[_Source]:
-    """A few sources that hold most of `needed`, the closest first. `wanted` breaks ties."""
-    chosen: list[_Source] = []
-    while sources and len(chosen) < MAX_QUOTES:
-        best = max(sources, key=lambda source: (len(needed & source.stems), len(wanted & source.stems)))
-        if needed.isdisjoint(best.stems):
-            break
-        chosen.append(best)
-        needed = needed - best.stems
-    return chosen
+def _supported(sources: Sequence[_Source], reason: str) -> Support:
+    return {"support": "full", "quotes": [source.quote for source in sources], "reason": reason}
 
 
 def _unsupported(reason: str, level: Level = "none") -> Support:
