@@ -98,6 +98,18 @@ class Identity(NamedTuple):
     version: str | None = None
 
 
+class Row(NamedTuple):
+    number: int  # in its table, from 1
+    cells: list[str]
+    values: list[Value]  # empty if no cell has one
+    role: RowRole
+
+
+class WholeRow(NamedTuple):
+    table: int
+    row: Row
+
+
 class Chunk(NamedTuple):
     """A passage on its way into the index."""
 
@@ -107,6 +119,9 @@ class Chunk(NamedTuple):
     embedded: str  # the text with its headings, as the embedder sees it
     part: Portion | None = None
     metadata: dict[str, Any] | None = None
+    units: Sequence[UnitRecord] = ()
+    tables: Sequence[Table] = ()
+    rows: Sequence[WholeRow] = ()  # each that it holds any of, with nothing cut short
 
 
 class Citation(Place):

@@ -19,7 +19,7 @@ from selfrag.readers.outline import Outline
 from selfrag.readers.walk import Listing, matching, walk
 from selfrag.text.clean import encodable
 
-BUILT_IN_READERS = "4"  # raise it when readers or chunking change, and the next ingest reads every file again
+BUILT_IN_READERS = "5"  # raise it when readers or chunking change, and the next ingest reads every file again
 _WEB_ASSETS = {".css", ".ico", ".js", ".map", ".svg", ".ttf", ".woff", ".woff2"}  # nobody misses these
 
 

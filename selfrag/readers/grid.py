@@ -1,68 +1,111 @@
-"""Finds the tables of a sheet, stacked or side by side, with their titles and headers."""
+"""Find the tables of a sheet, stacked or side by side, with their titles and headers."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import accumulate, pairwise, zip_longest
+from itertools import pairwise, zip_longest
 
 from selfrag.readers.limits import bounded
 from selfrag.readers.outline import Outline
-from selfrag.readers.tables import VALUE, YEAR, Bold, Rows, add_table, is_bold, is_header
+from selfrag.readers.tables import VALUE, YEAR, Bold, Rows, Stacked, add_table, is_bold, is_header
 
 _SAMPLE_ROWS = 200
 _MAX_TITLE_ROWS = 20
+_MAX_COLUMNS_SIDE_BY_SIDE = 199
 
 
 @dataclass(frozen=True)
-class Table:
+class SheetTable:
     titles: list[str]
     header: list[str]  # empty if the first row is data
     rows: Rows
 
+    @property
+    def is_notes(self) -> bool:
+        """One column that starts with a sentence is lines of text, and no table."""
+        starts_with_a_sentence = len(self.header) == 1 and len(self.header[0].split()) > 2
+        return starts_with_a_sentence and all(len(row) == 1 for row in self.rows)
+
 
 def add_grid(rows: Iterable[list[str]], outline: Outline) -> None:
-    for part in (stacked for side in _side_by_side(list(rows)) for stacked in _stacked(side)):
-        table = find_table(part)
-        for title in table.titles:
-            outline.prose(title)
-        if len(table.header) == 1 and len(table.header[0].split()) > 2 and all(len(row) == 1 for row in table.rows):
-            for (line,) in [table.header, *table.rows]:  # notes, not a column
-                outline.prose(line)
-        else:
-            add_table(outline, [table.header, *table.rows], 1)
+    for side in _side_by_side(list(rows)):
+        for part in _stacked(side):
+            _add(find_table(part), outline)
 
 
-def find_table(grid: Iterable[list[str]]) -> Table:
+def _add(table: SheetTable, outline: Outline) -> None:
+    for title in table.titles:
+        outline.prose(title)
+    if table.is_notes:
+        for (line,) in [table.header, *table.rows]:
+            outline.prose(line)
+    else:
+        add_table(outline, [table.header, *table.rows], heads=1)
+
+
+def find_table(grid: Iterable[list[str]]) -> SheetTable:
     """Drop empty rows and columns, and part the rest into titles, header and rows."""
     rows = [row for row in grid if _is_filled(row)]
     if not rows:
-        return Table([], [], [])
-    start = _first_full_row(rows)
-    for top in range(max(start - 1, 0), min(start + 1, len(rows) - 2)):
-        if _is_grouped(*rows[top : top + 3]):
-            while top + 2 < len(rows) and top < _MAX_TITLE_ROWS and _is_grouped(*rows[top : top + 3]):
-                rows[top : top + 2], start = [_with_groups(rows[top], rows[top + 1])], top
-            break
-    titles = [" ".join(row[column] for column in _filled(row)) for row in rows[:start]]
-    used = sorted({column for row in rows[start:] for column in _filled(row)})
+        return SheetTable([], [], [])
+    start = _merge_header_rows(rows, _first_full_row(rows))
+    titles = [" ".join(filter(str.strip, row)) for row in rows[:start]]
+    used = _used_columns(rows[start:])
     width = used.index(_filled(rows[start])[-1]) + 1
     rows = list(bounded(_pick(row, used, width) for row in rows[start:]))
-    return Table(titles, rows[0], rows[1:]) if is_header(rows[0]) else Table(titles, [], rows)
+    if is_header(rows[0]):
+        return SheetTable(titles, rows[0], rows[1:])
+    return SheetTable(titles, [], rows)
 
 
-def _is_grouped(groups: list[str], names: list[str], data: list[str]) -> bool:
-    """A header of two rows, such as Q1 and Q2 over plan, actual, plan, actual."""
-    named = [names[column] for column in _filled(names)]
+def _first_full_row(rows: Rows) -> int:
+    """A title fills fewer cells than the table below it. A header may leave its first cell empty."""
+    sample = [_filled(row) for row in rows[:_SAMPLE_ROWS]]
+    widths = Counter(len(filled) for filled in sample if len(filled) > 1)
+    usual = max(widths, key=lambda width: (widths[width], width), default=1)
+    for number, filled in enumerate(sample[:_MAX_TITLE_ROWS]):
+        below = sample[min(number + 1, len(sample) - 1)]
+        is_a_note = rows[number][filled[0]].rstrip().endswith(":") and len(filled) < usual  # "Exported:", "1 May"
+        lacks_only_the_corner = filled == below[1:]
+        if (len(filled) > usual / 2 and not is_a_note) or lacks_only_the_corner:
+            return number
+    return 0
+
+
+def _merge_header_rows(rows: Rows, start: int) -> int:
+    """Make one row of a header of several, which begins at the first full row or just above. Return its position."""
+    for top in range(max(start - 1, 0), start + 1):
+        if not _has_groups_at(rows, top):
+            continue
+        while top < _MAX_TITLE_ROWS and _has_groups_at(rows, top):
+            rows[top : top + 2] = [_under_groups(rows[top], rows[top + 1])]
+        return top
+    return start
+
+
+def _has_groups_at(rows: Rows, top: int) -> bool:
+    """Whether that row groups the names in the next, as Q1 and Q2 do over plan, actual, plan, actual."""
+    if top + 2 >= len(rows):
+        return False
+    groups, names, data = rows[top : top + 3]
+    named = list(filter(str.strip, names))
+    if len(named) < 2 or not is_header(names):
+        return False
     is_merged = any(isinstance(left, Bold) and left and left == right for left, right in pairwise(groups))
-    has_figures = any(VALUE.fullmatch(cell.strip()) and not YEAR.fullmatch(cell.strip()) for cell in data)
-    has_gaps = 1 < len(_filled(groups)) < len(_filled(data)) and len(set(named)) < len(named) and has_figures
-    return (is_merged or has_gaps) and len(named) > 1 and is_header(names)
+    has_gaps = 1 < len(_filled(groups)) < len(_filled(data))
+    names_repeat = len(set(named)) < len(named)
+    has_figures = any(VALUE.fullmatch(cell) and not YEAR.fullmatch(cell) for cell in map(str.strip, data))
+    return is_merged or (has_gaps and names_repeat and has_figures)
 
 
-def _with_groups(groups: list[str], names: list[str]) -> list[str]:
-    padded = groups + [""] * (len(names) - len(groups))
-    spread: Iterator[str] = accumulate(padded, lambda last, cell: cell or last)
-    return [Bold(" ".join(dict.fromkeys(pair)).strip()) for pair in zip_longest(spread, names, fillvalue="")]
+def _under_groups(groups: list[str], names: list[str]) -> list[str]:
+    """A group reaches to the right until the next one."""
+    merged: list[str] = []
+    current = ""
+    for group, name in zip_longest(groups, names, fillvalue=""):
+        current = group or current
+        merged.append(Stacked.of(current, name))
+    return merged
 
 
 def _is_filled(row: list[str]) -> bool:
@@ -70,7 +113,15 @@ def _is_filled(row: list[str]) -> bool:
 
 
 def _filled(row: list[str]) -> list[int]:
+    """The columns in which it has something."""
     return [column for column, cell in enumerate(row) if cell and not cell.isspace()]
+
+
+def _used_columns(rows: Rows) -> list[int]:
+    used: set[int] = set()
+    for row in rows:
+        used.update(_filled(row))
+    return sorted(used)
 
 
 def _pick(row: list[str], columns: list[int], width: int) -> list[str]:
@@ -85,33 +136,31 @@ def _pick(row: list[str], columns: list[int], width: int) -> list[str]:
     return cells + [""] * (width - len(cells))
 
 
-def _first_full_row(rows: Rows) -> int:
-    """A title fills fewer cells than the table below it. A header may leave its first cell empty."""
-    sample = [_filled(row) for row in rows[:_SAMPLE_ROWS]]
-    counts = Counter(len(filled) for filled in sample if len(filled) > 1)
-    usual = max(counts, key=lambda count: (counts[count], count), default=1)
-    for index, filled in enumerate(sample[:_MAX_TITLE_ROWS]):
-        below = sample[min(index + 1, len(sample) - 1)]
-        is_label = rows[index][filled[0]].rstrip().endswith(":") and len(filled) < usual
-        if (2 * len(filled) > usual and not is_label) or filled == below[1:]:
-            return index
-    return 0
-
-
 def _side_by_side(rows: Rows) -> Iterator[Rows]:
-    """Split at an empty column that has a table of its own on each side, and is no mere spacer between figures."""
-    used = sorted({column for row in rows for column in _filled(row)})
+    """Split at each empty column that has a table of its own on either side."""
+    used = _used_columns(rows)
     start = 0
-    for before, column in pairwise(used) if len(used) < _SAMPLE_ROWS else []:
-        if column > before + 1 and sum(start <= each <= before for each in used) > 1:
-            right = [row[column:] for row in rows[:_SAMPLE_ROWS] if len(_filled(row[column:])) > 1]
-            labels = [row[0] for row in right if row[0].strip() and not VALUE.fullmatch(row[0].strip())]
-            beside = [bool(_filled(row[start:column])) == bool(_filled(row[column:])) for row in rows[:_SAMPLE_ROWS]]
-            has_figures = any(VALUE.fullmatch(cell) for row in rows[:_SAMPLE_ROWS] for cell in row[start + 1 : column])
-            if len(labels) > max(1, len(right) / 2) and (has_figures or not all(beside)):
+    if len(used) <= _MAX_COLUMNS_SIDE_BY_SIDE:
+        for before, column in pairwise(used):
+            is_after_a_gap = column > before + 1
+            columns_on_the_left = [each for each in used if start <= each <= before]
+            if is_after_a_gap and len(columns_on_the_left) > 1 and _starts_table_beside(rows, start, column):
                 yield [row[start:column] for row in rows]
                 start = column
     yield [row[start:] for row in rows] if start else rows
+
+
+def _starts_table_beside(rows: Rows, start: int, column: int) -> bool:
+    """Whether `column` has the row labels of a new table, and not just more figures of the one at `start`."""
+    left = [row[start:column] for row in rows[:_SAMPLE_ROWS]]
+    right = [row[column:] for row in rows[:_SAMPLE_ROWS]]
+    firsts = [row[0].strip() for row in right if len(_filled(row)) > 1]
+    labels = [cell for cell in firsts if cell and not VALUE.fullmatch(cell)]
+    if len(labels) <= max(1, len(firsts) / 2):
+        return False
+    left_has_figures = any(any(map(VALUE.fullmatch, row[1:])) for row in left)
+    rows_line_up = list(map(_is_filled, left)) == list(map(_is_filled, right))
+    return left_has_figures or not rows_line_up
 
 
 def _stacked(rows: Iterable[list[str]]) -> Iterator[Rows]:
@@ -124,23 +173,30 @@ def _stacked(rows: Iterable[list[str]]) -> Iterator[Rows]:
             runs.append([])
     part: Rows = []
     for run in runs:
-        if len(part) > 1 and len(_filled(part[-1])) > 1 and _starts_table(run, part):
+        is_after_a_table = len(part) > 1 and len(_filled(part[-1])) > 1
+        if is_after_a_table and _starts_table_below(run, part):
             yield part
             part = []
         part += run
     yield part
 
 
-def _starts_table(run: Rows, above: Rows) -> bool:
-    """A header has names where the rows about it have values, or is bold, or lies over other columns."""
-    titles = next((at for at, row in enumerate(run[:4]) if len(_filled(row)) > 1), 0)
-    rows = run[titles : titles + 2]
-    if len(rows) < 2 or len(_filled(rows[0])) < 2 or not is_header(rows[0]):
+def _starts_table_below(run: Rows, above: Rows) -> bool:
+    """Whether the run has a header of its own: a bold one, names over values, or one over other columns than above."""
+    titles = next((number for number, row in enumerate(run[:4]) if len(_filled(row)) > 1), 0)
+    if len(run) < titles + 2:
         return False
-    if is_bold(rows[0]) and not is_bold(rows[1]):
+    header, first_row = run[titles : titles + 2]
+    columns = _filled(header)
+    if len(columns) < 2 or not is_header(header):
+        return False
+    if is_bold(header) and not is_bold(first_row):
         return True
-    columns = _filled(rows[0])
-    has_values = any(VALUE.fullmatch(below) and not VALUE.fullmatch(name) for name, below in zip(*rows, strict=False))
-    is_apart = columns == _filled(rows[1]) and all(_filled(row) != columns for row in above[-_MAX_TITLE_ROWS:])
-    is_named = len(columns) >= len(_filled(rows[1])) - 1
-    return (is_named and (not is_header(rows[1]) if titles else has_values)) or is_apart
+    if columns == _filled(first_row) and all(_filled(row) != columns for row in above[-_MAX_TITLE_ROWS:]):
+        return True
+    if len(columns) < len(_filled(first_row)) - 1:  # only the corner may lack a name
+        return False
+    if titles:
+        return not is_header(first_row)
+    pairs = zip(header, first_row, strict=False)
+    return any(VALUE.fullmatch(cell) and not VALUE.fullmatch(name) for name, cell in pairs)

@@ -1,6 +1,7 @@
 """Bounds on what one file may grow into. A small file can repeat a cell, a key or a string without end."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
 
 from selfrag.errors import UnreadableFile
 from selfrag.readers.outline import LIST_ITEM, MAX_HEADER, Outline
@@ -37,7 +38,8 @@ class BoundedOutline(Outline):
         super().heading(level, text)
 
     def prose(self, text: str) -> None:
-        self._count([] if LIST_ITEM.match(text) else [text])
+        if not LIST_ITEM.match(text):  # else `item` counts it
+            self._count([text])
         super().prose(text)
 
     def item(self, text: str, depth: int = 0, *, is_first: bool = True) -> None:
@@ -48,14 +50,28 @@ class BoundedOutline(Outline):
         self._count([text])
         super().code(text)
 
-    def table(self, header: Sequence[str], rows: Iterable[Sequence[str]], *, continues: bool = False) -> None:
-        # No passage holds such a header with several rows, so each row gets a copy.
-        copied = MAX_HEADER * (sum(map(len, header)) > MAX_HEADER)
-        super().table(self._count(header), (self._count(row, copied) for row in rows), continues=continues)
+    def table(
+        self,
+        header: Sequence[str],
+        rows: Iterable[Sequence[str]],
+        *,
+        paths: Sequence[Sequence[str]] = (),
+        continues: bool = False,
+    ) -> None:
+        # No passage holds a very long header with several rows, so each row gets a copy.
+        copied = MAX_HEADER if sum(map(len, header)) > MAX_HEADER else 0
+        counted = (self._count(row, copied) for row in rows)
+        super().table(self._count(header), counted, paths=paths, continues=continues)
+
+    def records(self, names: Sequence[str], rows: Iterable[Sequence[str]], key: int = 0) -> None:
+        counted = (self._count(row, copied=sum(map(len, compress(names, row)))) for row in rows)
+        super().records(names, counted, key)
 
     def _count(self, texts: Sequence[str], copied: int = 0) -> Sequence[str]:
+        """`copied` is how many characters of names will stand with these texts."""
         size = sum(map(len, texts)) + copied
-        self._pieces += size > 0
+        if size:
+            self._pieces += 1
         self._characters += size
         if self._pieces > MAX_BLOCKS:
             raise too_large(f"{MAX_BLOCKS:,} paragraphs and rows")

@@ -1,88 +1,97 @@
-"""What every reader produces: prose, code and table rows, each under its headings and with what leads in to it."""
+"""Collect a document's headings, paragraphs, lists, code and tables, in reading order, as blocks."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from itertools import count
-from typing import Any, Literal
+from typing import Any, NamedTuple
 
+from selfrag.readers.blocks import Block, Item, Kind, LeadIn, TableCells
 from selfrag.text.clean import normalise, shorten, squeeze
-from selfrag.text.sentences import sentence_spans
+from selfrag.text.sentences import last_sentence
+from selfrag.units.columns import Habits
 
-Kind = Literal["prose", "code", "row", "heading"]  # a heading is a block only if nothing stands under it
-
+# The mark of a list item: "- ", "• ", "(a) ", "2) " or "2. ". The last two bullets are Word's, in a symbol font.
 LIST_ITEM = re.compile(
     r"\s*(?:(?P<bullet>[-*+•◦▪‣●○■–\uf0b7\uf0a7])|\(?(?:\d{1,3}|[a-z])\)|(?P<number>\d{1,3})\.)\s+(?=\S)"
 )
-_RAISED = re.compile("[⁺⁻]?[⁰¹²³⁴-⁹]+")
-_LOWERED = str.maketrans("⁺⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "+-0123456789")
-_MAX_CAPTION = 200  # characters in one line of it
-_CAPTION_LINES = 3
-_MAX_INTERRUPTION = 12  # blocks between two steps of one list
-_MAX_COLUMN_NAME = 120
 MAX_HEADER = 1000  # characters; it is repeated with the rows
+_POWER = re.compile(r"(?<=\d)[⁺⁻]?[⁰¹²³⁴-⁹]+")  # the ⁶ of 10⁶
+_LOWERED = str.maketrans("⁺⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "+-0123456789")
+_CHECK_BOXES = str.maketrans({"☐": "[ ]", "☒": "[x]", "☑": "[x]"})
+_MAX_LEAD_IN = 200  # characters in one line of it
+_CAPTION_LINES = 3
+_MAX_INTERRUPTION = 12  # blocks between two steps of one list, or two parts of one table
+_MIN_COLUMN_NAME = 30
+_MAX_COLUMN_NAME = 120
+_MAX_DOUBTS = 3  # warnings about columns, for one file
 _LEVELS = 100_000  # more than any reader uses
 
 
-@dataclass(slots=True)
-class Block:
-    kind: Kind
+class _Heading(NamedTuple):
+    level: float
     text: str
-    section: tuple[str, ...]
-    page: int | None
-    header: str = ""  # of a row's table
-    lead: str = ""  # a table's caption and unit line; a list's lead-in, and the items that this one stands under
-    whole: int = 0  # which table or list of the document it belongs to
-    is_counted: bool = False  # a row, or an item of the outermost level
-    metadata: dict[str, Any] | None = None  # of the LangChain document that it came from
+
+
+class _OpenItem(NamedTuple):
+    indent: int  # as the reader measures it: only its order among the others counts
+    block: Block
 
 
 class Outline:
-    """Collects a document in reading order. Set `page` as pages turn."""
+    """Set `page` as pages turn."""
 
     def __init__(self) -> None:
         self.page: int | None = None
         self.metadata: dict[str, Any] | None = None
+        self.habits = Habits()  # what the format says of how the tables that follow write numbers
         self.warnings: list[str] = []  # parts that could not be read
         self.stated: dict[str, str] = {}  # the title, date and version, where properties or front matter give them
         self.cover: list[tuple[float, str]] = []  # the headings of the first page, each with its level
         self._blocks: list[Block] = []
-        self._headings: list[tuple[float, str]] = []
+        self._tables: list[TableCells] = []
+        self._headings: list[_Heading] = []
         self._section: tuple[str, ...] = ()
-        self._heading_is_bare = False
-        self._floor = 0
-        self._wholes = count(1)
-        self._items: list[tuple[int, Block]] = []  # the last item and those above it, each with its depth
+        self._heading_is_bare = False  # nothing stands under it yet
+        self._base_level = 0  # added to the levels of a document within this one
+        self._ids = count(1)  # of tables and lists
+        self._open_items: list[_OpenItem] = []  # the last item and those that it stands under
         self._last_item = 0  # its position among the blocks
 
     @contextmanager
     def under(self, heading: str) -> Iterator[None]:
         """Put a document within this one, such as an attachment, under a heading that its own do not end."""
-        stated, self.stated = self.stated, {}
+        stated, habits = self.stated, self.habits
+        self.stated = {}
         self.heading(0, heading)
-        self._floor += _LEVELS
+        self._base_level += _LEVELS
         try:
             yield
         finally:
-            self._floor -= _LEVELS
+            self._base_level -= _LEVELS
             self.close(0)
-            self.stated, self.page = stated, None
+            self.stated, self.habits, self.page = stated, habits, None
 
     def heading(self, level: float, text: str) -> None:
-        if text := _line(text):
-            self.close(level)
-            self.cover += [(level, text)] * (self.page == 1 and not self._floor)
-            self._headings.append((self._floor + level, text))
-            self._section, self._heading_is_bare, self._items = (*self._section, text), True, []
+        text = _line(text)
+        if not text:
+            return
+        self.close(level)
+        if self.page == 1 and not self._base_level:
+            self.cover.append((level, text))
+        self._headings.append(_Heading(self._base_level + level, text))
+        self._section = (*self._section, text)
+        self._heading_is_bare = True
+        self._open_items = []
 
     def close(self, level: float) -> None:
         """End the sections at this level and below."""
-        while self._headings and self._headings[-1][0] >= self._floor + level:
-            _, text = self._headings.pop()
-            self._section, self._items = self._section[:-1], []
+        while self._headings and self._headings[-1].level >= self._base_level + level:
+            closed = self._headings.pop()
+            self._section = self._section[:-1]
+            self._open_items = []
             if self._heading_is_bare:  # no block carries it, so it would be lost
-                self._add("heading", text)
+                self._add("heading", closed.text)
 
     def prose(self, text: str) -> None:
         """Add one paragraph; its line breaks become spaces. One that starts with a list's mark is an item."""
@@ -92,107 +101,183 @@ class Outline:
             self._add("prose", _line(text))
 
     def item(self, text: str, depth: int = 0, *, is_first: bool = True) -> None:
-        """Add a list item with its mark, or a further paragraph of one."""
-        mark = LIST_ITEM.match(text := _line(text))
-        if not text or not (is_first or self._items):
+        """Add a list item with its mark or, unless `is_first`, a further paragraph of one."""
+        text = _line(text)
+        if self._open_items and self._open_items[0].block.metadata != self.metadata:
+            self._open_items = []
+        if not text or not (is_first or self._open_items):
             self._add("prose", text)
-            return
-        if is_first and not self._resumes(mark, depth):
-            self._items = []
-        whole = self._items[0][1].whole if self._items else next(self._wholes)
-        lead = self._items[0][1].lead if self._items else self._lead(1)
-        for between in self._blocks[self._last_item :] if self._items else []:
-            between.whole, between.lead = whole, between.lead or lead
-        above = [each for each in self._items if each[0] < depth + (not is_first)]
-        for _, block in above:
-            lead = (
-                f"{lead}\n\n{block.text.removesuffix(block.text.lstrip())}{shorten(block.text, _MAX_CAPTION)}".lstrip()
-            )
-        text = f"- {text[mark.end() :]}" if mark and mark["bullet"] and is_first else text
-        self._last_item = len(self._blocks)
-        self._add("prose", "  " * len(above) * is_first + text, "", lead, whole, is_first and not above)
-        self._items = [*above, (depth, self._blocks[-1])] if is_first else self._items
+        elif is_first:
+            self._start_item(text, depth)
+        else:
+            self._add_to_list(text, [each for each in self._open_items if each.indent <= depth])
 
     def code(self, text: str) -> None:
-        self._add("code", "\n".join(line.rstrip() for line in normalise(text).split("\n")).strip("\n"))
+        lines = [line.rstrip() for line in normalise(text).split("\n")]
+        self._add("code", "\n".join(lines).strip("\n"))
 
-    def table(self, header: Sequence[str], rows: Iterable[Sequence[str]], *, continues: bool = False) -> None:
-        """Add a table, or with `continues` more of the last one. `header` is empty if it has none."""
-        last = next((each for each in self._blocks[:-_MAX_INTERRUPTION:-1] if each.kind == "row" and continues), None)
-        lead, whole = (last.lead, last.whole) if last else (self._lead(_CAPTION_LINES), next(self._wholes))
-        room = min(max(MAX_HEADER // (len(header) or 1), 30), _MAX_COLUMN_NAME)
+    def table(
+        self,
+        header: Sequence[str],
+        rows: Iterable[Sequence[str]],
+        *,
+        paths: Sequence[Sequence[str]] = (),
+        continues: bool = False,
+    ) -> None:
+        """Add a table, or with `continues` more of the last one. `header` is empty if it has none.
+
+        `paths` has the parts of each name, if the header had several rows: ["Q1", "Plan"] for "Q1 Plan".
+        """
+        room = min(max(MAX_HEADER // (len(header) or 1), _MIN_COLUMN_NAME), _MAX_COLUMN_NAME)
+        names = _cells(_abridged(name, room) for name in header)
+        earlier = self._recent_table() if continues else None
+        lead = earlier.lead if earlier else self._lead(_CAPTION_LINES)
         for name in header:
-            if len(name) > room and not last:  # once in full, and not again with every row
+            if len(name) > room and not earlier:  # once in full, and not again with every row
                 self._add("prose", _line(name))
-        head, before, self._items = _row([_abridged(name, room) for name in header]), len(self._blocks), []
-        for row in rows:
-            self._add("row", _row(row), head, lead, whole, True)
-        if len(self._blocks) == before and not last:
-            self._add("row", head, "", lead, whole, True)
+
+        if earlier and earlier.names == names:
+            table = earlier
+        else:
+            parts = paths or [[name] for name in header]
+            short_paths = [_cells(_abridged(name, _MAX_COLUMN_NAME) for name in path) for path in parts]
+            table = self._start_table(names, short_paths, lead)
+        self._add_rows(table, rows)
+        if not table.rows and not earlier:  # the header is all there is, so it is the one row
+            table.names, table.paths = [], []
+            self._add_rows(table, [names])
+
+    def records(self, names: Sequence[str], rows: Iterable[Sequence[str]], key: int = 0) -> None:
+        """Add a table whose rows each name their own fields. The column `key` tells one record from another."""
+        cleaned = _cells(names)
+        table = self._start_table(cleaned, [[name] for name in cleaned], lead=())
+        table.is_of_records, table.key = True, key
+        self._add_rows(table, rows)
 
     def blocks(self) -> list[Block]:
+        """End the document."""
         self.close(0)
+        self._describe_tables()
         return self._blocks
 
-    def _resumes(self, mark: re.Match[str] | None, depth: int) -> bool:
-        """A list goes on after its own code, and after a note if its numbers do."""
-        between = self._blocks[self._last_item + 1 : self._last_item + 2 + _MAX_INTERRUPTION]
-        if not self._items or len(between) > _MAX_INTERRUPTION:
+    def _start_item(self, text: str, indent: int) -> None:
+        mark = LIST_ITEM.match(text)
+        if not self._resumes_list(mark, indent):
+            self._open_items = []
+        above = [each for each in self._open_items if each.indent < indent]
+        margin = "  " * len(above)
+        if mark and mark["bullet"]:
+            margin, text = f"{margin}- ", text[mark.end() :]
+        block = self._add_to_list(margin + text, above)
+        block.item = Item(len(above), len(margin))
+        self._open_items = [*above, _OpenItem(indent, block)]
+
+    def _add_to_list(self, text: str, above: Sequence[_OpenItem]) -> Block:
+        """Add a paragraph to the open list, or start one. Whatever came since its last item becomes part of it."""
+        if self._open_items:
+            outermost = self._open_items[0].block
+            whole, lead = outermost.whole, outermost.lead
+            for between in self._blocks[self._last_item :]:
+                between.whole = whole
+                between.lead = between.lead or lead
+        else:
+            whole, lead = next(self._ids), self._lead(1)
+        self._last_item = len(self._blocks)
+        block = self._new_block("prose", text)
+        block.whole = whole
+        block.lead = (*lead, *(_as_lead_in(each.block) for each in above))
+        return block
+
+    def _resumes_list(self, mark: re.Match[str] | None, indent: int) -> bool:
+        """A list goes on after its own code, and after a note if its numbers do: "1. Mix", a note, "2. Bake"."""
+        if not self._open_items or len(self._blocks) - self._last_item - 1 > _MAX_INTERRUPTION:
             return False
-        first = LIST_ITEM.match(self._items[0][1].text) if mark and mark["number"] else None
-        if mark and first and first["number"] and depth == self._items[0][0]:
-            return int(mark["number"]) > int(first["number"])
-        return not between or all(each.kind == "code" for each in between)
+        outermost = self._open_items[0]
+        earlier = LIST_ITEM.match(outermost.block.text)
+        if mark and mark["number"] and earlier and earlier["number"] and indent == outermost.indent:
+            return int(mark["number"]) > int(earlier["number"])
+        return all(block.kind == "code" for block in self._blocks[self._last_item + 1 :])
 
-    def _lead(self, most: int) -> str:
-        """The paragraph just before, or its last sentence, and any lines of a caption above that."""
-        lines: list[str] = []
-        for block in self._blocks[: -most - 1 : -1]:
-            is_long = len(block.text) > _MAX_CAPTION
-            is_another_matter = lines and (
-                lines[0].endswith(".") or block.text.endswith(".") or block.page != self.page
-            )
-            if block.kind != "prose" or block.whole or block.section != self._section or is_another_matter:
+    def _lead(self, most: int) -> tuple[LeadIn, ...]:
+        """The paragraph just before, or its last sentence, and above that any lines of a title, up to `most` in all."""
+        lines: list[LeadIn] = []
+        for block in reversed(self._blocks[-most:]):
+            is_nearby_prose = block.kind == "prose" and block.whole is None and block.section == self._section
+            if not is_nearby_prose or block.metadata != self.metadata:  # a filter may hide one document from another
                 break
-            lines.insert(0, block.text[max(sentence_spans(block.text))[0] :] if is_long else block.text)
-            if is_long:
+            if lines and (lines[0].text.endswith(".") or block.text.endswith(".") or block.page != self.page):
                 break
-        return "\n\n".join(lines)
+            if len(block.text) > _MAX_LEAD_IN:
+                lines.insert(0, LeadIn(last_sentence(block.text), block.page))
+                break
+            lines.insert(0, LeadIn(block.text, block.page))
+        return tuple(lines)
 
-    def _add(
-        self, kind: Kind, text: str, header: str = "", lead: str = "", whole: int = 0, is_counted: bool = False
-    ) -> None:
+    def _recent_table(self) -> TableCells | None:
+        for block in reversed(self._blocks[-_MAX_INTERRUPTION + 1 :]):
+            if block.table:
+                return block.table
+        return None
+
+    def _start_table(self, names: list[str], paths: list[list[str]], lead: tuple[LeadIn, ...]) -> TableCells:
+        self._tables.append(TableCells(next(self._ids), names, paths, lead, self._section, self.habits))
+        return self._tables[-1]
+
+    def _add_rows(self, table: TableCells, rows: Iterable[Sequence[str]]) -> None:
+        self._open_items = []
+        table.described = None
+        for cells in map(_cells, rows):
+            if cells:
+                block = self._new_block("row", "")
+                block.whole, block.lead, block.table, block.position = table.id, table.lead, table, len(table.rows)
+                table.rows.append(cells)
+
+    def _describe_tables(self) -> None:
+        """Where a table alone leaves a column in doubt, the way that the others write numbers and dates decides."""
+        fresh = [table for table in self._tables if table.rows and not table.described]
+        seen = Habits()
+        for table in fresh:
+            table.described = table.describe(table.habits)
+            seen = seen.joined(table.described.habits)
+        doubts: list[str] = []
+        for table in fresh:
+            if table.described and table.described.warnings:
+                table.described = table.describe(table.habits.joined(seen))
+                doubts += table.described.warnings
+        self.warnings += list(dict.fromkeys(doubts))[:_MAX_DOUBTS]
+
+    def _add(self, kind: Kind, text: str) -> None:
         if text:
-            self._blocks.append(
-                Block(kind, text, self._section, self.page, header, lead, whole, is_counted, self.metadata)
-            )
-            self._heading_is_bare = False
+            self._new_block(kind, text)
+
+    def _new_block(self, kind: Kind, text: str) -> Block:
+        self._blocks.append(Block(kind, text, self._section, self.page, self.metadata))
+        self._heading_is_bare = False
+        return self._blocks[-1]
+
+
+def _as_lead_in(item: Block) -> LeadIn:
+    indentation = item.text.removesuffix(item.text.lstrip())
+    return LeadIn(indentation + shorten(item.text, _MAX_LEAD_IN), item.page, item.item)
 
 
 def _abridged(name: str, room: int) -> str:
     """Long names often start alike, so the end stays too."""
-    return name if len(name) <= room else f"{shorten(name, room // 2)}{name[-room // 2 :].split(maxsplit=1)[-1]}"
+    if len(name) <= room:
+        return name
+    last_words = name[-room // 2 :].split(maxsplit=1)[-1:]  # from the first whole word on
+    return shorten(name, room // 2) + "".join(last_words)
+
+
+def _cells(row: Iterable[str]) -> list[str]:
+    """None at all if every one is empty."""
+    cells = [_line(cell) for cell in row]
+    return cells if any(cells) else []
 
 
 def _line(text: str) -> str:
-    return _spelled(squeeze(normalise(text)))
-
-
-def _spelled(text: str) -> str:
-    """10⁶ would be searched and read as 106, and the small models do not know the signs of a check box."""
-    return (
-        text
-        if text.isascii()
-        else _RAISED.sub(_power, text).replace("☐", "[ ]").replace("☒", "[x]").replace("☑", "[x]")
-    )
-
-
-def _power(match: re.Match[str]) -> str:
-    return f"^{match[0].translate(_LOWERED)}" if match.string[match.start() - 1 : match.start()].isdigit() else match[0]
-
-
-def _row(cells: Sequence[str]) -> str:
-    line = " | ".join(" ".join(cell.replace("|", "\\|").split()) for cell in cells)
-    if not line.isascii() or "\0" in line:
-        line = _spelled(normalise(line))
-    return f"| {line} |" if line.strip(" |") else ""
+    """One line, spelt for the small models: they would read 10⁶ as 106, and do not know the signs of a check box."""
+    text = squeeze(normalise(text))
+    if text.isascii():
+        return text
+    return _POWER.sub(lambda power: f"^{power[0].translate(_LOWERED)}", text).translate(_CHECK_BOXES)

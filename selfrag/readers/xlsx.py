@@ -16,6 +16,7 @@ from selfrag.readers.limits import MAX_CELLS, bounded, too_large
 from selfrag.readers.office import check_archive
 from selfrag.readers.outline import Outline
 from selfrag.readers.tables import Bold
+from selfrag.units.columns import DECIMAL_POINTS
 
 # openpyxl's streaming mode reports neither of these.
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
@@ -32,6 +33,7 @@ def read_xlsx(path: Path, outline: Outline) -> None:
         path.open("rb") as file,
         closing(load_workbook(file, read_only=True, data_only=True, keep_links=False, rich_text=True)) as book,
     ):
+        outline.habits = DECIMAL_POINTS
         outline.stated["title"] = book.properties.title or ""
         for sheet in book.worksheets:
             if sheet.sheet_state == "visible":

@@ -45,7 +45,7 @@ class Unit:
             return self.text
         if self.kind == "header":
             return read_row([], self.names)
-        if self.kind == "row" and "shows" not in self._record:
+        if self.kind == "row":
             return read_row(self.names, self.cells)
         return squeeze(self.text)
 
@@ -152,6 +152,14 @@ def page_of(passage: Passage, quote: str) -> int | None:
     """The page that a quote stands on. That of its last unit, since only a lead-in comes from an earlier page."""
     quoted = units_in(passage, quote)
     return quoted[-1].page if quoted else passage["page"]
+
+
+def unit_line_near(unit: Unit) -> str:
+    """The nearest sentence or heading that states a scale, as "(In millions)" does. One above goes before one below."""
+    units = units_of(unit.passage)
+    nearest_first = [*reversed(units[: unit.number + 1]), *units[unit.number + 1 :]]
+    labels = [each.reading for each in nearest_first if each.kind in ("sentence", "heading")]
+    return next((label for label in [*labels, unit.section or ""] if measure_in(label).scale > 1), "")
 
 
 def with_units(passage: Passage) -> Passage:

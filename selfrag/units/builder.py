@@ -1,13 +1,14 @@
 """Record the units of one passage, in the order of its text, and what leads in to each."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from typing_extensions import TypedDict
 
-from selfrag.records import RowRole, Table, UnitKind, UnitRecord, Value
+from selfrag.records import Row, Table, UnitKind, UnitRecord
+from selfrag.text.clean import shorten
 from selfrag.text.sentences import sentence_spans
 
+LONG_CELL = 200  # characters
 _CAPTION_SENTENCES = 3
 
 
@@ -18,11 +19,9 @@ class Structure(TypedDict):
     tables: list[Table]
 
 
-class Row(NamedTuple):
-    number: int  # in its table, from 1
-    cells: list[str]
-    values: list[Value]  # empty if no cell has one
-    role: RowRole
+def abridged_cells(cells: Sequence[str]) -> list[str]:
+    """Every piece of a wide row carries all its cells, so the long ones are cut short."""
+    return [cell if len(cell) <= LONG_CELL else shorten(cell, LONG_CELL) for cell in cells]
 
 
 class UnitsBuilder:
@@ -35,7 +34,7 @@ class UnitsBuilder:
         self._units: list[UnitRecord] = []
         self._tables: dict[int, Table] = {}
         self._prose: list[int] = []  # the sentences since the last list, table, heading or code
-        self._list_lead: list[int] = []
+        self._list_lead: list[int] | None = None  # None outside a list
         self._open_items: dict[int, int] = {}  # by depth, the first sentence of the last item and of those above it
         self._captions: dict[int, list[int]] = {}  # by table
 
@@ -44,26 +43,28 @@ class UnitsBuilder:
 
     def paragraph(self, start: int, end: int, *, is_within_list: bool = False) -> None:
         """One `is_within_list`, such as a note between two steps, does not lead in to the items after it."""
-        if not is_within_list:
-            self._open_items = {}
+        if is_within_list:
+            self._enter_list()
+        else:
+            self._leave_list()
         for first, last in sentence_spans(self._text[start:end]):
             self._prose.append(len(self._units))
             self._add("sentence", start + first, start + last)
 
     def item(self, start: int, end: int, depth: int) -> None:
         """The span leaves out a bullet, and holds a number."""
-        if not self._open_items:
-            self._list_lead = self._prose[-1:]
+        lead_in = self._enter_list()
         above = {level: number for level, number in self._open_items.items() if level < depth}
         self._open_items = above | {depth: len(self._units)}
         self._prose = []
         for first, last in sentence_spans(self._text[start:end]):
-            unit = self._add("sentence", start + first, start + last, [*self._list_lead, *above.values()])
+            unit = self._add("sentence", start + first, start + last, [*lead_in, *above.values()])
             unit["depth"] = depth
 
     def heading(self, start: int, end: int) -> None:
         self._add("heading", start, end)
-        self._prose, self._open_items = [], {}
+        self._prose = []
+        self._leave_list()
 
     def code(self, start: int, end: int) -> None:
         follows_a_sentence = bool(self._units) and self._units[-1]["kind"] == "sentence"
@@ -89,11 +90,26 @@ class UnitsBuilder:
         if shows is not None:
             unit["shows"] = shows
 
+    def sentence_of_cell(self, start: int, end: int) -> None:
+        """A further sentence of a long cell. The piece of its row that was added last leads in to it."""
+        rows = [number for number, unit in enumerate(self._units) if unit["kind"] == "row"]
+        self._add("sentence", start, end, rows[-1:])
+
+    def _enter_list(self) -> list[int]:
+        """The lead-in of the list that is open, or that starts here."""
+        if self._list_lead is None:
+            self._list_lead = self._prose[-1:]
+        return self._list_lead
+
+    def _leave_list(self) -> None:
+        self._list_lead, self._open_items = None, {}
+
     def _add_to_table(self, kind: UnitKind, start: int, end: int, table: Table) -> UnitRecord:
         if table["id"] not in self._tables:
             self._tables[table["id"]] = table
             self._captions[table["id"]] = self._caption_units()
-        self._prose, self._open_items = [], {}
+        self._prose = []
+        self._leave_list()
         unit = self._add(kind, start, end, self._captions[table["id"]])
         unit["table"] = table["id"]
         return unit

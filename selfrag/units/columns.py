@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from selfrag.records import ColumnType, Value
 from selfrag.units.cells import DateOrder, DecimalMark, Figure, is_blank, read_date, read_figure
@@ -14,6 +14,22 @@ _Style = TypeVar("_Style", DecimalMark, DateOrder)
 
 _LEAST_SHARE = 0.75  # of a column's filled cells; the others, such as "pending", get no value
 _LARGEST_INTEGER = 2**63 - 1
+
+
+class Habits(NamedTuple):
+    """What is known of how a document writes numbers and dates."""
+
+    marks: frozenset[DecimalMark] = frozenset()
+    orders: frozenset[DateOrder] = frozenset()
+    may_have_decimal_commas: bool = False  # as a CSV with semicolons may, which proves nothing
+
+    def joined(self, other: "Habits") -> "Habits":
+        suspected = self.may_have_decimal_commas or other.may_have_decimal_commas
+        return Habits(self.marks | other.marks, self.orders | other.orders, suspected)
+
+
+NO_HABITS = Habits()
+DECIMAL_POINTS = Habits(marks=frozenset(["point"]))  # of numbers that a program wrote, as in JSON and Excel
 
 
 @dataclass
@@ -65,25 +81,28 @@ class _Cells:
         self.orders = _styles_that_fit(self.dates.values())
 
 
-def read_columns(columns: Sequence[Iterable[str]]) -> list[Reading]:
-    """Where a column's own cells leave it open, the rest of the table decides: "2,5" beside "1.234" makes that 1234."""
+def read_columns(columns: Sequence[Iterable[str]], known: Habits) -> tuple[list[Reading], Habits]:
+    """Each column's reading, and the habits that the columns prove.
+
+    Where a column's own cells leave it open, the others decide: "2,5" beside "1.234" makes that 1234.
+    """
     every = [_Cells(cells) for cells in columns]
-    marks: set[DecimalMark] = set()
-    orders: set[DateOrder] = set()
+    proven = NO_HABITS
     for cells in every:
         if len(cells.marks) == 1:
-            marks |= cells.marks
+            proven = proven.joined(Habits(marks=cells.marks))
         if len(cells.orders) == 1:
-            orders |= cells.orders
+            proven = proven.joined(Habits(orders=cells.orders))
+    habits = known.joined(proven)
     readings = []
     for cells in every:
         if cells.figures:
-            readings.append(_as_numbers(cells, marks))
+            readings.append(_as_numbers(cells, habits))
         elif cells.dates:
-            readings.append(_as_dates(cells, orders))
+            readings.append(_as_dates(cells, habits))
         else:
             readings.append(Reading())
-    return readings
+    return readings, proven
 
 
 def _is_a_code(cell: str) -> bool:
@@ -91,24 +110,21 @@ def _is_a_code(cell: str) -> bool:
     return len(cell) > 1 and cell.startswith("0") and cell.isdecimal()
 
 
-def _styles_that_fit(readings: Collection[Mapping[_Style, object]]) -> set[_Style]:
+def _styles_that_fit(readings: Collection[Mapping[_Style, object]]) -> frozenset[_Style]:
     """Those in which every cell can be read."""
-    return set.intersection(*(set(each) for each in readings)) if readings else set()
+    return frozenset.intersection(*map(frozenset, readings)) if readings else frozenset()
 
 
-def _as_numbers(cells: _Cells, marks_elsewhere: set[DecimalMark]) -> Reading:
+def _as_numbers(cells: _Cells, habits: Habits) -> Reading:
     unit = _shared_unit(cells.figures.values())
     if unit is None:
         return Reading(has_figures=True)
     if not cells.marks:
         return Reading(unit=unit, has_figures=True, doubt="it has both decimal points and decimal commas")
-    marks = cells.marks & marks_elsewhere or cells.marks
-    if len(marks) > 1:
-        # A lone comma before three digits is so seldom a decimal mark that "1,234" is taken as English.
-        for cell, figure in cells.figures.items():
-            if abs(figure.readings["point"]) < abs(figure.readings["comma"]):
-                doubt = f"the point in {cell} may mark decimals or thousands"
-                return Reading(unit=unit, has_figures=True, doubt=doubt)
+    marks = cells.marks & habits.marks or cells.marks
+    open_cell = _cell_with_two_values(cells.figures, habits) if len(marks) > 1 else None
+    if open_cell:
+        return Reading(unit=unit, has_figures=True, doubt=f"the mark in {open_cell} may set off decimals or thousands")
     mark: DecimalMark = "point" if "point" in marks else "comma"
     return Reading(
         "number",
@@ -117,6 +133,15 @@ def _as_numbers(cells: _Cells, marks_elsewhere: set[DecimalMark]) -> Reading:
         unit=unit,
         has_figures=True,
     )
+
+
+def _cell_with_two_values(figures: Mapping[str, Figure], habits: Habits) -> str | None:
+    """Such as "1.234". With no sign of decimal commas in the document, "1,234" is taken as English."""
+    doubts_commas = habits.may_have_decimal_commas or "comma" in habits.marks
+    for cell, figure in figures.items():
+        if figure.readings["point"] != figure.readings["comma"] and (doubts_commas or "," not in cell):
+            return cell
+    return None
 
 
 def _shared_unit(figures: Collection[Figure]) -> str | None:
@@ -131,10 +156,10 @@ def _shared_unit(figures: Collection[Figure]) -> str | None:
     return None if unit and bare and not is_currency(unit) else unit
 
 
-def _as_dates(cells: _Cells, orders_elsewhere: set[DateOrder]) -> Reading:
+def _as_dates(cells: _Cells, habits: Habits) -> Reading:
     if not cells.orders:
         return Reading(doubt="some of its dates have the day first, and some the month")
-    orders = cells.orders & orders_elsewhere or cells.orders
+    orders = cells.orders & habits.orders or cells.orders
     if len(orders) > 1:
         for cell, readings in cells.dates.items():
             if readings["day first"] != readings["month first"]:

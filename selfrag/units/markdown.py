@@ -12,15 +12,12 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import Literal
 
-from pyromark import Markdown, Options
-
 from selfrag.text.clean import squeeze
 from selfrag.units.builder import Structure, UnitsBuilder
 from selfrag.units.tables import describe_table
 
 _Kind = Literal["blank", "prose", "item", "heading", "code", "row", "rule"]
 
-_PARSER = Markdown(options=Options.ENABLE_TABLES)
 # Wider than Markdown's own rule, since people type "•", and start a list at 2 right under a sentence.
 _ITEM = re.compile(r"(?P<indent>[ \t]*)(?:(?P<bullet>[-*+•][ \t]+)|\d{1,3}[.)][ \t]+)(?=\S)")
 _RULE = re.compile(r"[|: ]*-[-|: ]*")  # under a header: "|---|:-:|", or "|-|" however many columns there are
@@ -161,11 +158,13 @@ def _kind_of(line: str) -> _Kind:
 
 def _marked_by_the_parser(lines: Sequence[str]) -> dict[int, tuple[_Kind, int]]:
     """For the first line of each code block, heading, row and rule: its kind and its last line."""
+    from pyromark import Options, events_with_range
+
     # A tag at the start of a line would make HTML of all the lines up to the next empty one.
     encoded = [line.replace("<", "(").replace("\r", " ").encode(errors="replace") for line in lines]
     starts = list(accumulate((len(line) + 1 for line in encoded), initial=0))  # the parser counts in bytes
     marked: dict[int, tuple[_Kind, int]] = {}
-    for event, span in _PARSER.events_with_range(b"\n".join(encoded).decode()):
+    for event, span in events_with_range(b"\n".join(encoded).decode(), options=Options.ENABLE_TABLES):
         first = bisect_right(starts, span["start"]) - 1
         last = bisect_right(starts, span["end"] - 1) - 1
         match event:

@@ -29,7 +29,7 @@ _SCALE = re.compile(
     rf"""(?:(?i:\bin\ )|[(\[]\ ?|^|,\ |{_MONEY}[ '’]?)(?P<word>(?i:{_WORD}))\b  # in thousands, (millions), $ million
        | {_MONEY}[ '’]?(?P<letter>(?i:k|mm|m|b))\b                           # £m, USD k
        | \b(?P<prefix>[kKTM])(?:€|\$|£|(?:EUR|USD|GBP|CHF|SEK|NOK|DKK)\b)     # k€, TEUR, MSEK
-       | (?<![\d,.'’])(?<!\d\ )[,'’]?000(?![\d,.])                           # $'000, (000s); not 5,000""",
+       | (?<![\d,.'’‘])(?<!\d\ )[,'’‘]?000(?![\d,.])                           # $'000, (000s); not 5,000""",
     re.VERBOSE,
 )
 _UNIT = re.compile(

@@ -4,10 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from selfrag.records import Column, RowRole, Table, Value
-from selfrag.units.builder import Row
+from selfrag.records import Column, Row, RowRole, Table, Value
 from selfrag.units.cells import is_blank, read_date, read_figure
-from selfrag.units.columns import Reading, read_columns
+from selfrag.units.columns import NO_HABITS, Habits, Reading, read_columns
 from selfrag.units.measures import Measure, is_currency, is_only_a_measure, measure_in, nearest_measure
 from selfrag.units.totals import find_totals, may_be_total
 
@@ -23,6 +22,7 @@ class DescribedTable(NamedTuple):
     table: Table
     rows: list[Row]
     warnings: list[str]  # about each column that can be read in two ways
+    habits: Habits  # those that its own cells prove
 
 
 def describe_table(
@@ -31,11 +31,17 @@ def describe_table(
     body: Sequence[Cells],
     caption: Sequence[str] = (),
     headings: Sequence[str] = (),
+    *,
+    names: Sequence[str] = (),
+    habits: Habits = NO_HABITS,
 ) -> DescribedTable:
-    """`paths` has each column's headers from the top down, and `caption` the lines above the table."""
+    """`paths` has each column's headers from the top down, and `caption` the lines above the table.
+
+    `names` are the columns' names as the text shows them, where those are not simply their paths.
+    """
     width = max([len(paths), *map(len, body)])
     own_paths = [[name for name in path if name] for path in paths] + [[] for _ in range(width - len(paths))]
-    names = [" ".join(path) for path in own_paths]
+    names = [*names, *(" ".join(path) for path in own_paths[len(names) :])]
     heads = _count_further_headers(names, body)
     for row in body[:heads]:
         for path, cell in zip(own_paths, row, strict=False):
@@ -44,7 +50,7 @@ def describe_table(
 
     roles: list[RowRole] = ["header"] * heads
     roles += [_role_by_its_look(row, names) for row in body[heads:]]
-    readings = read_columns(_deciding_cells(body, roles, width))
+    readings, proven = read_columns(_deciding_cells(body, roles, width), habits)
     unit_line = _unit_line(own_paths, readings, caption, headings)
     columns = [
         _describe_column(name, path, reading, unit_line)
@@ -68,7 +74,7 @@ def describe_table(
         "columns": columns,
         "rows": len(rows),
     }
-    return DescribedTable(table, rows, _warnings(names, readings))
+    return DescribedTable(table, rows, _warnings(names, readings), proven)
 
 
 def _deciding_cells(body: Sequence[Cells], roles: Sequence[RowRole], width: int) -> list[Cells]:

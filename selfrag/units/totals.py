@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from selfrag.units.builder import Row
+from selfrag.records import Row
 
 _TOTAL = r"(?:grand |sub[- ]?)?totals?|sum|summe|zwischensumme|gesamt|insgesamt|totaal|totale|totalt|итого|合计|合計"
 _ONLY_TOTAL = re.compile(rf"(?i)\W*(?:{_TOTAL}|average|overall)(?: \(.*\))?\W*")  # "Total:", "Subtotal (net)"

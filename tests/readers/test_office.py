@@ -9,6 +9,7 @@ from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
 
 from selfrag.readers import read
+from tests.readers.shown import as_shown, blocks_of
 
 
 def fill(table, rows):
@@ -29,7 +30,7 @@ def test_docx(tmp_path):
     late.remove(late.tc_lst[0])
     late.get_or_add_trPr().append(late.makeelement(docx.oxml.ns.qn("w:gridBefore"), {docx.oxml.ns.qn("w:val"): "1"}))
     document.save(tmp_path / "a.docx")
-    blocks = read(tmp_path / "a.docx").blocks()
+    blocks = blocks_of(tmp_path / "a.docx")
     assert {block.section for block in blocks} == {("Handbook", "Leave")}
     assert [block.text for block in blocks] == ["- Ask first.", "| Red | 25 |", "| Red | 30 |", "|  | 35 |"]
     assert {block.header for block in blocks[1:]} == {"| Team | Days |"}
@@ -42,7 +43,7 @@ def test_docx_footnotes_stand_where_they_are_cited(tmp_path):
     with zipfile.ZipFile(tmp_path / "a.docx", "w") as archive:
         archive.writestr("word/document.xml", f"<w:document {space}>{body}</w:document>")
         archive.writestr("word/footnotes.xml", f"<w:footnotes {space}>{note}</w:footnotes>")
-    assert [block.text for block in read(tmp_path / "a.docx").blocks()] == ["25 days [30 in Spain]"]
+    assert [block.text for block in blocks_of(tmp_path / "a.docx")] == ["25 days [30 in Spain]"]
 
 
 def test_pptx(tmp_path):
@@ -58,7 +59,7 @@ def test_pptx(tmp_path):
     slide.shapes.add_chart(XL_CHART_TYPE.PIE, 0, 2000, 9, 9, data)
     slide.notes_slide.notes_text_frame.text = "Mention the discount."
     deck.save(tmp_path / "a.pptx")
-    assert [(b.page, b.section, b.header, b.text) for b in read(tmp_path / "a.pptx").blocks()] == [
+    assert [(b.page, b.section, b.header, b.text) for b in blocks_of(tmp_path / "a.pptx")] == [
         (1, (), "", "Only a title"),
         (2, ("Plans",), "", "In a group"),
         (2, ("Plans",), "| Plan | Price |", "| Pro | 12 |"),
@@ -78,7 +79,7 @@ def test_xlsx(tmp_path):
     book.create_sheet("Old").sheet_state = "hidden"
     book.save(tmp_path / "a.xlsx")
     outline = read(tmp_path / "a.xlsx")
-    assert [(block.section, block.header, block.text) for block in outline.blocks()] == [
+    assert [(block.section, block.header, block.text) for block in map(as_shown, outline.blocks())] == [
         (("Staff",), "", "Report"),
         (("Staff",), "| Team | Name | Days |", "| Red | Ann | 25 |"),
         (("Staff",), "| Team | Name | Days |", "| Red | Bob |  |"),
@@ -115,7 +116,7 @@ def test_xlsx_values_read_as_shown(tmp_path, value, number_format, shown):
     book.active.append([value])
     book.active["A2"].number_format = number_format
     book.save(tmp_path / "a.xlsx")
-    assert read(tmp_path / "a.xlsx").blocks()[0].text == f"| {shown} |"
+    assert blocks_of(tmp_path / "a.xlsx")[0].text == f"| {shown} |"
 
 
 def test_docx_keeps_a_paragraph_whose_end_mark_alone_has_a_struck_style(tmp_path):
@@ -126,4 +127,4 @@ def test_docx_keeps_a_paragraph_whose_end_mark_alone_has_a_struck_style(tmp_path
     mark = f'<w:rPr {docx.oxml.ns.nsdecls("w")}><w:rStyle w:val="Gone"/></w:rPr>'
     paragraph.paragraph_format.element.get_or_add_pPr().append(docx.oxml.parse_xml(mark))
     document.save(tmp_path / "a.docx")
-    assert [block.text for block in read(tmp_path / "a.docx").blocks()] == ["The fee is 55."]
+    assert [block.text for block in blocks_of(tmp_path / "a.docx")] == ["The fee is 55."]

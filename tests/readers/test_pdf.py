@@ -10,6 +10,7 @@ from reportlab.platypus import Paragraph, SimpleDocTemplate, Table
 
 from selfrag.errors import UnreadableFile
 from selfrag.readers import read
+from tests.readers.shown import blocks_of
 
 FIRST = "The pump must be drained before the first frost of the year, and the valve left open until the spring comes."
 SECOND = "The filter should be rinsed in cold water once a month, and replaced when it no longer turns white again."
@@ -38,7 +39,7 @@ def lines(text, x=72, top=700):
 
 
 def paged(path):
-    return [(block.page, block.text) for block in read(path).blocks()]
+    return [(block.page, block.text) for block in blocks_of(path)]
 
 
 @pytest.mark.parametrize(
@@ -48,7 +49,7 @@ def paged(path):
 def test_a_clause_title_may_end_in_a_full_stop(path, line, is_heading):
     story = [FIRST, f"<b>{line}</b>", SECOND]
     SimpleDocTemplate(str(path)).build([Paragraph(text, STYLES["BodyText"]) for text in story])
-    assert list(read(path).blocks())[-1].section == ((line,) if is_heading else ())
+    assert list(blocks_of(path))[-1].section == ((line,) if is_heading else ())
 
 
 def test_a_word_that_is_struck_out_in_a_sentence_goes(path):
@@ -62,7 +63,7 @@ def test_headings_and_paragraphs(path):
     story = [("Manual", "Title"), ("Winter", "Heading2"), (f"{FIRST} {SECOND}", "BodyText"), (SECOND, "BodyText")]
     story += [("Setup", "Heading2"), ("pump --start", "Code")]
     SimpleDocTemplate(str(path)).build([Paragraph(text, STYLES[style]) for text, style in story])
-    assert [(block.kind, block.section, block.text) for block in read(path).blocks()] == [
+    assert [(block.kind, block.section, block.text) for block in blocks_of(path)] == [
         ("prose", ("Manual", "Winter"), f"{FIRST} {SECOND}"),
         ("prose", ("Manual", "Winter"), SECOND),
         ("code", ("Manual", "Setup"), "pump --start"),
@@ -102,7 +103,7 @@ def test_a_sentence_belongs_to_the_page_where_it_starts(path):
 def test_a_table_keeps_its_header_over_pages(path, style, repeat):
     rows = [[f"Part {number}", "Left side", f"{number}.50"] for number in range(60)]
     SimpleDocTemplate(str(path)).build([Table([["Name", "Place", "Price"], *rows], style=style, repeatRows=repeat)])
-    blocks = read(path).blocks()
+    blocks = blocks_of(path)
     assert [block.text for block in blocks] == [f"| {' | '.join(row)} |" for row in rows]
     assert {(block.page, block.header) for block in blocks} == {(page, "| Name | Place | Price |") for page in (1, 2)}
 
@@ -154,7 +155,7 @@ LOOKS = {
 @pytest.mark.parametrize("look", LOOKS)
 def test_tables_of_any_look_come_out_as_rows(path, look):
     SimpleDocTemplate(str(path)).build([Table(RATES, colWidths=90, style=LOOKS[look])])
-    assert [(block.header, block.text) for block in read(path).blocks()] == [
+    assert [(block.header, block.text) for block in blocks_of(path)] == [
         ("| City | Hotel | Meals |", f"| {' | '.join(row)} |") for row in RATES[1:]
     ]
 
@@ -164,7 +165,7 @@ def test_a_statement_has_its_years_unit_groups_and_signs(path):
     page += [(72, 672, "Revenue:"), (84, 658, "Pumps"), (290, 658, "$"), (310, 658, "1,200"), (390, 658, "$")]
     page += [(410, 658, "1,100"), (84, 644, "Valves"), (313, 644, "(300)"), (420, 644, "250")]
     write(path, page)
-    assert [(block.lead, block.header, block.text) for block in read(path).blocks()[1:]] == [
+    assert [(block.lead, block.header, block.text) for block in blocks_of(path)[1:]] == [
         ("(in thousands)", "|  | Year ended June 30, 2024 | Year ended June 30, 2023 |", text)
         for text in ("| Revenue > Pumps | $1,200 | $1,100 |", "| Revenue > Valves | (300) | 250 |")
     ]
@@ -181,7 +182,7 @@ def test_a_power_a_struck_price_and_a_drawn_bullet(path):
         canvas.circle(80, y, 1.5, stroke=0, fill=1)
     canvas.line(71, 604, 115, 604)
     canvas.save()
-    assert [(block.lead, block.text) for block in read(path).blocks()[1:]] == [
+    assert [(block.lead, block.text) for block in blocks_of(path)[1:]] == [
         ("Never bring these:", "- Knives"),
         ("Never bring these:", "- Fuel"),
     ]

@@ -6,13 +6,14 @@ from selfrag.errors import UnreadableFile
 from selfrag.readers import read
 from selfrag.readers.delimited import read_csv_rows
 from selfrag.text.decode import decode
+from tests.readers.shown import blocks_of
 
 
 @pytest.fixture
 def blocks(tmp_path):
     def read_as(name, content):
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read(tmp_path / name).blocks()
+        return blocks_of(tmp_path / name)
 
     return read_as
 

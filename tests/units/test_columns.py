@@ -6,7 +6,7 @@ from selfrag.units.tables import describe_table
 
 def column_of(*cells, name="Amount", beside=None):
     body = [[f"item {n}", cell, beside or ""] for n, cell in enumerate(cells)]
-    table, rows, warnings = describe_table(1, [["Item"], [name], ["Other"]], body)
+    table, rows, warnings, _ = describe_table(1, [["Item"], [name], ["Other"]], body)
     return table["columns"][1], [row.values[1] if row.values else None for row in rows], warnings
 
 

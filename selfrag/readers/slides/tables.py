@@ -6,6 +6,7 @@ from selfrag.readers.office import Element
 from selfrag.readers.outline import Outline
 from selfrag.readers.slides.text import add_paragraphs, paragraphs_in, text_of
 from selfrag.readers.tables import Bold, Rows, add_table, spanning
+from selfrag.units.columns import DECIMAL_POINTS
 
 
 def add_slide_table(shape: Any, outline: Outline) -> None:
@@ -56,4 +57,5 @@ def _add_plot(plot: Any, outline: Outline) -> None:
         columns.append(["" if value is None else f"{value:.15g}" for value in series.values])
     rows = list(zip(*columns, strict=False))
     if rows:
+        outline.habits = DECIMAL_POINTS
         outline.table(header, rows)
