@@ -11,4 +11,4 @@ else:
     index = Index(Path(__file__).parent / ".selfrag")
     index.sync(Path(__file__).parent / "handbook")
 
-graph = build_graph(index.as_retriever())
+graph = build_graph(index.as_retriever(), show_drafts=True)

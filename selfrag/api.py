@@ -129,13 +129,12 @@ def make_runner(
     if retriever is None:
         from selfrag.index import Index
 
-        retriever = Index(base_url=base_url).as_retriever()
+        retriever = Index(embeddings=LOCAL if model == LOCAL else None, base_url=base_url).as_retriever()
     _check_retriever(retriever)
     if options.get("k") is None:
         options["k"] = (options.get("search_kwargs") or {}).get("k")
     configured = settings(base_url=base_url, context_window=context_window, subject=subject)
-    model = model or configured.model
-    grader = grader or configured.grader or model
+    model, grader = model or configured.model, _grader(model, grader, configured)
     filled, defaults = replace(_roles(model, grader, configured), **_checked(roles or {})), resolve_options(options)
     if "k" not in defaults.model_fields_set:  # and it stays unset, so that another retriever keeps its own
         k = getattr(retriever, "search_kwargs", {}).get("k") or (
@@ -145,10 +144,21 @@ def make_runner(
     return Runner(retriever, filled, defaults, configured.subject, {"model": _name(model), "grader": _name(grader)})
 
 
-def make_checker(grader: Model, base_url: str | None, context_window: int | None) -> Callable[..., Checked]:
+def make_checker(
+    grader: Model, base_url: str | None, context_window: int | None, model: Model = None
+) -> Callable[..., Checked]:
     configured = settings(base_url=base_url, context_window=context_window)
-    judge = grader or configured.grader or configured.model
+    judge = _grader(model, grader, configured)
     return partial(check_answer, _roles(LOCAL, judge, configured).groundedness, resolve_options({}))
+
+
+def _grader(model: Model, grader: Model, configured: Settings) -> Chat:
+    """A caller who asks for the local model means that nothing leaves, whatever grader the settings name."""
+    if grader:
+        return grader
+    if model == LOCAL:
+        return LOCAL
+    return configured.grader or model or configured.model
 
 
 def _check_retriever(retriever: object) -> None:

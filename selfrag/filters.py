@@ -3,63 +3,105 @@
 import json
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, NamedTuple
 
 from selfrag.errors import InputError
 
-_ANYWHERE = "\0"  # no path has it
 _EXAMPLE = '{"team": "red"} or {"team": ["red", "blue"]}'
 
 
+class Condition(NamedTuple):
+    key: str
+    values: tuple[str, ...]  # any will do, so none matches nothing
+
+    def is_met_by(self, held: set[tuple[str, str]]) -> bool:
+        return any((self.key, value) in held for value in self.values)
+
+
 class Filter(NamedTuple):
-    where: tuple[tuple[str, tuple[str, ...]], ...] = ()  # each key with its values, of which any will do
+    where: tuple[Condition, ...] = ()
     within: tuple[tuple[str, ...], ...] = ()  # each a set of files or folders, of which any will do
 
     def __bool__(self) -> bool:
         return bool(self.where or self.within)
 
     def narrowed(self, search_kwargs: Mapping[str, Any]) -> "Filter":
-        if unknown := sorted(search_kwargs.keys() - {"filter", "in", "k"}):
+        if not isinstance(search_kwargs, Mapping):
+            raise InputError('search_kwargs must be a mapping, such as {"filter": {"team": "red"}}.')
+        if unknown := sorted(map(str, search_kwargs.keys() - {"filter", "in", "k"})):
             raise InputError(f"An index takes no search_kwargs {unknown[0]!r}; use filter, in or k.")
-        wanted, paths = search_kwargs.get("filter"), search_kwargs.get("in")
-        if not isinstance(wanted, Mapping | None):
-            raise InputError(f"A filter must be a mapping, such as {_EXAMPLE}.")
-        where = [(str(key), tuple(sorted(_checked(key, values)))) for key, values in (wanted or {}).items()]
-        paths = [paths] if isinstance(paths, str | os.PathLike) else paths
-        within = [] if paths is None else [tuple(sorted(map(os.fspath, paths)))]
-        return Filter((*self.where, *where), (*self.within, *within))
+        paths = search_kwargs.get("in")
+        within = () if paths is None else (_paths(paths),)
+        return self.joined(Filter(_conditions(search_kwargs.get("filter")), within))
 
-    def admits(self, source: str | None, metadata: Mapping[str, Any]) -> bool:
-        held = set(tags({**metadata, "source": source}))
-        is_tagged = all(any((key, value) in held for value in values) for key, values in self.where)
-        return is_tagged and all(is_within(source, spellings(paths)) for paths in self.within)
+    def joined(self, other: "Filter") -> "Filter":
+        where = dict.fromkeys(self.where + other.where)
+        within = dict.fromkeys(self.within + other.within)
+        return Filter(tuple(where), tuple(within))
+
+    def on_key(self, key: str | None) -> "Filter":
+        """Only what it says of one key."""
+        return Filter(tuple(each for each in self.where if each.key == key))
+
+    def holds_for(self, metadata: Mapping[str, Any]) -> bool:
+        """Of `where` alone: what `within` names depends on the index's folders."""
+        held = set(tags(metadata))
+        return all(condition.is_met_by(held) for condition in self.where)
+
+
+class InForce(NamedTuple):
+    """The filter of the question in hand, for an index that is searched from inside someone's own retriever."""
+
+    index_name: str | None  # where the main retriever's index is; None if it is another kind of store
+    wanted: Filter
+
+
+_in_force: ContextVar[InForce | None] = ContextVar("filter_in_force", default=None)
+
+
+def in_force() -> InForce | None:
+    return _in_force.get()
+
+
+@contextmanager
+def enforcing(order: InForce) -> Iterator[None]:
+    token = _in_force.set(order)
+    try:
+        yield
+    finally:
+        _in_force.reset(token)
 
 
 def tags(metadata: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
-    """Values are compared as text, since a command line has nothing else. A list has each of its values."""
+    """Each key with its value as text, since a command line has nothing else. A list has each of its values."""
     for key, values in metadata.items():
         for value in values if isinstance(values, list) else [values]:
             if isinstance(value, str | int | float):
-                yield key, value if isinstance(value, str) else json.dumps(value)
+                yield key, as_text(value)
 
 
-def spellings(paths: tuple[str, ...]) -> set[str]:
-    """A path as it was given, which may be a URL, and as it is from here. One that is not here may start anywhere."""
-    given = [each for each in paths if each and "\0" not in each]
-    resolved = [os.path.realpath(os.path.expanduser(each)) for each in given]  # noqa: PTH111 - Path raises for ~nobody
-    loose = [_ANYWHERE + each for each, path in zip(given, resolved, strict=True) if not os.path.lexists(path)]
-    return {each.replace("\\", "/").rstrip("/") for each in (*given, *resolved, *loose)}
+def as_text(value: str | float) -> str:
+    return value if isinstance(value, str) else json.dumps(value)
 
 
-def is_within(source: str | None, paths: set[str]) -> bool:
-    path = f"/{source}/".replace("\\", "/")
-    return bool(source) and any(
-        f"/{each[1:]}/" in path if each.startswith(_ANYWHERE) else path.startswith(f"/{each}/") for each in paths
-    )
+def _conditions(wanted: object) -> tuple[Condition, ...]:
+    if wanted is None:
+        return ()
+    if not isinstance(wanted, Mapping):
+        raise InputError(f"A filter must be a mapping, such as {_EXAMPLE}.")
+    conditions = []
+    for key, given in wanted.items():
+        values = list(given) if isinstance(given, list | tuple | set) else [given]
+        if str(key).startswith("$") or not all(isinstance(each, str | int | float) for each in values):
+            raise InputError(f"The filter's {key!r} must be text, a number or a list of those, as in {_EXAMPLE}.")
+        conditions.append(Condition(str(key), tuple(sorted(map(as_text, values)))))
+    return tuple(conditions)
 
 
-def _checked(key: object, values: object) -> Iterator[str]:
-    listed = list(values) if isinstance(values, list | tuple | set) else [values]
-    if str(key).startswith("$") or not all(isinstance(each, str | int | float) for each in listed):
-        raise InputError(f"The filter's {key!r} must be text, a number or a list of those, as in {_EXAMPLE}.")
-    return (text for _, text in tags({"": listed}))
+def _paths(given: object) -> tuple[str, ...]:
+    paths: list[Any] = list(given) if isinstance(given, list | tuple | set) else [given]
+    if not all(isinstance(each, str | os.PathLike) for each in paths):
+        raise InputError('`in` must be a path or a list of paths, such as ["hr", "it/vpn.md"].')
+    return tuple(sorted(os.fsdecode(each) for each in paths))

@@ -14,6 +14,7 @@ from selfrag.errors import StorageError
 from selfrag.graph import wire
 from selfrag.graph.runner import Runner
 from selfrag.options import Options
+from selfrag.private import private_file
 from selfrag.records import Result, TraceStep, total_usage
 from selfrag.waiting import blocking, call, off_the_loop
 
@@ -71,6 +72,7 @@ class Answerer:
     def _append(self, line: str) -> None:
         if self._log:
             try:
+                private_file(self._log)
                 with self._log.open("ab", buffering=0) as file:  # one write, so that processes can share the file
                     file.write(line.encode())
             except OSError as error:

@@ -16,6 +16,7 @@ from selfrag.errors import InputError
 from selfrag.text.decode import encoding_of
 
 LOCAL = "local"
+DEFAULT_INDEX = ".selfrag"
 DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 SOURCES = SettingsConfigDict(env_prefix="SELFRAG_", env_ignore_empty=True, extra="ignore", enable_decoding=False)
@@ -49,6 +50,7 @@ class Settings(BaseSettings):
     port: str = "8000"  # not a number: Kubernetes sets SELFRAG_PORT to a URL beside a service of that name
     token: str | None = Field(default=None, repr=False)
     log: Path | None = None
+    tracing: bool = False
     chroma_url: str | None = None
     chroma_collection: str = "selfrag"
     chroma_token: str | None = Field(default=None, repr=False)

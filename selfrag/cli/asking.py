@@ -11,6 +11,7 @@ from selfrag.cli.batch import read_input, run_batch
 from selfrag.cli.indexing import synced_index
 from selfrag.cli.render import show_result, show_step, show_trace
 from selfrag.cli.terminal import aside, fail, print_json, say
+from selfrag.cli.tracing import trace_only_if_asked
 from selfrag.errors import InputError, OutageError
 from selfrag.records import checked_question
 from selfrag.settings import CORES, LOCAL, settings
@@ -107,7 +108,10 @@ def runner_from_flags(given: dict[str, Any], index: "Index", **options: Any) -> 
     ):
         raise InputError("--base-url needs a model to ask for; add --model openai:NAME.")
     chosen = {name: given.get(name) for name in flags.LOOP if name not in ("embeddings", "where", "within")}
-    retriever = index.as_retriever(search_kwargs=flags.search_kwargs(given.get("where"), given.get("within")))
+    retriever = index.as_retriever()
+    for limit in flags.limits(given):
+        retriever = retriever.narrowed(limit)
+    trace_only_if_asked()
     return make_runner(retriever, **chosen | options)
 
 

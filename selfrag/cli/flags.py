@@ -2,8 +2,10 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Sequence
+import os
+from collections.abc import Callable, Mapping, Sequence
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
@@ -25,7 +27,7 @@ class StrictnessLevel(StrEnum):
 _MODELS, _LOOP = "Models", "The loop"
 
 IndexFolder = Annotated[str | None, Option("--index", metavar="DIR", help="The index.", show_default=".selfrag")]
-Docs = Annotated[list[str] | None, Option("--docs", metavar="PATH", help="Sync this file or folder first.")]
+Docs = Annotated[list[str] | None, Option("--docs", metavar="PATH", help="Sync this file or folder, and ask only it.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Batch = Annotated[str | None, Option(metavar="FILE", help="JSON Lines in and out; `-` is standard input.")]
 Concurrency = Annotated[
@@ -109,6 +111,17 @@ def pairs(given: Sequence[str] | None, flag: str) -> dict[str, list[str]]:
             raise InputError(f"{flag} {key}{sign}{value} is not KEY=VALUE; write it as in {flag} team=red.")
         found.setdefault(key.strip(), []).append(value.strip())
     return found
+
+
+def metadata(given: Sequence[str] | None) -> dict[str, str | list[str]] | None:
+    """None if the flag was not given, so that the last metadata holds."""
+    return {key: values[0] if len(values) == 1 else values for key, values in pairs(given, "--meta").items()} or None
+
+
+def limits(given: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """What --docs, --where and --in allow, as `search_kwargs` of which all must hold."""
+    docs = [os.path.realpath(Path(each).expanduser()) for each in given.get("docs") or []]
+    return [{"in": docs or None}, search_kwargs(given.get("where"), given.get("within"))]
 
 
 def search_kwargs(where: Sequence[str] | None, within: Sequence[str] | None) -> dict[str, Any]:

@@ -14,8 +14,9 @@ import typer
 from selfrag.cli import flags
 from selfrag.cli.asking import runner_from_flags
 from selfrag.cli.indexing import synced_index
+from selfrag.cli.tracing import tracing_variables
 from selfrag.errors import InputError
-from selfrag.settings import provider_variables
+from selfrag.settings import LOCAL, provider_variables, settings
 
 
 @flags.with_loop_flags
@@ -32,13 +33,17 @@ def studio(
     """
     if not (find_spec("langgraph_cli") and find_spec("langgraph_api")):
         raise InputError("Studio is not installed; install selfrag's `studio` extra.")
-    if context.params["where"] or context.params["within"]:
-        raise InputError("Give Studio a filter in its form, under search_kwargs.")
     source = synced_index(context.params)
-    runner_from_flags(context.params, source).setup()  # an empty index or a missing key should fail now
-    given = {name: context.params[name] for name in flags.LOOP if context.params[name]} | {"index": source.path}
+    runner = runner_from_flags(context.params, source)  # a missing key should fail now
+    source.probe()
+    given = {name: context.params[name] for name in flags.LOOP if context.params[name]} | runner.models
+    if context.params["model"] == LOCAL:
+        given.setdefault("embeddings", LOCAL)
+    is_here = index or docs or not settings().chroma_url
+    setup = {"index": str(source.path) if is_here else None, "limits": flags.limits(context.params)}
     with provider_variables(with_keys=True) as variables:
         variables |= {f"SELFRAG_{name.upper()}": str(value) for name, value in given.items()}
+    variables |= tracing_variables() | {"SELFRAG_STUDIO": json.dumps(setup), "LANGGRAPH_CLI_NO_ANALYTICS": "1"}
     for name in ("PROMPTS", "CACHE", "EMBEDDINGS", "RERANKER", "READER", "NLI"):  # the server starts elsewhere
         if (path := variables.get(f"SELFRAG_{name}")) and Path(path).exists():
             variables[f"SELFRAG_{name}"] = str(Path(path).resolve())

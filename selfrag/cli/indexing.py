@@ -1,8 +1,10 @@
 """`ingest`, `search`, `status` and `remove`."""
 
+import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING, Annotated, Any
@@ -13,11 +15,12 @@ from selfrag.cli import flags
 from selfrag.cli.terminal import aside, err, fail, print_json, say, short_path, short_place
 from selfrag.errors import InputError, SelfRagError
 from selfrag.records import describe_part
+from selfrag.settings import DEFAULT_INDEX, LOCAL, settings
 from selfrag.text.clean import count
 
 if TYPE_CHECKING:
     from selfrag.index import Index
-    from selfrag.index.report import Skipped, SyncReport
+    from selfrag.index.report import SetAside, Skipped, SyncReport
 
 Paths = Annotated[list[str], typer.Argument(metavar="PATH...", help="Files or folders.")]
 SKIPS_SHOWN = 10  # for each cause
@@ -31,6 +34,9 @@ def ingest(
     include: Annotated[list[str] | None, typer.Option(metavar="GLOB", help="Only files that match.")] = None,
     exclude: Annotated[list[str] | None, typer.Option(metavar="GLOB", help="No files that match.")] = None,
     meta: Annotated[list[str] | None, typer.Option(metavar="KEY=VALUE", help="Store this with each file.")] = None,
+    tenant_key: Annotated[
+        str | None, typer.Option(metavar="KEY", help="From now on, every write and question must give this metadata.")
+    ] = None,
     watch: Annotated[bool, typer.Option("--watch", help="Keep up with changes until Ctrl-C.")] = False,
     loader: Annotated[
         str | None, typer.Option(metavar="NAME", help="Read with this langchain-community loader.")
@@ -47,15 +53,14 @@ def ingest(
     """
     from selfrag.index import Index
 
-    target = Index(index, embeddings=embeddings, base_url=base_url)
+    target = Index(
+        index, embeddings=embeddings, base_url=base_url, tenant_key=tenant_key, chroma_url=settings().chroma_url
+    )
     choices = {
-        "include": include or (),
-        "exclude": exclude or (),
+        "include": include or None,
+        "exclude": exclude or None,
         "loader": loader,
-        "metadata": {
-            key: values[0] if len(values) == 1 else values for key, values in flags.pairs(meta, "--meta").items()
-        }
-        or None,
+        "metadata": flags.metadata(meta),
         "replace_published": replace_published,
     }
 
@@ -65,19 +70,13 @@ def ingest(
         else:
             say(_summary(report))
             _show_skipped(report.skipped)
+            _show_set_aside(report.set_aside, say)
 
     show(report := _sync(target, paths, **choices))
     if watch:
         aside("Watching for changes; Ctrl-C stops.")
-        for _ in _changes(paths, target.path):
-            try:
-                latest = _sync(target, paths, **choices)
-            except SelfRagError as error:
-                fail(str(error))
-                continue
-            if latest.added or latest.updated or latest.removed or latest.skipped != report.skipped:
-                show(report := latest)
-    elif not (report.added or report.updated or report.unchanged or report.removed):
+        keep_current(partial(_sync, target, paths, **choices), paths, target.path, show, report)
+    elif not (report.added or report.updated or report.unchanged or report.removed or report.set_aside):
         raise InputError("No file could be read; check the path and any globs. docs/formats.md lists the formats.")
 
 
@@ -111,37 +110,57 @@ def search(
             say(line, indent=3)
 
 
-def status(index: flags.IndexFolder = None, as_json: flags.Json = False) -> None:
+def status(index: flags.IndexFolder = None, as_json: flags.Json = False, where: flags.Where = None) -> None:
     """Show what the index holds, and which files could not be read."""
     from selfrag.index import Index
 
-    found = Index(index).status()
+    wanted = flags.pairs(where, "--where")
+    found = Index(index).status(filter=wanted)
     if as_json:
         print_json(found)
         return
     say(f"{short_path(found['index'])}: {count(found['files'], 'file')}, {count(found['passages'], 'passage')}", "bold")
     say(f"Format {found['format']}, embedded with {found['embeddings'] or 'nothing yet'}")
+    if (key := found["tenant_key"]) and key not in wanted:
+        say(f"Each {key} is kept apart; add --where {key}=VALUE to see the folders and unread files of one.")
+        if found["set_aside_files"]:
+            say(f"Set aside, since a folder looks unmounted: {count(found['set_aside_files'], 'file')}", "yellow")
     for root in found["roots"]:
         say(f"From {short_path(root)}")
     _show_skipped(found["skipped"], most=None)
+    _show_set_aside(found["set_aside"], say)
 
 
-def remove(paths: Paths, index: flags.IndexFolder = None) -> None:
-    """Take files or folders out of the index. The files themselves are not touched."""
+def remove(
+    paths: Annotated[list[str] | None, typer.Argument(metavar="[PATH]...", help="Files, folders or sources.")] = None,
+    index: flags.IndexFolder = None,
+    where: flags.Where = None,
+) -> None:
+    """Take documents out of the index. The files themselves are not touched.
+
+    selfrag remove ./handbook/old
+
+    selfrag remove --where customer=acme
+    """
     from selfrag.index import Index
 
-    say(f"Removed {count(Index(index).remove(*paths), 'file')} from the index.")
+    target = Index(index, chroma_url=settings().chroma_url)
+    removed = target.remove(*(paths or []), filter=flags.pairs(where, "--where"))
+    say(f"Removed {count(removed, 'file')} from the index.")
 
 
 def synced_index(given: dict[str, Any]) -> "Index":
     """The index that a command's flags name, with any --docs synced first."""
     from selfrag.index import Index
 
-    index = Index(given["index"], embeddings=given["embeddings"], base_url=given["base_url"])
+    folder = given["index"]
+    if given.get("docs"):  # they are on this machine, so the question stays here and goes to no Chroma server
+        folder = folder or settings().index or DEFAULT_INDEX
+    embeddings = given["embeddings"] or (LOCAL if given.get("model") == LOCAL else None)
+    index = Index(folder, embeddings=embeddings, base_url=given["base_url"])
     if given.get("docs"):
         report = _sync(index, given["docs"])
-        if report.added or report.updated or report.removed:
-            aside(_summary(report))
+        show_changes(report)
         if report.skipped:
             example = f"{short_path(report.skipped[0]['path'])} ({report.skipped[0]['reason']})"
             aside(f"Not read in full: {count(len(report.skipped), 'file')}, such as {example}.")
@@ -171,35 +190,57 @@ def _sync(index: "Index", paths: Sequence[str], **choices: Any) -> "SyncReport":
             bar.stop()
 
 
-def keep_current(index: "Index", paths: Sequence[str], ending: Event) -> None:
-    for _ in _changes(paths, index.path, ending):
+def show_changes(report: "SyncReport") -> None:
+    if report.added or report.updated or report.removed:
+        aside(_summary(report))
+    _show_set_aside(report.set_aside, aside)
+
+
+def keep_current(
+    sync: Callable[[], "SyncReport"],
+    paths: Sequence[str],
+    index: Path,
+    show: Callable[["SyncReport"], None],
+    last: "SyncReport | None" = None,
+    ending: Event | None = None,
+) -> None:
+    """Sync whenever something may have changed. A report or an error is shown when it differs from the last."""
+    last_error = ""
+    for _ in _changes(paths, index, ending):
         try:
-            report = index.sync(*paths)
+            report = sync()
         except SelfRagError as error:
-            fail(str(error))
-        else:
-            if report.added or report.updated or report.removed:
-                aside(_summary(report))
+            if str(error) != last_error:
+                fail(last_error := str(error))
+            continue
+        is_as_before = last and (report.skipped, report.set_aside) == (last.skipped, last.set_aside)
+        if report.added or report.updated or report.removed or last_error or not is_as_before:
+            show(report)
+        last, last_error = report, ""
 
 
 def _changes(paths: Sequence[str], index: Path, ending: Event | None = None) -> Iterator[None]:
     """Yield whenever something under `paths` may have changed."""
     import watchfiles
 
-    # An editor saves by replacing the file, which would end a watch on the file itself.
-    folders = {path if path.is_dir() else path.parent for path in (Path(each).expanduser().resolve() for each in paths)}
-    seconds = watchfiles.watch(
+    folders = {index}  # there must be one, though every path is unmounted; those are found again by the rescan
+    for path in (Path(each).expanduser().resolve() for each in paths):
+        if path.exists():  # an editor saves by replacing the file, which would end a watch on the file itself
+            folders.add(path if path.is_dir() else path.parent)
+    batches = watchfiles.watch(
         *folders,
-        watch_filter=lambda _, path: not Path(path).is_relative_to(index),
+        watch_filter=None,  # with one, a busy index would hold back every timeout, and so the rescan
         stop_event=ending,
         rust_timeout=1000,
         yield_on_timeout=True,
         raise_interrupt=False,
         ignore_permission_denied=True,
     )
-    for tick, changes in enumerate(seconds):
-        if changes or tick % RESCAN_SECONDS == 0:  # tick 0 catches what changed before the watch began
+    next_rescan = 0.0  # the first catches what changed before the watch began
+    for changes in batches:
+        if time.monotonic() > next_rescan or any(not Path(path).is_relative_to(index) for _, path in changes):
             yield
+            next_rescan = time.monotonic() + RESCAN_SECONDS
 
 
 def _summary(report: "SyncReport") -> str:
@@ -223,3 +264,13 @@ def _show_skipped(skipped: "list[Skipped]", most: int | None = SKIPS_SHOWN) -> N
             say(f"{path}: {reason}", indent=2)
         if most and len(paths) > most:
             say(f"and {len(paths) - most} more like it; `selfrag status` lists them all", indent=2)
+
+
+def _show_set_aside(folders: "list[SetAside]", show: Callable[[str, str], None]) -> None:
+    for each in folders:
+        path = short_path(each["path"])
+        show(
+            f"{path} holds no documents, and may be unmounted. Set aside, and not searched until it is back: "
+            f"{count(each['files'], 'file')}. `selfrag remove {path}` erases what is gone for good.",
+            "yellow",
+        )

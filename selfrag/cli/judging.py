@@ -12,7 +12,9 @@ from selfrag.cli.asking import REFUSED, runner_from_flags
 from selfrag.cli.batch import read_input, run_batch
 from selfrag.cli.indexing import synced_index
 from selfrag.cli.terminal import aside, err, fail, out, print_json, say
+from selfrag.cli.tracing import trace_only_if_asked
 from selfrag.errors import InputError, SelfRagError
+from selfrag.private import private_file, private_folder
 from selfrag.settings import CORES, LOCAL, settings
 from selfrag.text.clean import count, shorten
 
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
     from selfrag.evaluation.summary import Summary
 
 MISSES_SHOWN = 10
+REPORT_FILES = ("journal.jsonl", "report.json", "report.html")
 
 
 def check(
@@ -45,7 +48,8 @@ def check(
         raise typer.BadParameter("Give an answer with --passage or --passage-file, or else --batch.")
     from selfrag.api import make_checker
 
-    checker = make_checker(grader or settings().grader or model, base_url, context_window)
+    trace_only_if_asked()
+    checker = make_checker(grader, base_url, context_window, model)
     if batch:
         run_batch(
             batch,
@@ -106,7 +110,9 @@ def evaluate(
         configured.model_dump(include={"base_url", "context_window", "reranker", "reader", "nli"}),
     )
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        private_folder(folder, REPORT_FILES)
+        for name in REPORT_FILES:
+            private_file(folder / name)
         running = run_cases(cases, loop, plain, [setup, models], folder / "journal.jsonl")
         trials = list(track(running, "Asking", len(cases), console=err, transient=True, disable=not err.is_terminal))
         summary = summarise(trials)
@@ -159,7 +165,7 @@ def _checks(given: dict[str, Any]) -> Iterator["Check"]:
     index = synced_index(given)
     try:
         if settings().chroma_url or (index.path / FILE_NAME).exists():
-            index.search("anything")
+            index.probe()
             yield Check("index", True, "it can be searched")
         else:
             yield Check("index", True, f"none at {index.path} yet; `selfrag ingest PATH` makes one")

@@ -5,17 +5,20 @@ import signal
 import socket
 import sys
 import threading
-from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from selfrag.cli import flags
 from selfrag.cli.asking import concurrency_for, runner_from_flags
-from selfrag.cli.indexing import keep_current, synced_index
+from selfrag.cli.indexing import keep_current, show_changes, synced_index
 from selfrag.cli.terminal import aside
 from selfrag.errors import InputError, OutageError
 from selfrag.settings import settings
+
+if TYPE_CHECKING:
+    from selfrag.index import Index
+    from selfrag.index.report import SyncReport
 
 SHUTDOWN_PATIENCE_SECONDS = 120
 
@@ -59,7 +62,7 @@ def serve(
     source = synced_index(context.params)
     runner = runner_from_flags(context.params, source)
     try:
-        source.search("start")  # an empty index or another embedder should fail now
+        source.probe()
     except OutageError as error:
         aside(str(error), "yellow")
     answerer = Answerer(runner, cache_size, configured.log)
@@ -67,19 +70,30 @@ def serve(
     is_private = is_loopback(host) and not allow_host  # a name means a proxy, and other machines behind it
     app = create_app(answerer, workers, token, allow_host or [], is_private if originals is None else originals)
     if watch:
-        roots = docs or [root for root in source.status()["roots"] if Path(root).exists()]
-        if not roots:
-            raise InputError("There is nothing to watch; name a folder with --docs.")
-        watcher = threading.Thread(target=keep_current, args=[source, roots, ending := threading.Event()], daemon=True)
-        watcher.start()
-        atexit.register(watcher.join, 5)
-        atexit.register(ending.set)  # this runs first
+        _watch(source, docs or [])
     listener = _listen(host, configured.port if port is None else str(port))
     aside(f"Serving on http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]} (Ctrl-C stops)", "")
     # Uvicorn finishes what is under way and then raises the signal again. An exit, unlike a kill, closes Chroma.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=SHUTDOWN_PATIENCE_SECONDS)
     uvicorn.Server(config).run([listener])
+
+
+def _watch(index: "Index", docs: list[str]) -> None:
+    roots = docs or index.roots()
+    if not roots:
+        raise InputError("There is nothing to watch; name a folder with --docs.")
+    ending = threading.Event()
+
+    def sync() -> "SyncReport":
+        return index.sync(*(docs or index.roots()))  # afresh, since a root that was removed must not come back
+
+    watcher = threading.Thread(
+        target=keep_current, args=[sync, roots, index.path, show_changes, None, ending], daemon=True
+    )
+    watcher.start()
+    atexit.register(watcher.join, 5)
+    atexit.register(ending.set)  # this runs first
 
 
 def _listen(host: str, port: str) -> socket.socket:

@@ -7,6 +7,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
+from selfrag import outbound
 from selfrag.records import Place, describe_place
 from selfrag.text.clean import printable
 
@@ -50,5 +51,16 @@ def short_place(record: Place) -> str:
 
 
 class AsideHandler(logging.Handler):
+    """Shows the library's log. A host that sees documents is named once."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._hosts_named: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
-        aside(record.getMessage(), "yellow" if record.levelno >= logging.WARNING else "dim")
+        message = record.getMessage()
+        if record.name == outbound.log.name:
+            if message in self._hosts_named:
+                return
+            self._hosts_named.add(message)
+        aside(message, "yellow" if record.levelno >= logging.WARNING else "dim")

@@ -126,4 +126,4 @@ def _admits(filters: Sequence[Mapping[str, Any]]) -> Callable[[Document], bool]:
     wanted = Filter()
     for each in filters:
         wanted = wanted.narrowed({"filter": each})
-    return lambda document: wanted.admits(document.metadata.get("source"), document.metadata)
+    return lambda document: wanted.holds_for(document.metadata)

@@ -2,53 +2,47 @@
 
 import logging
 import os
-from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypedDict
+from typing import TYPE_CHECKING, Any, Literal
 
 from filelock import FileLock, Timeout
 
-from selfrag.errors import InputError
+from selfrag.errors import InputError, StorageError
 from selfrag.filters import Filter
-from selfrag.index import database
+from selfrag.index import database, tenants
+from selfrag.index.choices import Given
 from selfrag.index.chroma_folder import ChromaFolder
-from selfrag.index.embedder_choice import EmbedderChoice
-from selfrag.index.report import Progress, Skipped, SyncReport
+from selfrag.index.embedder_choice import EmbedderChoice, Recorded
+from selfrag.index.report import Progress, SyncReport
 from selfrag.index.shelf import Shelf
-from selfrag.index.store import FileRecord, Store, text_digest
-from selfrag.records import Identity, Passage, as_json
-from selfrag.settings import settings
-from selfrag.text.clean import encodable
+from selfrag.index.status import Status, status_of
+from selfrag.index.store import Store
+from selfrag.private import private_file, private_folder
+from selfrag.records import Passage, as_json
+from selfrag.settings import DEFAULT_INDEX, settings
 
 if TYPE_CHECKING:
     from langchain_core.documents import Document
     from langchain_core.embeddings import Embeddings
-    from langchain_core.retrievers import BaseRetriever
 
     from selfrag.index.published import Published
+    from selfrag.index.retriever import IndexRetriever
     from selfrag.index.writer import IndexWriter
     from selfrag.readers.loaders import Reader
 
 PathLike = str | os.PathLike[str]
 log = logging.getLogger("selfrag")
-
-
-class Status(TypedDict):
-    index: str
-    format: int
-    embeddings: str | None
-    roots: list[str]
-    files: int
-    passages: int
-    skipped: list[Skipped]
+_OWN_FILES = (
+    *(database.FILE_NAME + ending for ending in ("", "-wal", "-shm", "-journal")),
+    *("ingest.lock", "chroma", "chroma.lock", "chroma.seal"),
+)
 
 
 class Index:
-    """A folder that holds documents' passages. Making one opens nothing; threads and processes can share it."""
+    """A folder that holds documents' passages. Threads and processes can share it."""
 
     def __init__(
         self,
@@ -57,17 +51,28 @@ class Index:
         embeddings: "str | Embeddings | None" = None,
         base_url: str | None = None,
         readers: "Mapping[str, Reader] | None" = None,
+        tenant_key: str | None = None,
+        chroma_url: str | None = None,
     ) -> None:
+        """It opens nothing, except to give an index that exists its `tenant_key`.
+
+        With no `path`, questions go to the Chroma server, if one is set. With a `path` they never do, and changes are
+        published only if `chroma_url` is given, or the server in the settings already has this index's copy.
+        """
+        configured = settings(chroma_url=chroma_url)
+        self.path = Path(path or configured.index or DEFAULT_INDEX).expanduser().resolve()
         self._readers = readers or {}
-        configured = settings()
-        self.path = Path(path or configured.index or ".selfrag").expanduser().resolve()
-        self._embedders = EmbedderChoice(embeddings or configured.embeddings, base_url)
+        self._tenant_key = None if tenant_key is None else tenants.checked_key(tenant_key)
+        self._embedders = EmbedderChoice(embeddings, configured.embeddings, base_url)
         self._published: Published | None = None
-        if url := configured.chroma_url:
+        if configured.chroma_url:
             from selfrag.index import published
 
-            self._published = published.Published(url, self._embedders)
-        self._shelf = Shelf(self.path, self._embedders, self._published)
+            self._published = published.Published(configured.chroma_url, self._embedders)
+        self._is_asked_to_publish = bool(chroma_url or not path)
+        self._shelf = Shelf(self.path, self._embedders, None if path else self._published, self._tenant_key)
+        if self._tenant_key and database.exists(self.path):
+            self._take_tenant_key()
 
     def sync(
         self,
@@ -81,112 +86,110 @@ class Index:
     ) -> SyncReport:
         """Make the index mirror these files and folders. Files ingested from elsewhere are left alone.
 
-        With neither `include` nor `exclude`, those last given for a path apply; so with `metadata`.
+        Each of `include`, `exclude` and `metadata` holds for a path until it is given again.
         """
-        from selfrag.index.roots import Choices
-        from selfrag.index.sync import Sync
+        from selfrag.index import roots, sync
 
+        if not paths:
+            raise InputError("There is nothing to ingest; name a file or a folder.")
         if not isinstance(metadata, Mapping | None):
             raise InputError('The metadata must be a mapping, such as {"team": "red"}.')
-        wanted, unwanted = (
-            None if each is None else [each] if isinstance(each, str) else list(each) for each in (include, exclude)
-        )
-        choices = Choices(wanted, unwanted, None if metadata is None else as_json(metadata))
-        sync = Sync(paths, choices, loader, self._readers, self.path)
+        given = Given(_patterns(include), _patterns(exclude), None if metadata is None else as_json(metadata))
+        named, readers = list(map(sync.Root.at, paths)), sync.Readers(loader, self._readers)
+        absent = [root for root in named if not root.exists]
+        for root in absent:
+            if not self._holds_files_from(root.real):
+                raise sync.no_such_path(root.given)
         with self._writing(progress, replace_published) as writer:
-            sync.run(writer)
+            roots.follow_move(writer.store, self.path)
+            for tenant, its_roots in sync.by_tenant(writer.store, named, given).items():
+                sync.Sync(writer, tenant, given, readers, self.path).run(its_roots)
+        if absent and writer.report.set_aside:
+            raise InputError(f"{sync.no_such_path(absent[0].given)} Its documents are kept, but are not searched.")
         return writer.report
 
-    def add_documents(self, documents: "Iterable[Document]", replace: Literal["source", "id"] = "source") -> SyncReport:
-        """Index LangChain documents, with their metadata. They replace any added earlier with that source, or id."""
-        from selfrag.readers.loaders import outline_of
+    def add_documents(
+        self, documents: "Iterable[Document]", replace: Literal["source", "id"] | None = None
+    ) -> SyncReport:
+        """Index LangChain documents, with their metadata.
 
-        if replace not in ("source", "id"):
-            raise InputError(f'replace is {replace!r}; choose "source" or "id".')
-        groups: dict[tuple[str, str | None], list[Document]] = defaultdict(list)
-        identities: dict[str, str] = {}
-        for document in documents:
-            if not hasattr(document, "page_content"):
-                raise InputError(f"A {type(document).__name__} is not a Document; wrap text as Document(text).")
-            if replace == "id" and not document.id:
-                raise InputError('A document has no id; give each one, or use replace="source".')
-            source = encodable(str(document.metadata.get("source") or "")) or None
-            name = (
-                (replace == "source" and source) or document.id or text_digest(encodable(document.page_content)).hex()
+        Each replaces the earlier one with its id, or if it has none, those with its source. If their metadata differ,
+        that is an error, unless `replace` says what to match by.
+        """
+        from selfrag.index.documents import add, checked_documents
+
+        batch = checked_documents(documents, replace)
+        with self._writing(None) as writer:
+            add(writer, batch, replace)
+        return writer.report
+
+    def remove(self, *paths: PathLike, filter: Mapping[str, Any] | None = None) -> int:
+        """Forget these files, folders, sources or ids; or what has this metadata; or with both, what both name.
+
+        Returns how many files that was.
+        """
+        from selfrag.index import removal
+
+        wanted = Filter().narrowed({"filter": filter})
+        if not paths and not wanted:
+            raise InputError("There is nothing to remove; name a path, or give a filter (--where KEY=VALUE).")
+        if not all(isinstance(path, str | os.PathLike) for path in paths):
+            raise InputError("Pass each path as an argument of its own, and a filter as filter=.")
+        if not database.exists(self.path):
+            raise database.empty_index(self.path)
+        with self._writing(None) as writer:
+            store = writer.store
+            try:
+                doomed = removal.chosen(store, [os.fspath(path) for path in paths], wanted)
+            except InputError:
+                self._publish(store, replace=False)  # an earlier removal may have stopped short of the server
+                raise
+            removed = removal.remove(store, doomed)
+            stale_copy = self._abandon_unreachable_copy(store)
+        if stale_copy:
+            raise StorageError(
+                f"It is removed here, but not from the copy at {stale_copy}; "
+                "set SELFRAG_CHROMA_URL for that server, and run this again."
             )
-            # Two customers may each have an "faq", and one's title is not the other's.
-            identity = repr([document.metadata.get(each) for each in Identity._fields])
-            if identities.setdefault(name, identity) != identity and replace == "source":
-                name += f"#{text_digest(encodable(identity)).hex()}"
-            groups[f"document:{name}", source].append(document)
-        with self._writing(None) as writer:
-            if replace == "id":  # it may have come in with others of its source
-                writer.store.remove_documents(
-                    {str(each.id): key for (key, _), group in groups.items() for each in group}
-                )
-            else:
-                sources = {source for _, source in groups if source}
-                writer.remove(
-                    [
-                        key
-                        for key, file in writer.known.items()
-                        if not file.root and file.source in sources and (key, file.source) not in groups
-                    ]
-                )
-            for (key, source), group in groups.items():
-                writer.put(FileRecord(key, "", source), outline_of(group))
-        return writer.report
-
-    def remove(self, *paths: PathLike) -> int:
-        """Forget these files, folders or document sources, and return how many files that was."""
-        with self._reading() as store:
-            known = store.files()
-        doomed: set[str] = set()
-        keys, by_source = sorted(known), defaultdict[str | None, set[str]](set)
-        for key, file in known.items():
-            by_source[file.source].add(key)
-        for path in paths:
-            spellings = Path(path).expanduser().resolve(), Path(path).absolute()
-            found = known.keys() & {f"document:{path}", *map(str, spellings)}
-            found |= by_source.get(os.fspath(path), set())
-            for folder in (str(each).rstrip(os.sep) for each in spellings):
-                found.update(
-                    keys[bisect_left(keys, folder + os.sep) : bisect_left(keys, folder + chr(ord(os.sep) + 1))]
-                )
-            if not found or not os.fspath(path):
-                raise InputError(
-                    f"The index holds nothing from {os.fspath(path)!r}; `selfrag status` lists what it holds."
-                )
-            doomed |= found
-        with self._writing(None) as writer:
-            writer.remove(doomed)
-        return len(doomed)
+        return removed
 
     def search(self, query: str, k: int = 8, *, search_kwargs: Mapping[str, Any] | None = None) -> list[Passage]:
         return self._shelf.search(query, k, Filter().narrowed(search_kwargs or {}))
 
-    def as_retriever(self, k: int = 8, *, search_kwargs: Mapping[str, Any] | None = None) -> "BaseRetriever":
+    def as_retriever(self, k: int = 8, *, search_kwargs: Mapping[str, Any] | None = None) -> "IndexRetriever":
         """`search_kwargs` may have `filter` (metadata), `in` (files or folders) and `k`."""
         from selfrag.index.retriever import IndexRetriever
 
         Filter().narrowed(search_kwargs or {})  # a bad one fails now
         return IndexRetriever(shelf=self._shelf, k=k, search_kwargs=dict(search_kwargs or {}))
 
-    def status(self) -> Status:
+    def status(self, *, filter: Mapping[str, Any] | None = None) -> Status:
         with self._reading() as store:
             database.check(store.db, self.path)
-            files = store.files().values()
-            return {
-                "index": str(self.path),
-                "format": store.db.execute("PRAGMA user_version").fetchone()[0],
-                "embeddings": store.meta("embedder"),
-                "roots": sorted({encodable(file.root) or file.source or "(documents)" for file in files}),
-                "files": store.count_files(),
-                "passages": store.count_passages(),
-                "skipped": [
-                    {"path": file.source or file.path, "reason": file.problem} for file in files if file.problem
-                ],
-            }
+            return status_of(store, self.path, Filter().narrowed({"filter": filter}))
+
+    def probe(self) -> None:
+        """Raise now what the first question would, such as an empty index or another embedder."""
+        self._shelf.probe()
+
+    def roots(self) -> list[str]:
+        """The paths that were ingested, for whoever keeps the index current."""
+        with self._reading() as store:
+            return store.roots()
+
+    def _holds_files_from(self, path: Path) -> bool:
+        if not database.exists(self.path):
+            return False
+        with self._reading() as store:
+            return store.holds_files_from(path)
+
+    def _take_tenant_key(self) -> None:
+        with self._reading() as store:
+            stored = store.meta("tenant_key")
+        tenants.key_in_force(stored, self._tenant_key)
+        if not stored:
+            with self._writing(None):
+                pass  # every write begins by storing it
 
     @contextmanager
     def _reading(self) -> Iterator[Store]:
@@ -201,23 +204,39 @@ class Index:
             database.check(db, self.path)
             store = Store(db)
             before = store.version()
-            embedder = partial(
-                self._embedders.matching, store.meta("embedder") if store.has_vectors() else None, self.path
-            )
+            recorded = Recorded.read(store.meta) if store.has_vectors() else None
+            embedder = partial(self._embedders.matching, recorded, self.path)
             if self._embedders.named:
                 embedder()  # a mismatch fails before any change
+            key = tenants.key_in_force(store.meta("tenant_key"), self._tenant_key)
+            if key and not store.meta("tenant_key"):
+                tenants.take_key(store, key)
             with IndexWriter(store, embedder, progress) as writer:
                 yield writer
             store.drop_unused_vectors()
             database.erase_removed_text(db)
             writer.report.files, writer.report.passages = store.count_files(), store.count_passages()
             ChromaFolder(self.path).catch_up(store, changed=store.version() != before)
-            if self._published:
-                self._published.publish(store, replace_published)
+            self._publish(store, replace_published)
+
+    def _publish(self, store: Store, replace: bool) -> None:
+        if self._published and (self._is_asked_to_publish or replace or self._has_a_copy_on_the_server(store)):
+            self._published.publish(store, replace)
+
+    def _has_a_copy_on_the_server(self, store: Store) -> bool:
+        return self._published is not None and self._published.name == store.meta("published_at")
+
+    def _abandon_unreachable_copy(self, store: Store) -> str | None:
+        """Where the index was published, if that server is not set now. It is told once: the server may be retired."""
+        published_at: str | None = store.meta("published_at")
+        if not published_at or self._has_a_copy_on_the_server(store):
+            return None
+        store.set_meta("published_at", "")
+        return published_at
 
     @contextmanager
     def _ingest_lock(self) -> Iterator[None]:
-        lock = FileLock(self.path / "ingest.lock")
+        lock = FileLock(self.path / "ingest.lock", mode=0o600)
         with database.explained_failures(self.path):
             if self.path.is_file():
                 raise InputError(f"{self.path} is a file; the index must be a folder.")
@@ -225,7 +244,8 @@ class Index:
                 raise InputError(
                     f"{self.path} holds a `chroma` folder but no index; delete it, or name another folder."
                 )
-            self.path.mkdir(parents=True, exist_ok=True)
+            private_folder(self.path, _OWN_FILES)
+            private_file(self.path / database.FILE_NAME)  # SQLite's log takes the same permissions
             try:
                 lock.acquire(timeout=0)
             except Timeout:
@@ -235,3 +255,10 @@ class Index:
             yield
         finally:
             lock.release()
+
+
+def _patterns(given: Sequence[str] | None) -> list[str] | None:
+    """An empty pattern is none, which is how a command line clears them."""
+    if given is None:
+        return None
+    return [pattern for pattern in ([given] if isinstance(given, str) else given) if pattern]

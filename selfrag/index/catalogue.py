@@ -4,12 +4,11 @@ import json
 import math
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, BinaryIO
 
 from typing_extensions import TypedDict
 
-from selfrag.filters import Filter
 from selfrag.index.naming import short_names
 from selfrag.index.selection import Selection
 from selfrag.index.store import Store, stamp_of, text_digest
@@ -41,34 +40,42 @@ class Listing(TypedDict):
     starters: list[str]  # headings to ask about
 
 
-def listing(store: Store, wanted: Filter, selection: Selection | None) -> Listing:
-    held = set(
-        selection.files if selection else (row[0] for row in store.db.execute("SELECT DISTINCT file_id FROM passages"))
-    )
-    found: Listing = {"documents": [], "unread": [], "starters": []}
+def listing(store: Store, selection: Selection | None) -> Listing:
+    with_text = {file for (file,) in store.db.execute("SELECT DISTINCT file_id FROM passages")}
+    allowed = set(selection.files) if selection else None
+    documents: dict[int, Listed] = {}
+    unread: list[Unread] = []
     rows = store.db.execute(
         "SELECT id, path, source, title, date, metadata, read_at, problem, root FROM files ORDER BY path"
     )
-    for number, path, source, title, date, tagged, read_at, problem, root in rows:
-        metadata = own_keys(json.loads(tagged or "{}"))
-        if number in held:
-            place = {"id": document_id(path), "source": source, "title": title, "date": date}
-            found["documents"].append({**place, "metadata": metadata, "read_at": read_at, "has_file": bool(root)})  # type: ignore[typeddict-item]
-        if problem and wanted.admits(source, metadata):
-            found["unread"].append({"source": source, "reason": problem})
+    for number, path, source, title, date, metadata, read_at, problem, root in rows:
+        if allowed is not None and number not in allowed:
+            continue
+        if problem:
+            unread.append({"source": source, "reason": problem})
+        if number in with_text:
+            documents[number] = {
+                "id": document_id(path),
+                "source": source,
+                "title": title,
+                "date": date,
+                "metadata": own_keys(json.loads(metadata or "{}")),
+                "read_at": read_at,
+                "has_file": bool(root),
+            }
+    return {"documents": list(documents.values()), "unread": unread, "starters": _starters(store, documents, selection)}
+
+
+def _starters(store: Store, files: Iterable[int], selection: Selection | None) -> list[str]:
+    """From a few files, one heading of a few words. The first headings of a file are mostly its title and preface."""
     query = "SELECT id, section FROM passages WHERE file_id = ? AND section IS NOT NULL LIMIT 9"
-    for number in spread(sorted(held), 3 * _STARTERS):
-        sections = [
-            row[1] for row in store.db.execute(query, [number]) if not selection or selection.has_passage[row[0]]
-        ]
+    starters = []
+    for file in spread(sorted(files), 3 * _STARTERS):
+        rows = store.db.execute(query, [file])
+        sections = [section for passage, section in rows if not selection or selection.has_passage[passage]]
         headings = [each.rpartition(" > ")[2] for each in sections[len(sections) // 2 :]]
-        found["starters"] += [each for each in headings if 1 < len(each.split()) < 9][:1]
-    found["starters"] = spread(list(dict.fromkeys(found["starters"])), _STARTERS)
-    return found
-
-
-def describe(store: Store, wanted: Filter, selection: Selection | None) -> Collection:
-    return described(listing(store, wanted, selection), store.version())
+        starters += [each for each in headings if 1 < len(each.split()) < 9][:1]
+    return spread(list(dict.fromkeys(starters)), _STARTERS)
 
 
 def described(found: Listing, version: str) -> Collection:
@@ -99,11 +106,13 @@ def document_id(path: bytes) -> str:
     return text_digest(path.hex()).hex()[:16]
 
 
-def open_original(store: Store, name: str) -> tuple[BinaryIO, str] | None:
+def open_original(store: Store, name: str, selection: Selection | None) -> tuple[BinaryIO, str] | None:
     """The open file and its path, if it is the very file that was read. A link or a copy put there since is not."""
-    rows = store.db.execute("SELECT path, stamp FROM files WHERE length(root) AND id IN (SELECT file_id FROM passages)")
-    for path, stamp in (row for row in rows if document_id(row[0]) == name):
-        if os.path.realpath(path) != path:  # a sync may have followed a link out of the folder
+    query = "SELECT id, path, stamp FROM files WHERE length(root) AND id IN (SELECT file_id FROM passages)"
+    for number, path, stamp in store.db.execute(query):
+        if document_id(path) != name or (selection and number not in selection.files):
+            continue
+        if os.path.realpath(path) != path:  # it is a link, which may lead anywhere by now
             return None
         try:
             file = os.fdopen(

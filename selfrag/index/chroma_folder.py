@@ -19,6 +19,7 @@ from filelock import FileLock, Timeout
 
 from selfrag.errors import one_line
 from selfrag.index.store import Store
+from selfrag.private import close_to_others, private_file
 
 if TYPE_CHECKING:
     from chromadb import Collection
@@ -44,7 +45,7 @@ class ChromaFolder:
     @contextmanager
     def for_search(self, version: str) -> Iterator["Collection | None"]:
         """The collection, or None if it is behind or unsound. Raises filelock.Timeout if it is held."""
-        with FileLock(self._lock_path, timeout=0):
+        with FileLock(self._lock_path, timeout=0, mode=0o600):
             if self._sound_version() != version:
                 yield None
                 return
@@ -55,7 +56,7 @@ class ChromaFolder:
         """Mirror the store's vectors. A failure costs only speed, since search can scan them instead."""
         version = store.version()
         try:
-            with FileLock(self._lock_path, timeout=READER_PATIENCE_SECONDS if changed else 0):
+            with FileLock(self._lock_path, timeout=READER_PATIENCE_SECONDS if changed else 0, mode=0o600):
                 if (sound := self._sound_version()) == version:
                     return
                 if sound is None and not self._is_ours():
@@ -63,7 +64,7 @@ class ChromaFolder:
                         "%s was not made by this index, so it is left alone; move it, for faster search.", self.path
                     )
                     return
-                self.path.mkdir(exist_ok=True)
+                self.path.mkdir(mode=0o700, exist_ok=True)
                 if sound is None or sound.partition(":")[0] != version.partition(":")[0]:
                     self._empty()
                 with self._opened(version) as collection:
@@ -98,6 +99,9 @@ class ChromaFolder:
             yield client.get_or_create_collection("vectors", configuration=HNSW, embedding_function=None)
         finally:
             client.close()
+        for path in self.path.rglob("*"):
+            close_to_others(path)
+        private_file(self._seal)
         self._seal.write_text(json.dumps({"version": version, "files": self._checksums()}))
 
     def _sound_version(self) -> str | None:

@@ -3,8 +3,8 @@
 import json
 from collections.abc import Iterator
 from itertools import count
-from typing import Any
-from urllib.parse import quote, urlsplit
+from typing import Any, NamedTuple
+from urllib.parse import quote
 
 import httpx
 
@@ -12,6 +12,7 @@ from selfrag.errors import InputError, OutageError, StorageError
 from selfrag.filters import tags
 from selfrag.index.chroma_folder import HNSW
 from selfrag.index.store import text_digest
+from selfrag.outbound import host_of
 from selfrag.records import Passage
 from selfrag.settings import settings
 
@@ -23,13 +24,19 @@ _MAX_TEXT_BYTES = 16_384
 _MORE = ("title", "date", "version", "metadata", "part", "document_id")  # as JSON, since Chroma's metadata is flat
 
 
+class Record(NamedTuple):
+    passage: Passage
+    root: str  # the path that was ingested, from which a filter's relative paths count
+
+
 class ChromaServer:
     def __init__(self, url: str) -> None:
         if not url.startswith(("http://", "https://")):
             raise InputError("SELFRAG_CHROMA_URL must start with http:// or https://, as in http://localhost:8000.")
         configured = settings()
         self.collection, token = configured.chroma_collection, configured.chroma_token
-        self.name = f"{urlsplit(url).netloc.rpartition('@')[2]}/{self.collection}"
+        self.host = host_of(url)
+        self.name = f"{self.host}/{self.collection}"
         self._http = httpx.Client(
             base_url=f"{url.rstrip('/')}/api/v2/tenants/default_tenant/databases/default_database",
             headers={"Authorization": f"Bearer {token}", "X-Chroma-Token": token} if token else {},
@@ -56,10 +63,14 @@ class ChromaServer:
         for batch in _batches(ids):
             self._call("POST", f"/{collection}/update", {"ids": batch, "metadatas": [change] * len(batch)})
 
-    def add(self, collection: str, passages: list[Passage], vectors: list[list[float]], first: int, last: int) -> None:
-        places = [_flat(each) | {"first": first, "last": last} for each in passages]
-        records = {"ids": [each["id"] for each in passages], "documents": [each["text"] for each in passages]}
-        self._call("POST", f"/{collection}/upsert", records | {"metadatas": places, "embeddings": vectors})
+    def add(self, collection: str, records: list[Record], vectors: list[list[float]], first: int, last: int) -> None:
+        body = {
+            "ids": [each.passage["id"] for each in records],
+            "documents": [each.passage["text"] for each in records],
+            "metadatas": [_flat(each) | {"first": first, "last": last} for each in records],
+            "embeddings": vectors,
+        }
+        self._call("POST", f"/{collection}/upsert", body)
 
     def delete(self, collection: str, ids: list[str]) -> None:
         for batch in _batches(ids):
@@ -69,14 +80,14 @@ class ChromaServer:
         query = {"query_embeddings": [vector], "n_results": min(k, BATCH), "where": condition("$and", where) or None}
         found = self._call("POST", f"/{collection}/query", query | {"include": ["documents", "metadatas"]})
         records = zip(found["ids"][0], found["documents"][0], found["metadatas"][0], strict=True)
-        return [_passage(*each) for each in records if each[2]]  # else it was deleted during the query
+        return [_record(*each).passage for each in records if each[2]]  # else it was deleted during the query
 
     def passages(self, collection: str, ids: list[str]) -> list[Passage]:
         found = self._call("POST", f"/{collection}/get", {"ids": ids[:BATCH], "include": ["documents", "metadatas"]})
-        return list(map(_passage, found["ids"], found["documents"], found["metadatas"]))
+        return [each.passage for each in map(_record, found["ids"], found["documents"], found["metadatas"])]
 
-    def places(self, collection: str, where: list[dict[str, Any]]) -> Iterator[Passage]:
-        return (_passage(name, "", at) for name, at in self._records(collection, where))
+    def places(self, collection: str, where: list[dict[str, Any]]) -> Iterator[Record]:
+        return (_record(name, "", at) for name, at in self._records(collection, where))
 
     def _records(self, collection: str, where: list[dict[str, Any]]) -> Iterator[tuple[str, dict[str, Any]]]:
         query = {"include": ["metadatas"], "limit": BATCH, "offset": 0, "where": condition("$and", where) or None}
@@ -112,14 +123,16 @@ def condition(operator: str, conditions: list[dict[str, Any]]) -> dict[str, Any]
     return {operator: conditions} if len(conditions) > 1 else dict(*conditions)
 
 
-def _flat(passage: Passage) -> dict[str, Any]:
+def _flat(record: Record) -> dict[str, Any]:
+    passage = record.passage
     named = {"source": passage["source"], "title": passage.get("title"), "date": passage.get("date")}
     flat = {
         "source": passage["source"] or "",
         "page": passage["page"] or 0,
         "section": (passage["section"] or "")[:1000],
     }
-    flat |= {"more": json.dumps({key: value for key, value in passage.items() if key in _MORE}, ensure_ascii=False)}
+    more = {key: value for key, value in passage.items() if key in _MORE} | {"root": record.root}
+    flat |= {"more": json.dumps(more, ensure_ascii=False)}
     flat |= {tag_key(*each): True for each in tags(passage.get("metadata", {}) | named)}
     is_long = any(len(str(each).encode()) > _MAX_VALUE_BYTES for each in flat.values())
     if is_long or len(flat) + 2 > _MAX_KEYS or len(passage["text"].encode()) > _MAX_TEXT_BYTES:
@@ -129,10 +142,11 @@ def _flat(passage: Passage) -> dict[str, Any]:
     return flat
 
 
-def _passage(name: str, text: str, at: dict[str, Any]) -> Passage:
+def _record(name: str, text: str, at: dict[str, Any]) -> Record:
+    more = json.loads(at.get("more", "{}"))
+    root = more.pop("root", "")
     place = {key: at.get(key) or None for key in ("source", "page", "section")}
-    passage: Passage = json.loads(at.get("more", "{}")) | {"id": name, "text": text, **place}
-    return passage
+    return Record(more | {"id": name, "text": text, **place}, root)
 
 
 def _batches(ids: list[str]) -> Iterator[list[str]]:

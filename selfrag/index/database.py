@@ -2,7 +2,6 @@
 
 import os
 import sqlite3
-import uuid
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path, PurePath
@@ -10,10 +9,10 @@ from urllib.parse import quote
 
 from selfrag.errors import StorageError, one_line
 
-FORMAT = 2
+FORMAT = 3
 FILE_NAME = "index.sqlite3"
 
-_SCHEMA = """
+_FORMAT_1 = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value NOT NULL);
 CREATE TABLE files (
     id INTEGER PRIMARY KEY,
@@ -39,14 +38,81 @@ CREATE TABLE passages (
 CREATE INDEX passages_by_file ON passages (file_id);
 CREATE INDEX passages_by_vector ON passages (vector_id);
 CREATE VIRTUAL TABLE words USING fts5 (heading, body, tokenize = 'porter unicode61 remove_diacritics 2');
+INSERT INTO meta VALUES ('id', lower(hex(randomblob(16)))), ('generation', 0);
 """
-# What format 2 adds to that. `part` and `metadata` are JSON.
-_ADDED = {"files": ("date", "version", "metadata", "read_at"), "passages": ("part", "metadata")}
-_MIGRATION = "".join(f"ALTER TABLE {table} ADD {name} TEXT;" for table, names in _ADDED.items() for name in names)
+# `part` and `metadata` are JSON. Format 1 did not zero what it deleted, so that is due.
+_FORMAT_2 = """
+ALTER TABLE files ADD date TEXT;
+ALTER TABLE files ADD version TEXT;
+ALTER TABLE files ADD metadata TEXT;
+ALTER TABLE files ADD read_at TEXT;
+ALTER TABLE passages ADD part TEXT;
+ALTER TABLE passages ADD metadata TEXT;
+REPLACE INTO meta SELECT 'to_erase', 'free pages' FROM meta WHERE key = 'generation' AND value > 0;
+"""
+_FORMAT_3 = """
+CREATE TABLE files_by_tenant (
+    id INTEGER PRIMARY KEY,
+    path BLOB NOT NULL,
+    root BLOB NOT NULL,
+    source TEXT,
+    title TEXT NOT NULL,
+    stamp TEXT NOT NULL,
+    reader TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    problem TEXT,
+    date TEXT,
+    version TEXT,
+    metadata TEXT,
+    read_at TEXT,
+    tenant TEXT NOT NULL,  -- its value of the index's tenant key; empty if there is no such key
+    set_aside TEXT,        -- the folder that looks unmounted, while the file is kept but not searched
+    UNIQUE (tenant, path)
+);
+INSERT INTO files_by_tenant SELECT *, '', NULL FROM files;
+DROP TABLE files;
+ALTER TABLE files_by_tenant RENAME TO files;
+CREATE INDEX files_set_aside ON files (set_aside) WHERE set_aside IS NOT NULL;
+-- What was chosen for an ingested path. Earlier formats had it in `meta`, under keys such as: globs "/srv/docs"
+CREATE TABLE choices (tenant TEXT, kind TEXT, path TEXT, value NOT NULL, PRIMARY KEY (tenant, kind, path));
+INSERT INTO choices
+    SELECT '', substr(key, 1, instr(key, ' ') - 1), substr(key, instr(key, ' ') + 1), value
+    FROM meta WHERE instr(key, ' ');
+DELETE FROM meta WHERE instr(key, ' ');
+"""
+_STEPS = (_FORMAT_1, _FORMAT_2, _FORMAT_3)
+# For each format, the columns that it added to a table, as a reader of an older index sees them.
+_NEW_COLUMNS = {
+    2: {
+        "files": "NULL AS date, NULL AS version, NULL AS metadata, NULL AS read_at",
+        "passages": "NULL AS part, NULL AS metadata",
+    },
+    3: {"files": "'' AS tenant, NULL AS set_aside"},
+}
 
 
 def empty_index(folder: Path) -> StorageError:
     return StorageError(f"The index at {folder} is empty; run `selfrag ingest PATH` first, or pass --docs PATH.")
+
+
+def exists(folder: Path) -> bool:
+    """Whether an ingest has got as far as to make the tables."""
+    with explained_failures(folder):
+        if not (folder / FILE_NAME).is_file():
+            return False
+        with closing(_connect_to_read(folder)) as db:
+            return _format(db, folder) > 0
+
+
+def _connect_to_read(folder: Path) -> sqlite3.Connection:
+    path = folder / FILE_NAME
+    if os.access(folder, os.W_OK):
+        mode = "mode=rw"
+    elif Path(f"{path}-wal").exists():
+        mode = "mode=ro"
+    else:  # nobody is writing, and SQLite could not make its log here
+        mode = "immutable=1"
+    return sqlite3.connect(f"{uri(path)}?{mode}", uri=True, timeout=30, isolation_level=None)
 
 
 def _damaged(folder: Path) -> StorageError:
@@ -70,20 +136,15 @@ def explained_failures(folder: Path) -> Iterator[None]:
 def reading(folder: Path) -> Iterator[sqlite3.Connection]:
     """One consistent view, whatever an ingest does meanwhile."""
     with explained_failures(folder):
-        path = folder / FILE_NAME
-        if not path.is_file():
+        if not (folder / FILE_NAME).is_file():
             raise empty_index(folder)
-        mode = "mode=rw" if os.access(folder, os.W_OK) else "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
-        with closing(sqlite3.connect(f"{uri(path)}?{mode}", uri=True, timeout=30, isolation_level=None)) as db:
+        with closing(_connect_to_read(folder)) as db:
             db.execute("PRAGMA mmap_size = 268435456")
             db.execute("PRAGMA temp_store = MEMORY")
             db.execute("BEGIN")
             if (found := _format(db, folder)) == 0:
                 raise empty_index(folder)
-            if found == 1:  # read as it is, through views: a reader may have no right to write
-                for table, names in _ADDED.items():
-                    blanks = ", ".join(f"NULL AS {name}" for name in names)
-                    db.execute(f"CREATE TEMP VIEW {table} AS SELECT *, {blanks} FROM main.{table}")
+            _view_as_current(db, found)
             yield db
 
 
@@ -94,11 +155,8 @@ def writing(folder: Path) -> Iterator[sqlite3.Connection]:
         db.execute("PRAGMA secure_delete = ON")
         if (found := _format(db, folder)) == 0:
             db.execute("PRAGMA journal_mode = WAL")
-            start = f"INSERT INTO meta VALUES ('id', '{uuid.uuid4()}'), ('generation', 0);"
-            db.executescript(f"BEGIN; {_SCHEMA} {start} {_MIGRATION} PRAGMA user_version = {FORMAT}; COMMIT;")
-        elif found == 1:  # one transaction, so a kill leaves either format whole
-            leftovers = "REPLACE INTO meta VALUES ('to_erase', 'free pages');"
-            db.executescript(f"BEGIN; {_MIGRATION} {leftovers} PRAGMA user_version = {FORMAT}; COMMIT;")
+        if found < FORMAT:  # in one transaction, so that a kill leaves either format whole
+            db.executescript(f"BEGIN; {''.join(_STEPS[found:])} PRAGMA user_version = {FORMAT}; COMMIT;")
         db.execute("PRAGMA synchronous = NORMAL")
         yield db
 
@@ -127,6 +185,16 @@ def uri(path: PurePath) -> str:
     """SQLite refuses a host in a URI, so a UNC path's server goes into the path."""
     posix = quote(os.fsencode(path.as_posix()), safe="/:")
     return f"file://{posix if posix.startswith('/') else f'/{posix}'}"
+
+
+def _view_as_current(db: sqlite3.Connection, found: int) -> None:
+    """An older format is read as it is, through views: a reader may have no right to write."""
+    lacking: dict[str, list[str]] = {}
+    for later in range(found + 1, FORMAT + 1):
+        for table, columns in _NEW_COLUMNS[later].items():
+            lacking.setdefault(table, []).append(columns)
+    for table, blanks in lacking.items():
+        db.execute(f"CREATE TEMP VIEW {table} AS SELECT *, {', '.join(blanks)} FROM main.{table}")
 
 
 def _format(db: sqlite3.Connection, folder: Path) -> int:

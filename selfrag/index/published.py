@@ -11,12 +11,15 @@ from typing import Any
 import numpy as np
 
 from selfrag.errors import StorageError
-from selfrag.filters import Filter, is_within, spellings
+from selfrag.filters import Filter
 from selfrag.index import catalogue
-from selfrag.index.chroma_server import BATCH, ChromaServer, condition, tag_key
+from selfrag.index.chroma_server import BATCH, ChromaServer, Record, condition, tag_key
 from selfrag.index.database import FORMAT
-from selfrag.index.embedder_choice import EmbedderChoice
+from selfrag.index.embedder_choice import EmbedderChoice, Recorded
+from selfrag.index.paths import Origin, within
+from selfrag.index.selection import Selector
 from selfrag.index.store import Store, text_digest
+from selfrag.outbound import announce
 from selfrag.records import Collection, Passage
 
 OPEN = 2**31 - 1  # the last edition of a record that is still current
@@ -26,7 +29,8 @@ MAX_SUBJECT_BYTES = 1000
 class Published:
     def __init__(self, url: str, embedders: EmbedderChoice) -> None:
         self._server, self._embedders = ChromaServer(url), embedders
-        self._places: tuple[str, list[Passage]] = "", []
+        self.name = self._server.name
+        self._places: tuple[str, list[Record]] = "", []
 
     def publish(self, store: Store, replace: bool) -> None:
         collection, before = self._server.open(create=True)
@@ -36,14 +40,15 @@ class Published:
                 f"{self._server.name} holds another index; set SELFRAG_CHROMA_COLLECTION to a new name, "
                 "or pass --replace-published to replace it."
             )
-        if held:
-            self._embedders.matching(before["embedder"], self._server.name)
-        described = catalogue.describe(store, Filter(), None)
-        del described["files"]  # Chroma's metadata holds no lists
-        described["subject"] = described["subject"].encode()[:MAX_SUBJECT_BYTES].decode(errors="ignore")
+        if held and before["embedder"] != store.meta("embedder"):
+            raise StorageError(
+                f"{self.name} was embedded with {before['embedder']}, not {store.meta('embedder')}; "
+                "set SELFRAG_CHROMA_COLLECTION to a new name."
+            )
+        announce(self._server.host)
+        store.set_meta("published_at", self.name)
         current = before.get("edition", 0)
-        after = {key: store.meta(key) or "" for key in ("embedder", "dimensions")}
-        after |= {"format": FORMAT, "index": store.meta("id"), **described, "edition": current}
+        after = _collection_metadata(store) | {"edition": current}
         if before != after:
             if "edition" not in before:  # format 1 had no editions: its records become edition 0
                 self._server.set_editions(collection, list(held), 0, OPEN)
@@ -58,22 +63,32 @@ class Published:
     def _stage(self, store: Store, collection: str, held: dict[str, tuple[int, int]], current: int) -> None:
         """Make edition `current` + 1, whatever an interrupted publish has left, and leave `current` as it is."""
         live = {name: last for name, (first, last) in held.items() if first <= current <= last}
-        pairs, wanted = iter(store.passage_vectors()), set()
+        pairs = iter(store.passage_vectors())
+        wanted: set[str] = set()
         while vector_ids := dict(islice(pairs, BATCH)):
-            passages = store.passages(vector_ids)
-            for each in passages.values():  # a new date or new metadata makes a new record
-                each["id"] = text_digest(repr(each)).hex()[:16]
-            wanted |= {each["id"] for each in passages.values()}
-            if new := {each["id"]: number for number, each in passages.items() if each["id"] not in live}.values():
-                vectors = [
-                    np.frombuffer(each, np.float32).tolist() for each in store.vectors(vector_ids[n] for n in new)
-                ]
-                self._server.add(collection, [passages[n] for n in new], vectors, current + 1, OPEN)
+            roots = store.root_of_each(vector_ids)
+            records, numbers = [], []
+            for number, passage in store.passages(vector_ids).items():
+                record = Record(passage, roots[number])
+                passage["id"] = text_digest(repr(record)).hex()[:16]  # so a new date or new metadata makes a new record
+                if passage["id"] not in live and passage["id"] not in wanted:
+                    records.append(record)
+                    numbers.append(vector_ids[number])
+                wanted.add(passage["id"])
+            if records:
+                vectors = [np.frombuffer(each, np.float32).tolist() for each in store.vectors(numbers)]
+                self._server.add(collection, records, vectors, current + 1, OPEN)
         self._server.delete(
             collection, [name for name, (first, _) in held.items() if first > current and name not in wanted]
         )
         self._server.set_editions(collection, [name for name in live.keys() & wanted if live[name] != OPEN], None, OPEN)
         self._server.set_editions(collection, list(live.keys() - wanted), None, current)
+
+    def tenant_key(self) -> str | None:
+        return self._open()[1].get("tenant_key") or None
+
+    def probe(self) -> None:
+        self._embedders.query_vector("probe", Recorded.read(self._open()[1].get), self.name)
 
     def describe(self, wanted: Filter) -> Collection:
         _, metadata = self._open()
@@ -86,7 +101,7 @@ class Published:
         }
 
     def listing(self, wanted: Filter) -> catalogue.Listing:
-        admitted = {each["source"]: each for each in self._all_places() if _admits(wanted, each)}
+        admitted = {each.passage["source"]: each.passage for each in self._admitted_places(wanted)}
         documents: list[catalogue.Listed] = [
             {
                 "id": catalogue.document_id(str(source).encode()),
@@ -104,40 +119,56 @@ class Published:
     def search(self, query: str, k: int, wanted: Filter) -> list[Passage]:
         while True:
             collection, metadata = self._open()
-            vector = self._embedders.query_vector(
-                query, metadata["embedder"], metadata["dimensions"], self._server.name
-            )
+            vector = self._embedders.query_vector(query, Recorded.read(metadata.get), self.name)
             where = self._conditions(wanted, metadata)
             found = [] if where is None else self._server.nearest(collection, vector.tolist(), k, where)
             if self._open()[1].get("edition") == metadata.get("edition"):  # else its records were going meanwhile
                 break
         if not found and not wanted:
             raise StorageError(f"{self._server.name} is empty; run `selfrag ingest` with the same SELFRAG_CHROMA_URL.")
-        return [each for each in found if _admits(wanted, each)]
+        return self._admitted(found, wanted)
 
     def recall(self, names: list[str], wanted: Filter) -> list[Passage]:
-        found = {each["id"]: each for each in self._server.passages(self._open()[0], names) if _admits(wanted, each)}
+        found = {each["id"]: each for each in self._admitted(self._server.passages(self._open()[0], names), wanted)}
         return [found[name] for name in names] if len(found) == len(names) else []
 
     def _conditions(self, wanted: Filter, metadata: dict[str, Any]) -> list[dict[str, Any]] | None:
         """None if nothing can match."""
-        choices: list[list[dict[str, Any]]] = [
-            [{tag_key(key, value): True} for value in values] for key, values in wanted.where
-        ]
-        for paths in map(spellings, wanted.within):
-            sources = {each["source"] for each in self._all_places() if is_within(each["source"], paths)}
-            choices.append([{"source": {"$in": sorted(map(str, sources))}}] if sources else [])
-        return [*_current(metadata), *(condition("$or", each) for each in choices)] if all(choices) else None
+        conditions = _current(metadata)
+        for key, values in wanted.where:
+            if not values:
+                return None
+            conditions.append(condition("$or", [{tag_key(key, value): True} for value in values]))
+        if wanted.within:
+            sources = sorted({str(each.passage["source"]) for each in self._admitted_places(wanted)})
+            if not sources:
+                return None
+            conditions.append({"source": {"$in": sources}})
+        return conditions
 
-    def _all_places(self) -> list[Passage]:
-        """One passage, without its text, for each source and metadata."""
+    def _admitted(self, passages: list[Passage], wanted: Filter) -> list[Passage]:
+        tagged = [each for each in passages if _has_the_tags(each, wanted)]
+        if not wanted.within:
+            return tagged
+        sources = {each.passage["source"] for each in self._admitted_places(wanted)}
+        return [each for each in tagged if each["source"] in sources]
+
+    def _admitted_places(self, wanted: Filter) -> list[Record]:
+        places = [each for each in self._all_places() if _has_the_tags(each.passage, wanted)]
+        for paths in wanted.within:
+            named = within(paths, set(map(_origin, places)))
+            places = [each for each in places if _origin(each) in named]
+        return places
+
+    def _all_places(self) -> list[Record]:
+        """One record, without its text, for each that a filter can tell from the rest."""
         collection, metadata = self._open()
-        if self._places[0] != (version := f"{metadata['version']} {metadata.get('edition')}"):
-            found = self._server.places(collection, _current(metadata))
-            self._places = (
-                version,
-                list({json.dumps([each["source"], each.get("metadata")]): each for each in found}.values()),
-            )
+        version = f"{metadata['version']} {metadata.get('edition')}"
+        if self._places[0] != version:
+            distinct = {}
+            for record in self._server.places(collection, _current(metadata)):
+                distinct[json.dumps([record.root, _tags(record.passage)])] = record
+            self._places = version, list(distinct.values())
         return self._places[1]
 
     def _open(self) -> tuple[str, dict[str, Any]]:
@@ -154,6 +185,30 @@ def _current(metadata: dict[str, Any]) -> list[dict[str, Any]]:
     return [] if edition is None else [{"first": {"$lte": edition}}, {"last": {"$gte": edition}}]
 
 
-def _admits(wanted: Filter, passage: Passage) -> bool:
-    identity = {"title": passage.get("title"), "date": passage.get("date")}
-    return wanted.admits(passage["source"], passage.get("metadata", {}) | identity)
+def _collection_metadata(store: Store) -> dict[str, Any]:
+    """What a replica needs to know of the whole index. With a tenant key, no titles: nobody may see them all."""
+    described = catalogue.described(catalogue.listing(store, Selector().select(store, Filter())), store.version())
+    subject = "" if store.meta("tenant_key") else described["subject"]
+    metadata = {key: store.meta(key) or "" for key in ("embedder", "dimensions", "tenant_key")}
+    if (url := store.meta("embedder_url")) is not None:
+        metadata["embedder_url"] = url
+    return metadata | {
+        "format": FORMAT,
+        "index": store.meta("id"),
+        "subject": subject.encode()[:MAX_SUBJECT_BYTES].decode(errors="ignore"),
+        "version": described["version"],
+        "unread_files": described["unread_files"],
+    }
+
+
+def _origin(record: Record) -> Origin:
+    return Origin(record.passage["source"], record.root)
+
+
+def _tags(passage: Passage) -> dict[str, Any]:
+    identity = {"source": passage["source"], "title": passage.get("title"), "date": passage.get("date")}
+    return passage.get("metadata", {}) | identity
+
+
+def _has_the_tags(passage: Passage, wanted: Filter) -> bool:
+    return wanted.holds_for(_tags(passage))

@@ -12,6 +12,11 @@ class Skipped(TypedDict):
     reason: str
 
 
+class SetAside(TypedDict):
+    path: str  # a folder that looks unmounted
+    files: int  # that are kept from it, but not searched
+
+
 @dataclass
 class SyncReport:
     added: int = 0
@@ -20,5 +25,6 @@ class SyncReport:
     removed: int = 0
     embedded: int = 0  # passages
     skipped: list[Skipped] = field(default_factory=list)  # files that were not read, or only in part
+    set_aside: list[SetAside] = field(default_factory=list)
     files: int = 0  # this and `passages` count the whole index, afterwards
     passages: int = 0

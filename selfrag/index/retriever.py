@@ -5,10 +5,10 @@ from typing import Any
 
 from langchain_core.documents import Document
 from langchain_core.retrievers import BaseRetriever
-from langchain_core.runnables.config import run_in_executor
+from langchain_core.runnables.config import RunnableConfig, ensure_config, run_in_executor
 from pydantic import Field
 
-from selfrag.filters import Filter
+from selfrag.filters import Filter, in_force
 from selfrag.index.shelf import Shelf
 from selfrag.records import Collection, Excerpt, Passage, document_metadata
 
@@ -21,6 +21,10 @@ class IndexRetriever(BaseRetriever):
 
     def narrowed(self, search_kwargs: Mapping[str, Any]) -> "IndexRetriever":
         return self.model_copy(update={"narrowing": self.narrowing.narrowed(search_kwargs)})
+
+    @property
+    def index_name(self) -> str:
+        return self.shelf.name
 
     def describe(self) -> Collection:
         return self.shelf.describe(self.filter)
@@ -35,9 +39,21 @@ class IndexRetriever(BaseRetriever):
     def filter(self) -> Filter:
         return self.narrowing.narrowed(self.search_kwargs)
 
+    def invoke(self, input: str, config: RunnableConfig | None = None, **given: Any) -> list[Document]:
+        return BaseRetriever.invoke(self._configured(config), input, config, **given)
+
+    async def ainvoke(self, input: str, config: RunnableConfig | None = None, **given: Any) -> list[Document]:
+        return await BaseRetriever.ainvoke(self._configured(config), input, config, **given)
+
+    def _configured(self, config: RunnableConfig | None) -> "IndexRetriever":
+        """With the `search_kwargs` of a run's config, unless our graph is the caller: that has read them already."""
+        search_kwargs = ensure_config(config).get("configurable", {}).get("search_kwargs")
+        return self if search_kwargs is None or in_force() else self.narrowed(search_kwargs)
+
     def _get_relevant_documents(self, query: str, *, run_manager: Any, **given: Any) -> list[Document]:
+        given.pop("verbose", None)  # LangChain's own
         k = given.get("k") or self.search_kwargs.get("k") or self.k
-        found = self.shelf.search(query, k, self.filter.narrowed({key: given.get(key) for key in ("filter", "in")}))
+        found = self.shelf.search(query, k, self.filter.narrowed(given))
         return [
             Document(each["text"], id=each.get("document_id", each["id"]), metadata=document_metadata(each))
             for each in found

@@ -3,18 +3,18 @@
 import json
 import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from threading import Lock
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 from cachetools import LRUCache
 
 from selfrag.errors import InputError
-from selfrag.filters import Filter
-from selfrag.index import catalogue, database, naming
-from selfrag.index.embedder_choice import EmbedderChoice
+from selfrag.filters import Filter, in_force
+from selfrag.index import catalogue, database, naming, tenants
+from selfrag.index.embedder_choice import EmbedderChoice, Recorded
 from selfrag.index.search import hybrid_search
 from selfrag.index.selection import Selection, Selector
 from selfrag.index.store import Store, text_digest
@@ -27,9 +27,27 @@ if TYPE_CHECKING:
 CHECK_PAUSE = 20  # times as long as the last check took
 
 
+class _View(NamedTuple):
+    """The index at one moment, as far as a filter lets it be seen."""
+
+    store: Store
+    selection: Selection | None  # None: all of it
+
+    def allows(self, passage_id: int) -> bool:
+        return self.selection is None or bool(self.selection.has_passage[passage_id])
+
+    def passages(self, ids: Iterable[int]) -> list[Passage]:
+        """Those that are allowed, in reading order."""
+        found = self.store.passages(filter(self.allows, ids))
+        return [found[number] for number in sorted(found)]
+
+
 class Shelf:
-    def __init__(self, path: Path, embedders: EmbedderChoice, published: "Published | None") -> None:
-        self.path, self._embedders, self._published = path, embedders, published
+    def __init__(
+        self, path: Path, embedders: EmbedderChoice, published: "Published | None", tenant_key: str | None
+    ) -> None:
+        self.path, self._embedders, self._published, self._given_key = path, embedders, published, tenant_key
+        self.name = published.name if published else str(path)  # the same for every Index on the same documents
         self._vectors, self._selector = VectorSearch(path), Selector()
         self._descriptions: LRUCache[tuple[str, Filter], Collection] = LRUCache(256)
         self._lock, self._next_check = Lock(), -math.inf
@@ -39,74 +57,103 @@ class Shelf:
         if not isinstance(k, int) or k < 1:
             raise InputError(f"k is {k}; ask for at least one passage.")
         if self._published:
-            return self._published.search(query, k, wanted)
-        with self._reading() as store:
-            vector = self._embedders.query_vector(query, store.meta("embedder"), store.meta("dimensions"), self.path)
-            return hybrid_search(store, self._vectors, query, vector, k, self._select(store, wanted))
+            return self._published.search(query, k, self._for_replica(self._published, wanted))
+        with self._view(wanted) as (store, selection):
+            vector = self._embedders.query_vector(query, Recorded.read(store.meta), self.path)
+            return hybrid_search(store, self._vectors, query, vector, k, selection)
 
     def describe(self, wanted: Filter) -> Collection:
         """Its version differs from one filter to another, so that nothing remembered passes between them."""
-        mark = f":{text_digest(json.dumps(wanted)).hex()}" if wanted else ""
         if self._published:
+            wanted = self._for_replica(self._published, wanted)
             described = self._published.describe(wanted)
-            return described | {"version": described["version"] + mark}
-        with self._reading() as store, self._lock:
-            if (key := (store.version(), wanted)) not in self._descriptions:
-                described = catalogue.describe(store, wanted, self._select(store, wanted))
-                self._descriptions[key] = described | {"version": store.version() + mark}
-            return self._descriptions[key]
+        else:
+            with self._reading() as store, self._lock:
+                wanted = self._in_full(wanted, store.meta("tenant_key"))
+                key = store.version(), wanted
+                if key not in self._descriptions:
+                    found = catalogue.listing(store, self._select(store, wanted))
+                    self._descriptions[key] = catalogue.described(found, store.version())
+                described = self._descriptions[key]
+        mark = f":{text_digest(json.dumps(wanted)).hex()}" if wanted else ""
+        return described | {"version": described["version"] + mark}
 
     def listing(self, wanted: Filter) -> catalogue.Listing:
         if self._published:
-            return self._published.listing(wanted)
-        with self._reading() as store:
-            return catalogue.listing(store, wanted, self._select(store, wanted))
+            return self._published.listing(self._for_replica(self._published, wanted))
+        with self._view(wanted) as (store, selection):
+            return catalogue.listing(store, selection)
 
-    def open_original(self, name: str) -> tuple[BinaryIO, str] | None:
+    def open_original(self, name: str, wanted: Filter) -> tuple[BinaryIO, str] | None:
         if self._published:
             return None
-        with self._reading() as store:
-            return catalogue.open_original(store, name)
+        with self._view(wanted) as (store, selection):
+            return catalogue.open_original(store, name, selection)
 
     def read(self, name: str, section: str | None, wanted: Filter) -> Excerpt | None:
         """A file, or a section with its subsections. None unless the names fit exactly one file, and some of it."""
         if self._published:
             return None
-        with self._reading() as store:
-            selection = self._select(store, wanted)
-            source = naming.source_named(name, store.sources(selection.files if selection else None))
+        with self._view(wanted) as view:
+            source = naming.source_named(name, view.store.sources(view.selection.files if view.selection else None))
             if source is None:
                 return None
             numbers = []
-            for number, headings in store.sections(source).items():
-                is_allowed = selection is None or selection.has_passage[number]
-                if is_allowed and (not section or naming.is_under(headings, section)):
+            for number, headings in view.store.sections(source).items():
+                if view.allows(number) and (not section or naming.is_under(headings, section)):
                     numbers.append(number)
-            return Excerpt(self._admitted(store, numbers[:MOST_READ], wanted), len(numbers)) if numbers else None
+            return Excerpt(view.passages(numbers[:MOST_READ]), len(numbers)) if numbers else None
 
     def recall(self, keys: Sequence[Sequence[Any]], wanted: Filter) -> list[Passage]:
         """The passages of these sources and ids; none unless all are there."""
+        names = [name for _, name in keys]
         if self._published:
-            return self._published.recall([name for _, name in keys], wanted)
+            return self._published.recall(names, self._for_replica(self._published, wanted))
+        found: dict[str, Passage] = {}
+        with self._view(wanted) as view:
+            for source in {source for source, _ in keys}:
+                found |= {each["id"]: each for each in view.passages(view.store.of_source(source))}
+        return [found[name] for name in names] if found.keys() >= set(names) else []
+
+    def probe(self) -> None:
+        """Raise now what the first question would, such as an empty index or another embedder. It reads no document."""
+        if self._published:
+            self._published.probe()
+            return
         with self._reading() as store:
-            numbers = [number for source in {source for source, _ in keys} for number in store.of_source(source)]
-            found = {each["id"]: each for each in self._admitted(store, numbers, wanted)}
-        return [found[name] for _, name in keys] if all(name in found for _, name in keys) else []
+            self._embedders.query_vector("probe", Recorded.read(store.meta), self.path)
 
     def check(self) -> None:
-        """For a health probe, which comes too often to read a large index each time."""
-        if not self._published and (started := time.monotonic()) > self._next_check:
-            with self._reading() as store:
+        """For a health probe, which comes too often to read every page of a large index each time."""
+        if self._published:
+            self._published.tenant_key()
+            return
+        with self._reading() as store:
+            if (started := time.monotonic()) > self._next_check:
                 database.check(store.db, self.path)
-            self._next_check = started + CHECK_PAUSE * (time.monotonic() - started)
+                self._next_check = started + CHECK_PAUSE * (time.monotonic() - started)
 
-    def _admitted(self, store: Store, numbers: list[int], wanted: Filter) -> list[Passage]:
-        selection = self._select(store, wanted)
-        found = store.passages(each for each in numbers if not selection or selection.has_passage[each])
-        return [found[number] for number in sorted(found)]
+    def _in_full(self, wanted: Filter, stored_key: str | None) -> Filter:
+        """With the filter of a question that is under way: all of it on its own index, and its tenant on another."""
+        key = tenants.key_in_force(stored_key, self._given_key)
+        if order := in_force():
+            if order.index_name == self.name:
+                wanted = wanted.joined(order.wanted)
+            elif not wanted.on_key(key):
+                wanted = wanted.joined(order.wanted.on_key(key))
+        tenants.require_pin(key, wanted)
+        return wanted
+
+    def _for_replica(self, published: "Published", wanted: Filter) -> Filter:
+        return self._in_full(wanted, published.tenant_key())
 
     def _select(self, store: Store, wanted: Filter) -> Selection | None:
-        return self._selector.select(store, wanted) if wanted else None
+        return self._selector.select(store, wanted) if wanted or store.has_set_aside() else None
+
+    @contextmanager
+    def _view(self, wanted: Filter) -> Iterator[_View]:
+        with self._reading() as store:
+            yield _View(store, self._select(store, self._in_full(wanted, store.meta("tenant_key"))))
 
     @contextmanager
     def _reading(self) -> Iterator[Store]:

@@ -5,14 +5,19 @@ import json
 import os
 import re
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from selfrag.index import lexical, old_tables
 from selfrag.records import ID_KEY, Chunk, Identity, Passage, Portion, own_keys
 from selfrag.text.clean import encodable
+
+NO_TENANT = ""  # every file's, in an index with no tenant key
+_IS_THE_FILE = "tenant = ? AND path = ?"
+
+Change = Literal["added", "updated", "unchanged"]
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,27 @@ class FileRecord:
     reader: str = ""
     problem: str | None = None
     metadata: str | None = None  # the user's, as JSON
+    tenant: str = NO_TENANT
+
+    @property
+    def key(self) -> tuple[str, bytes]:
+        """What identifies it, in the order of _IS_THE_FILE."""
+        return self.tenant, os.fsencode(self.path)
+
+
+class Held(NamedTuple):
+    """A passage without its text, or a file that has none."""
+
+    file: int
+    passage: int | None
+    tenant: str
+    path: str
+    source: str | None
+    metadata: dict[str, Any]
+
+    @property
+    def document_id(self) -> str | None:
+        return self.metadata.get(ID_KEY)
 
 
 def text_digest(text: str) -> bytes:
@@ -60,25 +86,65 @@ class Store:
         return f"{self.meta('id')}:{self.meta('generation')}"
 
     def count_passages(self) -> int:
-        return int(self.db.execute("SELECT count(*) FROM passages").fetchone()[0])
+        query = "SELECT count(*) FROM passages WHERE file_id NOT IN (SELECT id FROM files WHERE set_aside IS NOT NULL)"
+        return int(self.db.execute(query).fetchone()[0])
+
+    def has_set_aside(self) -> bool:
+        return self.db.execute("SELECT 1 FROM files WHERE set_aside IS NOT NULL LIMIT 1").fetchone() is not None
 
     def is_empty(self) -> bool:
         return self.db.execute("SELECT 1 FROM passages LIMIT 1").fetchone() is None
 
-    def files(self) -> dict[str, FileRecord]:
-        rows = self.db.execute("SELECT path, root, source, stamp, reader, problem, metadata FROM files ORDER BY path")
+    def tenants(self) -> list[str]:
+        return [tenant for (tenant,) in self.db.execute("SELECT DISTINCT tenant FROM files")]
+
+    def roots(self) -> list[str]:
+        return [os.fsdecode(root) for (root,) in self.db.execute("SELECT DISTINCT root FROM files WHERE length(root)")]
+
+    def files(self, tenant: str) -> dict[str, FileRecord]:
+        rows = self.db.execute(
+            "SELECT path, root, source, stamp, reader, problem, metadata, tenant FROM files "
+            "WHERE tenant = ? ORDER BY path",
+            [tenant],
+        )
         return {
             os.fsdecode(path): FileRecord(os.fsdecode(path), os.fsdecode(root), *rest) for path, root, *rest in rows
         }
 
     def count_files(self) -> int:
-        return int(
-            self.db.execute("SELECT count(*) FROM files WHERE id IN (SELECT file_id FROM passages)").fetchone()[0]
-        )
+        query = "SELECT count(*) FROM files WHERE set_aside IS NULL AND id IN (SELECT file_id FROM passages)"
+        return int(self.db.execute(query).fetchone()[0])
 
-    def has_passages(self, path: str) -> bool:
-        query = "SELECT 1 FROM passages JOIN files ON files.id = file_id WHERE path = ? LIMIT 1"
-        return self.db.execute(query, [os.fsencode(path)]).fetchone() is not None
+    def has_passages(self, file: FileRecord) -> bool:
+        query = f"SELECT 1 FROM passages JOIN files ON files.id = file_id WHERE {_IS_THE_FILE} LIMIT 1"
+        return self.db.execute(query, file.key).fetchone() is not None
+
+    def paths_with_passages(self, tenant: str) -> set[str]:
+        query = "SELECT path FROM files WHERE tenant = ? AND id IN (SELECT file_id FROM passages)"
+        return {os.fsdecode(path) for (path,) in self.db.execute(query, [tenant])}
+
+    def holds_files_from(self, path: Path) -> bool:
+        folder = os.fsencode(path / "_")[:-1]  # with its separator
+        query = "SELECT 1 FROM files WHERE path = ? OR substr(path, 1, ?) = ? LIMIT 1"
+        return self.db.execute(query, [os.fsencode(path), len(folder), folder]).fetchone() is not None
+
+    def held_documents(self, tenants: Collection[str]) -> list[Held]:
+        """What these tenants have handed over in Python."""
+        return self._held("NOT length(root) AND tenant IN (SELECT value FROM json_each(?))", list(tenants))
+
+    def held_files(self, file_ids: Sequence[int]) -> list[Held]:
+        return self._held("files.id IN (SELECT value FROM json_each(?))", file_ids)
+
+    def _held(self, condition: str, values: Sequence[object]) -> list[Held]:
+        rows = self.db.execute(
+            "SELECT files.id, passages.id, tenant, path, source, files.metadata, passages.metadata "
+            f"FROM files LEFT JOIN passages ON files.id = file_id WHERE {condition}",
+            [json.dumps(values)],
+        )
+        return [
+            Held(file, passage, tenant, os.fsdecode(path), source, json.loads(shared or "{}") | json.loads(own or "{}"))
+            for file, passage, tenant, path, source, shared, own in rows
+        ]
 
     def passages(self, ids: Iterable[int]) -> dict[int, Passage]:
         rows = self.db.execute(
@@ -130,8 +196,15 @@ class Store:
         return [row[0] for row in self.db.execute(query, [source])]
 
     def passage_vectors(self) -> list[tuple[int, int]]:
-        """(passage id, vector id) for every passage."""
-        return self.db.execute("SELECT id, vector_id FROM passages").fetchall()
+        """(passage id, vector id) for every passage that is not set aside."""
+        query = "SELECT passages.id, vector_id FROM passages JOIN files ON files.id = file_id WHERE set_aside IS NULL"
+        return self.db.execute(f"{query} ORDER BY 1").fetchall()
+
+    def root_of_each(self, passage_ids: Iterable[int]) -> dict[int, str]:
+        query = "SELECT passages.id, root FROM passages JOIN files ON files.id = file_id "
+        query += "WHERE passages.id IN (SELECT value FROM json_each(?))"
+        rows = self.db.execute(query, [json.dumps(list(passage_ids))])
+        return {number: encodable(os.fsdecode(root)) for number, root in rows}
 
     def passages_of_vectors(self, vector_ids: Iterable[int]) -> list[int]:
         """One passage for each vector in use: any others are copies of it."""
@@ -158,20 +231,24 @@ class Store:
         with self.db:
             self.db.executemany("INSERT OR IGNORE INTO vectors (digest, vector) VALUES (?, ?)", rows)
 
-    def put_file(self, file: FileRecord, identity: Identity, chunks: Sequence[Chunk]) -> bool:
-        """Replace a file whole, and say whether it changed. Its vectors must be stored already."""
-        names, path = f"{_name_words(file)} {identity.title}", os.fsencode(file.path)
+    def put_file(self, file: FileRecord, identity: Identity, chunks: Sequence[Chunk]) -> Change:
+        """Replace a file whole. Its vectors must be stored already."""
+        names = f"{_name_words(file)} {identity.title}"
         digest = text_digest(repr((chunks, identity, names, file.metadata))).hex()
         with self.db:
-            old = self.db.execute("SELECT id, digest, problem FROM files WHERE path = ?", [path]).fetchone()
-            place = [old and old[0], path, os.fsencode(file.root), file.source, identity.title if chunks else ""]
+            self._bring_back(file)
+            old = self.db.execute(f"SELECT id, digest, problem FROM files WHERE {_IS_THE_FILE}", file.key).fetchone()
+            row = vars(file) | identity._asdict() | {"id": old[0] if old else None, "digest": digest}
+            row |= {"path": os.fsencode(file.path), "root": os.fsencode(file.root)}
+            row["title"] = identity.title if chunks else ""
             file_id = self.db.execute(
-                "REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, strftime('%Y-%m-%dT%H:%M:%SZ'))",
-                [*place, file.stamp, file.reader, digest, file.problem, identity.date, identity.version, file.metadata],
+                "REPLACE INTO files VALUES (:id, :path, :root, :source, :title, :stamp, :reader, :digest, :problem, "
+                ":date, :version, :metadata, strftime('%Y-%m-%dT%H:%M:%SZ'), :tenant, NULL)",
+                row,
             ).lastrowid
             if old and old[1:] == (digest, file.problem):
-                return False
-            self._clear(path)
+                return "unchanged"
+            self._delete_passages(self._passage_ids(file))
             for chunk in chunks:
                 extras = [each and json.dumps(each) for each in (chunk.part, chunk.metadata)]
                 passage_id = self.db.execute(
@@ -179,56 +256,97 @@ class Store:
                     [file_id, text_digest(chunk.embedded), chunk.page, chunk.section, chunk.text, *extras],
                 ).lastrowid
                 lexical.add(self.db, passage_id, f"{names} {chunk.section or ''}", chunk.text)
-        return True
+        return "updated" if old else "added"
 
     def note_problem(self, file: FileRecord) -> None:
-        """The file keeps its passages, and is read again next time."""
+        """The file keeps its passages, under its latest metadata, and is read again next time."""
         with self.db:
-            self.db.execute(
-                "UPDATE files SET stamp = '', problem = ? WHERE path = ?", [file.problem, os.fsencode(file.path)]
+            changed = self.db.execute(
+                f"UPDATE files SET stamp = '', digest = '', problem = ?, metadata = ? WHERE {_IS_THE_FILE} "
+                "AND (problem, metadata) IS NOT (?, ?)",
+                [file.problem, file.metadata, *file.key, file.problem, file.metadata],
             )
+            if changed.rowcount:
+                self.advance()
 
-    def remove_files(self, paths: Iterable[str]) -> None:
+    def set_aside(self, folders: Mapping[FileRecord, str]) -> None:
+        """Keep these files out of every search, each with the folder that looks unmounted."""
+        query = f"UPDATE files SET set_aside = ? WHERE {_IS_THE_FILE} AND set_aside IS NOT ?"
         with self.db:
-            for path in map(os.fsencode, paths):
-                self._clear(path)
-                self.db.execute("DELETE FROM files WHERE path = ?", [path])
+            for file, folder in folders.items():
+                if self.db.execute(query, [folder, *file.key, folder]).rowcount:
+                    self.advance()
 
-    def remove_documents(self, keys: dict[str, str]) -> None:
-        """The passages of each document id, unless they are under its key, which is about to be replaced."""
-        query = f"SELECT passages.id, path, json_extract(passages.metadata, '$.{ID_KEY}') AS name FROM passages "
-        query += "JOIN files ON files.id = file_id WHERE name IS NOT NULL"
+    def bring_back(self, files: Iterable[FileRecord]) -> None:
         with self.db:
-            for number, path, name in self.db.execute(query).fetchall():
-                if name in keys and os.fsdecode(path) != keys[name]:
-                    self.db.execute("DELETE FROM words WHERE rowid = ?", [number])
-                    self.db.execute("DELETE FROM passages WHERE id = ?", [number])
-                    self.db.execute("UPDATE files SET digest = '' WHERE path = ?", [path])
-                    self.db.execute("INSERT OR IGNORE INTO meta VALUES ('to_erase', 'words')")
-                    self._advance()
+            for file in files if self.has_set_aside() else []:
+                self._bring_back(file)
 
-    def move_files(self, paths: dict[str, str], root: str) -> None:
+    def remove_files(self, files: Iterable[FileRecord]) -> None:
         with self.db:
-            for old, new in paths.items():
+            for file in files:
+                self._delete_passages(self._passage_ids(file))
+                self.db.execute(f"DELETE FROM files WHERE {_IS_THE_FILE}", file.key)
+                self._note_text_to_erase()
+
+    def remove_passages(self, doomed: Collection[Held]) -> int:
+        """A file goes with its last passage. Returns how many files went."""
+        if not doomed:
+            return 0
+        files = [[file] for file in {each.file for each in doomed}]
+        with self.db:
+            self._delete_passages([each.passage for each in doomed if each.passage is not None])
+            self._note_text_to_erase()
+            self.db.executemany("UPDATE files SET digest = '' WHERE id = ?", files)
+            emptied = "DELETE FROM files WHERE id = ? AND NOT EXISTS (SELECT 1 FROM passages WHERE file_id = files.id)"
+            return self.db.executemany(emptied, files).rowcount
+
+    def move_files(self, moves: Mapping[FileRecord, Path], root: Path) -> None:
+        with self.db:
+            for file, new in moves.items():
                 self.db.execute(
-                    "UPDATE OR IGNORE files SET path = ?, root = ?, source = ?, stamp = '' WHERE path = ?",
-                    [os.fsencode(new), os.fsencode(root), encodable(new), os.fsencode(old)],
+                    f"UPDATE OR IGNORE files SET path = ?, root = ?, source = ?, stamp = '' WHERE {_IS_THE_FILE}",
+                    [os.fsencode(new), os.fsencode(root), encodable(str(new)), *file.key],
                 )
-                self._advance()
+                self.advance()
+
+    def share_out(self, file_id: int, passages: Mapping[str, Sequence[int]]) -> None:
+        """Turn a file of no tenant into one for each of these tenants, with its passages. The caller commits."""
+        for tenant, ids in passages.items():
+            copy = self.db.execute(
+                "INSERT INTO files SELECT NULL, path, root, source, title, stamp, reader, digest, problem, date, "
+                "version, metadata, read_at, ?, set_aside FROM files WHERE id = ?",
+                [tenant, file_id],
+            ).lastrowid
+            self.db.executemany("UPDATE passages SET file_id = ? WHERE id = ?", [[copy, each] for each in ids])
+        self.db.execute("DELETE FROM files WHERE id = ?", [file_id])
 
     def drop_unused_vectors(self) -> None:
         unused = "FROM vectors WHERE NOT EXISTS (SELECT 1 FROM passages WHERE vector_id = vectors.id)"
         with self.db:
             # The inner query reads only the small digest index.
             if self.db.execute(f"DELETE FROM vectors WHERE id IN (SELECT id {unused} ORDER BY digest)").rowcount:
-                self._advance()
+                self.advance()
 
-    def _clear(self, path: bytes) -> None:
-        of_file = "FROM passages WHERE file_id = (SELECT id FROM files WHERE path = ?)"
-        self.db.execute(f"DELETE FROM words WHERE rowid IN (SELECT id {of_file})", [path])
-        if self.db.execute(f"DELETE {of_file}", [path]).rowcount:
-            self.db.execute("INSERT OR IGNORE INTO meta VALUES ('to_erase', 'words')")
-        self._advance()
-
-    def _advance(self) -> None:
+    def advance(self) -> None:
+        """Give the index a new version, so that nothing remembered of the old one is used. The caller commits."""
         self.db.execute("UPDATE meta SET value = value + 1 WHERE key = 'generation'")
+
+    def _bring_back(self, file: FileRecord) -> None:
+        query = f"UPDATE files SET set_aside = NULL WHERE {_IS_THE_FILE} AND set_aside IS NOT NULL"
+        if self.db.execute(query, file.key).rowcount:
+            self.advance()
+
+    def _passage_ids(self, file: FileRecord) -> list[int]:
+        query = f"SELECT passages.id FROM files JOIN passages ON files.id = file_id WHERE {_IS_THE_FILE}"
+        return [number for (number,) in self.db.execute(query, file.key)]
+
+    def _delete_passages(self, ids: Sequence[int]) -> None:
+        if ids:
+            self.db.executemany("DELETE FROM words WHERE rowid = ?", [[each] for each in ids])
+            self.db.executemany("DELETE FROM passages WHERE id = ?", [[each] for each in ids])
+            self._note_text_to_erase()
+        self.advance()
+
+    def _note_text_to_erase(self) -> None:
+        self.db.execute("INSERT OR IGNORE INTO meta VALUES ('to_erase', 'words')")

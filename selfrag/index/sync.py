@@ -1,136 +1,282 @@
-"""Work out which files under some roots are new, changed or gone."""
+"""Make one tenant's part of the index mirror some roots: read what is new or changed, and drop what is gone."""
 
+import json
 import os
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fnmatch import fnmatch
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
+from typing import NamedTuple
 
 from selfrag import readers
 from selfrag.errors import InputError, UnreadableFile
 from selfrag.index import roots
-from selfrag.index.store import FileRecord, stamp_of
+from selfrag.index.choices import Given, Remembered, claimed_paths, kept_out
+from selfrag.index.store import NO_TENANT, FileRecord, Store, stamp_of
+from selfrag.index.tenants import tenant_of
 from selfrag.index.writer import IndexWriter
 from selfrag.readers.loaders import Reader, community_reader, plugged_in
 from selfrag.readers.outline import Outline
-from selfrag.readers.walk import Listing, matching, walk
+from selfrag.readers.walk import Listing, is_left_out, matching, walk
 from selfrag.text.clean import encodable
 
 BUILT_IN_READERS = "5"  # raise it when readers or chunking change, and the next ingest reads every file again
 _WEB_ASSETS = {".css", ".ico", ".js", ".map", ".svg", ".ttf", ".woff", ".woff2"}  # nobody misses these
 
 
+class Root(NamedTuple):
+    given: str
+    spelled: Path  # absolute, but through any link
+    real: Path
+
+    @classmethod
+    def at(cls, path: str | os.PathLike[str]) -> "Root":
+        if not isinstance(path, str | os.PathLike):
+            raise InputError(f"A {type(path).__name__} is not a path; pass each path as an argument of its own.")
+        if not os.fspath(path):
+            raise no_such_path("")
+        spelled = Path(path).expanduser().absolute()
+        return cls(os.fspath(path), spelled, Path(os.path.realpath(spelled)))
+
+    @property
+    def exists(self) -> bool:
+        return _exists(self.real)
+
+
+def no_such_path(given: str) -> InputError:
+    return InputError(f"There is no file or folder at {given!r}; check the path, and that it is mounted.")
+
+
+def by_tenant(store: Store, named: Sequence[Root], given: Given) -> dict[str, list[Root]]:
+    """Whose each root is: the metadata says, or else the one tenant that it, or a folder above it, was ingested for."""
+    key = store.meta("tenant_key")
+    if not key:
+        return {NO_TENANT: list(named)}
+    if given.metadata is not None:
+        return {tenant_of(key, given.metadata): list(named)}
+    claimed = claimed_paths(store, key)
+    grouped: dict[str, list[Root]] = {}
+    for root in named:
+        owners = next((claimed[path] for path in (root.real, *root.real.parents) if path in claimed), set())
+        tenant = next(iter(owners)) if len(owners) == 1 else tenant_of(key, {})  # which raises
+        grouped.setdefault(tenant, []).append(root)
+    return grouped
+
+
+class Readers:
+    """Which reader takes a file: a loader that was named, the user's own for its extension, or a built-in one."""
+
+    def __init__(self, loader: str | None, own: Mapping[str, Reader]) -> None:
+        self.loader, self._load = loader, community_reader(loader) if loader else None
+        self._own = plugged_in(own)
+
+    def name_for(self, path: Path) -> str:
+        return self.loader or ("own" if path.suffix.lower() in self._own else BUILT_IN_READERS)
+
+    def read(self, path: Path, *, is_named: bool) -> Outline:
+        reader = self._load or self._own.get(path.suffix.lower()) or partial(readers.read, is_named=is_named)
+        return reader(path)
+
+
 class Sync:
-    def __init__(
-        self,
-        paths: Sequence[str | os.PathLike[str]],
-        choices: roots.Choices,
-        loader: str | None,
-        own_readers: Mapping[str, Reader],
-        index_folder: Path,
-    ) -> None:
-        if not paths:
-            raise InputError("There is nothing to ingest; name a file or a folder.")
-        self._roots = {roots.existing(path): Path(path).expanduser().absolute() for path in paths}
-        self._choices, self._index_folder = choices, index_folder
-        self._loader, self._load = loader, community_reader(loader) if loader else None
-        self._own_readers = plugged_in(own_readers)
+    def __init__(self, writer: IndexWriter, tenant: str, given: Given, chosen: Readers, index_folder: Path) -> None:
+        self._writer, self._store, self._tenant = writer, writer.store, tenant
+        self._given, self._readers, self._index_folder = given, chosen, index_folder
+        self._known = self._store.files(tenant)
+        self._remembered = Remembered(self._store, tenant)
         self._named: set[Path] = set()  # files whose kind the user asked for
 
-    def run(self, writer: IndexWriter) -> None:
-        store = writer.store
-        roots.follow_move(store, self._index_folder)
-        writer.known = known = store.files()
-        for root in self._roots:
-            roots.follow_rename(store, root, known)
-        chosen = {root: roots.choices_for(store, root, self._choices) for root in self._roots}
-        listings = {root: self._list(root, choices) for root, choices in chosen.items()}
-        gone = {path for root, listing in listings.items() for path in roots.gone(root, listing, known)}
-        found = {str(path): root for root, listing in listings.items() for path in listing.files}
-        if any(roots.has_new_globs(store, root, choices) for root, choices in chosen.items()):
-            self._check_globs(listings, gone - found.keys())
-        for root, spelled in self._roots.items():
-            roots.remember(store, root, chosen[root])
-            gone |= roots.left_by_link(store, spelled, root, known)
-            unreadable = listings[root].unreadable.items()
-            writer.report.skipped += [{"path": encodable(str(path)), "reason": reason} for path, reason in unreadable]
-        stamps = {path: _stamp(path) for path in found}
-        writer.remove((gone | roots.renamed(known, stamps)) - found.keys())
-        changed, tags = [], roots.tagger(store)
-        for path, root in found.items():
-            old, reader = known.get(path), self._reader(path)
-            file = FileRecord(
-                path, old.root if old else str(root), encodable(path), stamps[path], reader, None, tags(path)
-            )
-            if old and self._is_current(old, file):
-                writer.keep(old)
-            else:
-                changed.append(file)
-        writer.files_to_do = len(changed)
-        for file in changed:
-            self._put(file, writer)
+    def run(self, named: Sequence[Root]) -> None:
+        present = [root for root in named if root.exists]
+        for root in present:
+            roots.follow_rename(self._remembered, root.real, self._known.values())
+        listings = {root.real: self._list(root.real) if root.exists else Listing() for root in named}
+        found: dict[str, Path] = {}  # each file, with its root
+        for folder, listing in listings.items():
+            found |= dict.fromkeys(map(str, listing.files), folder)
+        unlisted = self._unlisted(listings, found)
+        missing = {path: root for path, root in unlisted.items() if _is_missing(Path(path), listings[root])}
+        gone = unlisted.keys() - missing.keys()
+        self._check_new_globs({root.real: listings[root.real] for root in present}, would_remove=bool(gone))
 
-    def _list(self, root: Path, choices: roots.Choices) -> Listing:
-        listing = walk(root, include=choices.include or (), exclude=choices.exclude or (), skip=self._index_folder)
-        for pattern in choices.include or ():
+        for root in present:
+            self._remembered.remember(root.real, self._given)
+            gone |= roots.left_by_link(self._remembered, root.spelled, root.real, self._known)
+        for listing in listings.values():
+            self._report_left_out(listing)
+        stamps = {path: _stamp(path) for path in found}
+        gone |= roots.left_by_rename(self._known, stamps)
+        self._writer.remove([self._known[path] for path in gone - found.keys()])
+        nearest_folders = self._set_aside({path: root for path, root in missing.items() if path not in gone}, listings)
+        self._read_changed(found, stamps)
+        self._erase_or_keep(nearest_folders, found)
+
+    def _list(self, root: Path) -> Listing:
+        globs = self._remembered.globs(root, self._given)
+        listing = walk(root, include=globs.include, exclude=globs.exclude, skip=self._index_folder)
+        self._apply_other_choices(root, listing)
+        for pattern in globs.include:
             if re.search(r"[\w}\]]$", pattern):  # "*.py" and "Makefile" name a kind; "src/" and "*" do not
                 matches = matching(pattern, root, listing.files)
                 self._named |= {path for path in matches if fnmatch(path.name, pattern.rpartition("/")[2])}
         self._named.add(root)
-        listing.files = [
-            each for each in listing.files if self._loader or each in self._named or each.suffix not in _WEB_ASSETS
-        ]
+        if not self._readers.loader:
+            listing.files = [each for each in listing.files if each in self._named or each.suffix not in _WEB_ASSETS]
         return listing
 
-    def _check_globs(self, listings: dict[Path, Listing], gone: set[str]) -> None:
+    def _apply_other_choices(self, root: Path, listing: Listing) -> None:
+        """What was left out of a folder stays out, when a folder above it or inside it is ingested."""
+        for other in self._remembered.paths("globs"):
+            include, exclude = self._remembered.globs(other)
+            if root in other.parents and (include or exclude):
+                listing.leave_out(is_left_out(other, include, exclude))
+            elif other in root.parents and exclude:
+                is_excluded = is_left_out(other, [], exclude)
+                if not is_excluded(root):  # else the user has named the very thing
+                    listing.leave_out(is_excluded)
+        claimed = claimed_paths(self._store, self._store.meta("tenant_key"))
+        not_ours = kept_out(self._store) | claimed.keys()
+        not_ours -= {path for path, tenants in claimed.items() if self._tenant in tenants}
+        if inside := {path for path in not_ours if root in path.parents}:
+            listing.leave_out(lambda path: not inside.isdisjoint([path, *path.parents]))
+
+    def _unlisted(self, listings: Mapping[Path, Listing], found: Mapping[str, Path]) -> dict[str, Path]:
+        """The indexed files under these roots that their listings no longer have, each with its root."""
+        unlisted = {}
+        for root, listing in listings.items():
+            prefix = os.path.join(root, "")  # noqa: PTH118 - text is much faster than Path, over every indexed file
+            for path, file in self._known.items():
+                is_inside = path.startswith(prefix) or path == str(root)
+                if is_inside and path not in found and not _stands_by_itself(file, root, listing):
+                    unlisted[path] = root
+        return unlisted
+
+    def _check_new_globs(self, listings: Mapping[Path, Listing], *, would_remove: bool) -> None:
         """A slip must not empty the index. A pattern that matches nothing is harmless beside others if no file goes."""
+        if all(self._remembered.globs(root) == self._remembered.globs(root, self._given) for root in listings):
+            return
         is_empty = not any(listing.files for listing in listings.values())
-        if is_empty or any(map(os.path.exists, gone)):
-            for pattern in self._choices.include or ():
-                if pattern[:1] != "!" and not any(
-                    matching(pattern, root, each.files) for root, each in listings.items()
-                ):
-                    raise InputError(f"No file matches {pattern!r}; correct the pattern. Nothing was removed.")
+        for pattern in self._given.include or []:
+            has_a_match = any(matching(pattern, root, listing.files) for root, listing in listings.items())
+            if (is_empty or would_remove) and not has_a_match and not pattern.startswith("!"):
+                raise InputError(f"No file matches {pattern!r}; correct the pattern. Nothing was removed.")
         if is_empty and any(listing.excluded for listing in listings.values()):
             raise InputError("The patterns leave out every file; correct them. Nothing was removed.")
 
-    def _reader(self, path: str) -> str:
-        return self._loader or ("own" if Path(path).suffix.lower() in self._own_readers else BUILT_IN_READERS)
+    def _report_left_out(self, listing: Listing) -> None:
+        reasons = dict(listing.unreadable)
+        ingested = set(self._remembered.paths("globs"))
+        for link, target in listing.links_out.items():
+            if ingested.isdisjoint([target, *target.parents]):
+                reasons[link] = "a link that leads out of the folder; to read its target, ingest that too"
+        for path, reason in reasons.items():
+            self._writer.report.skipped.append({"path": encodable(str(path)), "reason": reason})
+
+    def _set_aside(self, missing: Mapping[str, Path], listings: Mapping[Path, Listing]) -> dict[FileRecord, Path]:
+        """Stop quoting these files. Each is returned with the nearest folder above it that is still there."""
+        folders = {}
+        for path, root in missing.items():
+            folders[self._known[path]] = _nearest_folder(Path(path), root, listings[root])
+        self._store.set_aside({file: encodable(str(folder)) for file, folder in folders.items()})
+        return folders
+
+    def _erase_or_keep(self, nearest_folders: Mapping[FileRecord, Path], found: Mapping[str, Path]) -> None:
+        """A file is gone if its folder holds other documents. If it holds none, it may only be unmounted."""
+        if not nearest_folders:
+            return
+        self._writer.finish()
+        in_use: set[Path] = set()
+        for path in self._store.paths_with_passages(self._tenant) & found.keys():
+            in_use.update(Path(path).parents)
+        # A file that could not be read has nothing to keep.
+        kept = {
+            file: folder
+            for file, folder in nearest_folders.items()
+            if folder not in in_use and self._store.has_passages(file)
+        }
+        self._writer.remove(nearest_folders.keys() - kept.keys())
+        for folder, files in sorted(Counter(kept.values()).items()):
+            self._writer.report.set_aside.append({"path": encodable(str(folder)), "files": files})
+
+    def _read_changed(self, found: Mapping[str, Path], stamps: Mapping[str, str]) -> None:
+        changed, unchanged = [], []
+        for path, root in found.items():
+            old, metadata = self._known.get(path), self._remembered.metadata(Path(path))
+            file = FileRecord(
+                path=path,
+                root=old.root if old else str(root),
+                source=encodable(path),
+                stamp=stamps[path],
+                reader=self._readers.name_for(Path(path)),
+                metadata=json.dumps(metadata) if metadata else None,
+                tenant=self._tenant,
+            )
+            if old and self._is_current(old, file):
+                unchanged.append(old)
+            else:
+                changed.append(file)
+        self._writer.keep(unchanged)
+        self._writer.files_to_do += len(changed)
+        for file in changed:
+            self._put(file)
 
     def _is_current(self, old: FileRecord, new: FileRecord) -> bool:
-        """What a loader read stands until the file changes or another loader is named."""
-        is_same_reader = old.reader == new.reader or (new.reader.isdecimal() and not old.reader.isdecimal())
+        if (old.stamp, old.metadata) != (new.stamp, new.metadata):
+            return False
+        # What a loader read stands until the file changes or another loader is named.
+        was_read_by_a_loader = new.reader == BUILT_IN_READERS and not old.reader.isdecimal()
+        if old.reader != new.reader and not was_read_by_a_loader:
+            return False
         # Now that the user has named its kind or installed the extra, a file that was not read may be.
-        can_do_more = old.problem and (
-            Path(new.path) in self._named
-            if "--include" in old.problem
-            else "`ocr`" in old.problem and find_spec("rapidocr")
-        )
-        return (old.stamp, old.metadata) == (new.stamp, new.metadata) and is_same_reader and not can_do_more
+        if "--include" in (old.problem or ""):
+            return Path(new.path) not in self._named
+        return not ("`ocr`" in (old.problem or "") and find_spec("rapidocr"))
 
-    def _put(self, file: FileRecord, writer: IndexWriter) -> None:
+    def _put(self, file: FileRecord) -> None:
         path = Path(file.path)
-        read = (
-            self._load
-            or self._own_readers.get(path.suffix.lower())
-            or partial(readers.read, is_named=path in self._named)
-        )
         try:
-            outline = read(path)
+            outline = self._readers.read(path, is_named=path in self._named)
         except UnreadableFile as error:
             # A lock or a half-saved file passes. An emptied or encrypted one is meant.
             may_pass = error.__cause__ or str(error).startswith("damaged")
-            if may_pass and writer.store.has_passages(file.path):
-                writer.keep_despite(file, encodable(str(error)))
+            if may_pass and self._store.has_passages(file):
+                self._writer.keep_despite(file, encodable(str(error)))
                 return
             outline = Outline()
             outline.warnings.append(encodable(str(error)))
             if isinstance(error.__cause__, OSError | MemoryError | ImportError):
                 file = replace(file, stamp="try again")
-        writer.put(file, outline)
+        self._writer.put(file, outline)
+
+
+def _stands_by_itself(file: FileRecord, root: Path, listing: Listing) -> bool:
+    """It came in by a path of its own inside `root`, such as a hidden folder, and no pattern of `root` excludes it."""
+    path = Path(file.path)
+    is_still_there = _exists(path) and Path(os.path.realpath(path)).is_relative_to(file.root)
+    return root in Path(file.root).parents and is_still_there and listing.excluded.isdisjoint([path, *path.parents])
+
+
+def _is_missing(path: Path, listing: Listing) -> bool:
+    """As against a file that is there, and is left out."""
+    if not listing.excluded.isdisjoint([path, *path.parents]):
+        return False
+    return not _exists(path) or not listing.unreadable.keys().isdisjoint(path.parents)
+
+
+def _nearest_folder(path: Path, root: Path, listing: Listing) -> Path:
+    while path != root:
+        path = path.parent
+        if path in listing.unreadable or _exists(path):
+            break
+    return path
+
+
+def _exists(path: Path) -> bool:
+    return os.path.exists(path)  # noqa: PTH110 - Path.exists raises for a name that is too long, or a locked folder
 
 
 def _stamp(path: str) -> str:

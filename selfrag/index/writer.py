@@ -10,7 +10,7 @@ from functools import cached_property, partial
 from selfrag.errors import StorageError
 from selfrag.index.chunking import chunk
 from selfrag.index.report import Progress, SyncReport
-from selfrag.index.store import FileRecord, Store, text_digest
+from selfrag.index.store import Change, FileRecord, Store, text_digest
 from selfrag.models.embedders import Embedder
 from selfrag.models.onnx.network import Floats
 from selfrag.readers.identity import identify
@@ -25,7 +25,6 @@ WRITES_AHEAD = 8 * CORES
 class IndexWriter:
     def __init__(self, store: Store, get_embedder: Callable[[], Embedder], progress: Progress | None) -> None:
         self.store = store
-        self.known = store.files()
         self.report = SyncReport()
         self.files_to_do = 0
         self._files_done = 0.0
@@ -39,10 +38,15 @@ class IndexWriter:
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
         try:
-            while self._writes and not failure:
-                self._writes.popleft()()
+            if not failure:
+                self.finish()
         finally:
             self._pool.shutdown(cancel_futures=True)
+
+    def finish(self) -> None:
+        """Store all that has been put."""
+        while self._writes:
+            self._writes.popleft()()
 
     @cached_property
     def embedder(self) -> Embedder:
@@ -52,6 +56,8 @@ class IndexWriter:
         blocks = outline.blocks()
         chunks = chunk(blocks, self.embedder.count_tokens, self.embedder.window) if blocks else []
         file = replace(file, problem="; ".join(outline.warnings) or (None if chunks else "it holds no text"))
+        given = json.loads(file.metadata or "{}")
+        chunks = [_without(each, given.keys()) for each in chunks]
         texts = {text_digest(each.embedded): each.embedded for each in chunks}
         new = [digest for digest in texts if digest not in self._under_way and not self.store.has_vector(digest)]
         self._under_way.update(new)
@@ -59,24 +65,26 @@ class IndexWriter:
             digests = new[start : start + BATCH]
             vectors = self._pool.submit(self.embedder.embed_passages, [texts[digest] for digest in digests])
             self._queue(partial(self._write_vectors, digests, vectors, len(digests) / len(new)))
-        given = {key: str(value) for key, value in json.loads(file.metadata or "{}").items()}
-        outline.stated |= {name: given[name] for name in Identity._fields if name in given}
+        outline.stated |= {name: str(given[name]) for name in Identity._fields if name in given}
         if not file.root and len({repr(own_keys(each.metadata or {})) for each in chunks}) > 1:
             stated, outline = outline.stated, Outline()  # a filter can part them, so one's text must not name the rest
             outline.stated = stated
         self._queue(partial(self._write_file, file, identify(outline, file.source), chunks, 0 if new else 1))
 
-    def keep(self, file: FileRecord) -> None:
-        self._note(file, is_read=self.store.has_passages(file.path), changed=False)
+    def keep(self, files: Collection[FileRecord]) -> None:
+        self.store.bring_back(files)
+        for file in files:
+            self._note(file, "unchanged" if self.store.has_passages(file) else None)
 
     def keep_despite(self, file: FileRecord, problem: str) -> None:
-        self.store.note_problem(file := replace(file, problem=f"{problem} (its earlier text is kept)"))
-        self.keep(file)
+        file = replace(file, problem=f"{problem} (its earlier text is kept)")
+        self.store.note_problem(file)
+        self.keep([file])
         self._advance(1)
 
-    def remove(self, paths: Collection[str]) -> None:
-        self.store.remove_files(paths)
-        self.report.removed += len(paths)
+    def remove(self, files: Collection[FileRecord]) -> None:
+        self.store.remove_files(files)
+        self.report.removed += len(files)
 
     def _queue(self, write: Callable[[], None]) -> None:
         self._writes.append(write)
@@ -88,6 +96,7 @@ class IndexWriter:
         if not self.store.has_vectors():
             self.store.set_meta("embedder", self.embedder.name)
             self.store.set_meta("dimensions", vectors.shape[1])
+        self.store.set_meta("embedder_url", self.embedder.url)
         if vectors.shape != (len(digests), self.store.meta("dimensions")):
             raise StorageError("The embedder's vectors differ in size from those in the index; use a new index.")
         self.store.add_vectors(zip(digests, (vector.tobytes() for vector in vectors), strict=True))
@@ -96,20 +105,28 @@ class IndexWriter:
         self._advance(share)
 
     def _write_file(self, file: FileRecord, identity: Identity, chunks: list[Chunk], share: float) -> None:
-        self._note(file, is_read=bool(chunks), changed=self.store.put_file(file, identity, chunks))
+        change = self.store.put_file(file, identity, chunks)
+        self._note(file, change if chunks else None)
         self._advance(share)
 
-    def _note(self, file: FileRecord, is_read: bool, changed: bool) -> None:
+    def _note(self, file: FileRecord, change: Change | None) -> None:
+        """`change` is None for a file that gave no text."""
         if file.problem:
-            self.report.skipped.append({"path": file.source or file.path, "reason": file.problem})
-        if is_read and not changed:
-            self.report.unchanged += 1
-        elif is_read and file.path in self.known:
-            self.report.updated += 1
-        elif is_read:
+            self.report.skipped.append({"path": file.source or "(a document)", "reason": file.problem})
+        if change == "added":
             self.report.added += 1
+        elif change == "updated":
+            self.report.updated += 1
+        elif change == "unchanged":
+            self.report.unchanged += 1
 
     def _advance(self, share: float) -> None:
         self._files_done += share
         if self._progress:
             self._progress(self._files_done, self.files_to_do)
+
+
+def _without(piece: Chunk, keys: Collection[str]) -> Chunk:
+    """What a loader finds in a file, such as a PDF's own `customer`, must not overrule the tags that the user gave."""
+    metadata = {key: value for key, value in (piece.metadata or {}).items() if key not in keys}
+    return piece._replace(metadata=metadata or None)

@@ -11,6 +11,7 @@ import numpy as np
 from selfrag.errors import InputError
 from selfrag.models.onnx.network import Floats, load
 from selfrag.models.onnx.recipe import Recipe, stated_recipe
+from selfrag.outbound import announce, destination, own_server
 from selfrag.settings import DEFAULT_EMBEDDER, provider_variables, settings
 
 if TYPE_CHECKING:
@@ -22,6 +23,8 @@ AS_STATED = " (as configured)"  # after a model's name, where its own recipe giv
 class Embedder(Protocol):
     @property
     def name(self) -> str: ...  # what the index records
+    @property
+    def url(self) -> str: ...  # of the user's own server, if it is on one
     @property
     def window(self) -> int: ...
     def count_tokens(self, text: str) -> int: ...
@@ -44,6 +47,8 @@ def make_embedder(spec: "str | Embeddings", base_url: str | None = None, recorde
 
 class LocalEmbedder:
     """With `is_plain`, it embeds as for an index made before models' own recipes were followed."""
+
+    url = ""
 
     def __init__(self, name: str = DEFAULT_EMBEDDER, *, is_plain: bool = False) -> None:
         self.model = str(Path(name).resolve()) if Path(name).is_dir() else name
@@ -95,6 +100,7 @@ class LangChainEmbedder:
 
     def __init__(self, name: str, embeddings: "Embeddings") -> None:
         self.name, self._embeddings = name, embeddings
+        self.url = own_server(embeddings)
 
     def count_tokens(self, text: str) -> int:
         return len(re.findall(r"[A-Za-z]{1,6}|\S", text))
@@ -132,9 +138,11 @@ def _connect(spec: str, base_url: str | None) -> "Embeddings":
                 "max_retries": provider.RETRIES,
             }
         try:
-            return init_embeddings(spec, **arguments)
+            embeddings = init_embeddings(spec, **arguments)
         except Exception as error:
             raise InputError(f"Cannot set up the embedder {spec}: {failures.redact(error)}") from None
+        announce(destination(embeddings, vendor, variables))
+    return embeddings
 
 
 def _unit(vectors: Any) -> Floats:

@@ -4,7 +4,7 @@ import os
 import re
 import stat
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -20,7 +20,7 @@ _SECRETS = re.compile(
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
 _HIDDEN_PREFIXES = (".", "~$")  # Office keeps a lock file, ~$name, beside each open document
-_TOOL_FOLDERS = {"__MACOSX", "__pycache__", "node_modules"}
+_TOOL_NAMES = {"__macosx", "__pycache__", "node_modules", "desktop.ini", "thumbs.db", "$recycle.bin", "lost+found"}
 _TOOL_FOLDER_MARKS = {"conda-meta", "index.sqlite3", "pyvenv.cfg"}
 
 
@@ -39,6 +39,14 @@ class Listing:
     files: list[Path] = field(default_factory=list)
     unreadable: dict[Path, str] = field(default_factory=dict)  # folders and links, with the cause
     excluded: set[Path] = field(default_factory=set)  # files and folders
+    links_out: dict[Path, Path] = field(default_factory=dict)  # each with its target, which is not read
+
+    def leave_out(self, is_unwanted: Callable[[Path], bool]) -> None:
+        """Exclude more files. A link goes with its target."""
+        self.excluded.update(path for path in self.files if is_unwanted(path) or is_unwanted(path.resolve()))
+        self.files = [path for path in self.files if path not in self.excluded]
+        self.unreadable = {path: cause for path, cause in self.unreadable.items() if not is_unwanted(path)}
+        self.links_out = {path: target for path, target in self.links_out.items() if not is_unwanted(path)}
 
 
 def is_secret(name: str) -> bool:
@@ -48,6 +56,21 @@ def is_secret(name: str) -> bool:
 def matching(pattern: str, root: Path, files: Sequence[Path]) -> list[Path]:
     rule = _globs([pattern]).files
     return [path for path in files if path == root or rule.match_file(path.relative_to(root))]
+
+
+def is_left_out(root: Path, include: Sequence[str], exclude: Sequence[str]) -> Callable[[Path], bool]:
+    """A test of whether a walk of `root` with these patterns would pass over a path, or a folder above it."""
+    wanted, unwanted = _globs(include).files, ((root, _globs(exclude)),)
+
+    def test(path: Path) -> bool:
+        if root not in path.parents:
+            return False
+        if include and not wanted.match_file(path.relative_to(root)):
+            return True
+        folders = [folder for folder in path.parents if root in folder.parents]
+        return _is_ignored(path, path.is_dir(), unwanted) or any(_is_ignored(each, True, unwanted) for each in folders)
+
+    return test
 
 
 def walk(root: Path, *, include: Sequence[str] = (), exclude: Sequence[str] = (), skip: Path | None = None) -> Listing:
@@ -69,6 +92,7 @@ class _Walker:
         self.root, self.include, self.exclude, self.skip = root, include, exclude, skip
         self.listing = Listing()
         self.seen: set[Path] = set()
+        self.ignored: set[Path] = set()  # by a pattern or a .gitignore
         self.folders: deque[tuple[Path, _Ignores]] = deque()
         self.links: deque[tuple[Path, _Ignores]] = deque()
 
@@ -77,10 +101,13 @@ class _Walker:
             mode, real = path.stat().st_mode, path.resolve()
             if real in self.seen or (self.skip and path != self.root and real.is_relative_to(self.skip)):
                 return
-            if stat.S_ISDIR(mode):
+            if not real.is_relative_to(self.root):
+                self.listing.links_out[path] = real
+            elif real != path and not self.ignored.isdisjoint([real, *real.parents]):
+                return  # a link is no way round a pattern
+            elif stat.S_ISDIR(mode):
                 self.seen.add(real)
-                if real not in self.root.parents:  # a link back up is a loop, and would bring in the root's siblings
-                    self.enter(path, ignores)
+                self.enter(path, ignores)
             elif stat.S_ISREG(mode) and self.wants(path, real):
                 self.seen.add(real)
                 self.listing.files.append(path)
@@ -94,13 +121,14 @@ class _Walker:
             return
         ignores += _gitignore(folder)
         for entry in entries:
-            if entry.name.startswith(_HIDDEN_PREFIXES) or entry.name in _TOOL_FOLDERS:
+            if entry.name.startswith(_HIDDEN_PREFIXES) or entry.name.lower() in _TOOL_NAMES:
                 continue
             path, is_folder = folder / entry.name, _is_folder(entry)
             if _is_ignored(path, is_folder, ((self.root, self.exclude),)):
                 self.listing.excluded.add(path)
+                self.ignored.add(path)
             elif _is_ignored(path, is_folder, ignores):
-                continue
+                self.ignored.add(path)
             elif entry.is_symlink():
                 self.links.append((path, ignores))
             elif is_folder:

@@ -141,7 +141,6 @@ def create_app(
     @app.get("/healthz")
     def healthz() -> dict[str, str]:
         """200 while the index can be read, and is not damaged."""
-        runner.setup()
         retriever.shelf.check()
         return {"status": "ok"}
 

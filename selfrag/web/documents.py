@@ -46,8 +46,7 @@ def document_routes(retriever: IndexRetriever, serves_originals: bool) -> APIRou
         """The original's exact bytes, if it is unchanged since it was indexed."""
         if not serves_originals:
             raise HTTPException(403, "Originals are not served; start the server with --originals.")
-        is_listed = not retriever.filter or any(each["id"] == id for each in documents()["documents"])
-        if not (found := is_listed and retriever.shelf.open_original(id)):
+        if not (found := retriever.shelf.open_original(id, retriever.filter)):
             raise HTTPException(404, "There is no such file, or it is a link, or it has changed since it was indexed.")
         path = Path(found[1])
         kind, way = "application/octet-stream", "attachment"

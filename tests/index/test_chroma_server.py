@@ -7,12 +7,14 @@ import time
 from contextlib import ExitStack
 
 import pytest
+from langchain_core.documents import Document
 
-from selfrag import Index, OutageError, StorageError
+from selfrag import Index, InputError, OutageError, StorageError
 from tests.fakes import WordEmbeddings, openai_server
 from tests.ingest_process import cap_file_size
 from tests.servers import BIN, free_port, running, serving
 
+NAMES = ["heron", "stoat", "vole"]
 PAYDAY = {"question": "When are salaries paid?"}
 KILLED_PUBLISH = """
 import os, signal, sys
@@ -60,9 +62,37 @@ def publish_through_kills(docs, replicas):
     assert set(seen) == {"aaaaaa", "bbbbbb"} and seen == sorted(seen)
 
 
+def keep_tenants_apart(url, monkeypatch):
+    def on_the_server(customer):
+        found = Index(embeddings=WordEmbeddings()).search("plan", search_kwargs={"filter": {"customer": customer}})
+        return [each["text"] for each in found]
+
+    with monkeypatch.context() as patch:
+        patch.setenv("SELFRAG_CHROMA_COLLECTION", "tenants")
+        own = Index("own", embeddings=WordEmbeddings())
+        own.add_documents([Document("My own plan.")])
+        with pytest.raises(StorageError, match="Chroma has nothing"):
+            on_the_server("heron")
+        shared = Index("shared", embeddings=WordEmbeddings(), tenant_key="customer", chroma_url=url)
+        shared.add_documents(Document(f"{name} plan", id="1", metadata={"customer": name}) for name in NAMES)
+        assert on_the_server("heron") == ["heron plan"]
+        assert [each["text"] for each in own.search("plan")] == ["My own plan."]
+        with pytest.raises(InputError, match="keeps each customer apart"):
+            Index(embeddings=WordEmbeddings()).search("plan")
+
+        Index("shared").remove(filter={"customer": "heron"})
+        assert (on_the_server("heron"), on_the_server("stoat")) == ([], ["stoat plan"])
+        with patch.context() as forgetful, pytest.raises(StorageError, match="not from the copy"):
+            forgetful.delenv("SELFRAG_CHROMA_URL")
+            Index("shared").remove(filter={"customer": "stoat"})
+        with pytest.raises(InputError, match="No document matches"):
+            shared.remove(filter={"customer": "stoat"})
+        assert on_the_server(NAMES) == ["vole plan"]
+
+
 def test_replicas_follow_the_server_through_an_update_and_an_outage(docs, tmp_path, monkeypatch):
     port = free_port()
-    monkeypatch.setenv("SELFRAG_CHROMA_URL", f"http://127.0.0.1:{port}")
+    monkeypatch.setenv("SELFRAG_CHROMA_URL", url := f"http://127.0.0.1:{port}")
 
     def chroma():
         command = [BIN / "chroma", "run", "--path", tmp_path / "server", "--host", "127.0.0.1", "--port", port]
@@ -75,7 +105,7 @@ def test_replicas_follow_the_server_through_an_update_and_an_outage(docs, tmp_pa
 
     with ExitStack() as replicas_running:
         with chroma():
-            Index("publisher").sync(docs)
+            Index("publisher", chroma_url=url).sync(docs)
             replicas = [replicas_running.enter_context(serving())[0] for _ in range(2)]
             for replica in replicas:
                 (citation,) = replica.post("/ask", json=PAYDAY).json()["citations"]
@@ -89,10 +119,11 @@ def test_replicas_follow_the_server_through_an_update_and_an_outage(docs, tmp_pa
             publish_through_kills(docs, replicas)
             tagged = {"in": ["it.html", "leave.md"], "filter": {"source": [str(docs / "it.html")]}}
             assert {each["title"] for each in Index().search("leave", 3, search_kwargs=tagged)} == {"IT and security"}
+            keep_tenants_apart(url, monkeypatch)
             with pytest.raises(StorageError, match="was embedded with sentence-transformers"):
                 Index(embeddings=WordEmbeddings(size=384)).search("salaries")
             with pytest.raises(StorageError, match="SELFRAG_CHROMA_COLLECTION"):
-                Index("stranger").sync(docs)
+                Index("stranger", chroma_url=url).sync(docs)
         for replica in replicas:
             assert [replica.post("/ask", json=PAYDAY).status_code, replica.get("/healthz").status_code] == [503, 503]
             assert str(port) not in replica.get("/healthz").text

@@ -19,7 +19,7 @@ def everything(index):
     return sorted(index.search("leave", 100), key=lambda each: each["id"])
 
 
-@pytest.mark.parametrize("number", range(1, database.FORMAT + 1))
+@pytest.mark.parametrize("number", [1, 2])
 def test_it_is_read_as_it_is_and_written_with_no_source_file(tmp_path, number):
     index = stored(number, tmp_path / "old")
     best, before = index.search("How long is parental leave?")[0], everything(index)

@@ -59,17 +59,6 @@ def test_one_folder_does_not_touch_anothers_files(index, docs, tmp_path):
     assert index.sync(docs).files == 6
 
 
-def test_a_missing_or_unmounted_root_deletes_nothing(index, docs):
-    before = contents(index)
-    shutil.rmtree(docs)
-    with pytest.raises(InputError, match="no file or folder"):
-        index.sync(docs)
-    docs.mkdir()
-    with pytest.raises(InputError, match="selfrag remove"):
-        index.sync(docs)
-    assert contents(index) == before
-
-
 def test_a_bad_file_is_listed_and_remembered_until_it_is_mended(index, docs):
     (docs / "it.html").write_bytes(bytes(range(256)) * 8)
     (docs / "empty.MD").touch()
@@ -95,7 +84,8 @@ def test_odd_file_names_are_read(index, docs):
 def test_globs_choose_the_files_and_remove_forgets_them(index, docs):
     assert index.sync(docs, include=["*.md"], exclude="exp*").files == 1
     assert index.sync(docs).files == 1  # as --docs does
-    assert index.sync(docs, include=[]).files == 4
+    assert index.sync(docs, include=[]).files == 3
+    assert index.sync(docs, exclude=[]).files == 4
     assert index.remove("docs/it.html") == 1
     assert not any("VPN" in text for _, text in contents(index))
     with pytest.raises(InputError, match="holds nothing"):
@@ -135,15 +125,6 @@ def test_a_link_that_points_elsewhere_leaves_nothing_stale(tmp_path):
         link.symlink_to(tmp_path / edition)
         index.sync(link)
     assert [text for _, text in contents(index)] == ["The price in v2."]
-
-
-def test_an_unmounted_root_inside_another_deletes_nothing(index, docs):
-    (docs / "nas").mkdir()
-    (docs / "nas" / "note.txt").write_text("A note.")
-    index.sync(docs / "nas")
-    (docs / "nas" / "note.txt").rename(docs / "nas" / ".DS_Store")
-    with pytest.raises(InputError, match="nas is empty"):
-        index.sync(docs)
 
 
 def test_a_passing_read_failure_is_tried_again(index, docs, monkeypatch):

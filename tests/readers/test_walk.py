@@ -73,12 +73,21 @@ def test_a_named_root_is_read_though_a_parent_ignores_it(tmp_path, rule):
     assert walk(tmp_path / "data/a.md").files == [tmp_path / "data/a.md"]
 
 
-def test_links_are_followed_once_and_loops_end(tmp_path):
+def test_links_stay_inside_the_folder_and_loops_end(tmp_path):
     root = tmp_path / "root"
     make(tmp_path, "root/z/real.md", "outside/far.md", "sibling.md")
     for link, target in {"a": "z", "b.md": "z/real.md", "z/loop": "..", "up": "..", "out": "../outside"}.items():
         (root / link).symlink_to(target)
-    assert names(root) == ["out/far.md", "z/real.md"]
+    assert names(root) == ["z/real.md"]
+    assert walk(root).links_out == {root / "up": tmp_path, root / "out": tmp_path / "outside"}
+
+
+def test_a_link_reaches_a_hidden_file_but_not_one_that_a_pattern_leaves_out(tmp_path):
+    make(tmp_path, "..data/a.md", "private/b.md", "build/c.md")
+    make(tmp_path, ".gitignore", text="build/")
+    for target in ("..data/a.md", "private/b.md", "build/c.md"):
+        (tmp_path / target[-4:]).symlink_to(target)
+    assert names(tmp_path, exclude=["private/"]) == ["a.md"]
 
 
 def test_broken_links_are_reported(tmp_path):

@@ -62,7 +62,7 @@ def test_only_the_very_file_is_served_and_never_as_a_page(client, home):
     (home / "secret").write_text(PAGE.upper())
     (home / "docs" / "zoo.html").symlink_to(home / "secret")
     assert client.get(url).status_code == 404
-    Index(home / "index").sync(home / "docs")
+    assert "leads out of the folder" in Index(home / "index").sync(home / "docs").skipped[0]["reason"]
     assert client.get(url).status_code == 404
     (home / "docs" / "zoo.html").unlink()
     (home / "docs" / "zoo.html").write_bytes("<p>The café is a €2 ride away.".encode("cp1252"))

@@ -4,17 +4,16 @@ import os
 import re
 from collections.abc import Iterator
 from typing import Any
-from urllib.parse import urlsplit
 
 from langchain_core.messages import AIMessage
 
 from selfrag.errors import OutageError, one_line
+from selfrag.outbound import host_of, url_of
 
 _FILTERED = re.compile(
     r"(?i)content[ _]?(?:filter|management|policy)|guardrail_intervened"
     r"|^(?:safety|prohibited_content|blocklist|recitation)$"
 )
-_URL_FIELDS = ("openai_api_base", "azure_endpoint", "base_url", "anthropic_api_url", "endpoint", "endpoint_url")
 
 
 def status_of(error: BaseException) -> int | None:
@@ -61,15 +60,15 @@ def outage(error: Exception, name: str, model: object) -> OutageError:
 
 
 def _explained(error: Exception, model: object) -> str:
-    url = next((each for field in _URL_FIELDS if isinstance(each := getattr(model, field, None), str)), None)
-    server = f"the server at {urlsplit(url).netloc.rpartition('@')[2]}" if url else "the provider"
+    url = url_of(model)
+    server = f"the server at {host_of(url)}" if url else "the provider"
     status, kind = status_of(error), " ".join(type(each).__name__ for each in _causes(error))
     if _is_filtered(error):
         return _BLOCKED
     if "Refusal" in kind:
         return _DECLINED
     if status == 401 or "Authentication" in kind or (status == 400 and "API key" in str(error)):
-        return f"{server} rejected the key ({status or 401}); set its key variable or SELFRAG_API_KEY to a valid one."
+        return f"{server} rejected the key ({status or 401}); set a valid one, for a base URL as SELFRAG_API_KEY."
     if status == 403:
         return f"{server} denied access (403); check that this account and region may use the model."
     if status == 404:

@@ -7,6 +7,7 @@ from langchain_core.language_models import BaseChatModel
 
 from selfrag.errors import InputError, one_line
 from selfrag.models.chat.failures import redact
+from selfrag.outbound import announce, destination
 from selfrag.settings import provider_variables, settings
 
 RETRIES = 2  # made by the provider's SDK, which honours Retry-After; nothing above it retries
@@ -31,6 +32,7 @@ def connect(spec: str, base_url: str | None, window: int | None) -> BaseChatMode
             raise InputError(f"{one_line(error)}{hint}") from None
         except Exception as error:
             raise InputError(f"Cannot set up {spec}: {redact(error)}") from None
+        announce(destination(model, provider, variables))
     # Reasoning models reject a temperature, or loop at 0. Of a hosted model with no profile, nothing is known.
     profile = getattr(model, "profile", None) or {}
     is_plain = profile.get("temperature") and not profile.get("reasoning_output")
@@ -51,22 +53,22 @@ def _patience(provider: str, window: int | None) -> dict[str, Any]:
 
 
 def credentials(provider: str, base_url: str | None, variables: dict[str, str]) -> dict[str, Any]:
-    """A provider's own key goes only to that provider, never to a server at `base_url`. Its package finds that key."""
-    key = settings().api_key
+    """A provider's key goes only to that provider, whose package finds it; SELFRAG_API_KEY only to a base URL."""
     if base_url and not re.match(r"https?://[^/\s]", base_url):
         raise InputError("The base URL must start with http:// or https://, as in http://localhost:11434/v1.")
-    arguments = {"api_key": key} if key else {}
-    if provider == "azure_openai":
-        arguments["api_version"] = variables.get("OPENAI_API_VERSION", _AZURE_VERSION)
-        return arguments | ({"azure_endpoint": base_url} if base_url else {})
+    arguments: dict[str, Any] = {}
     if base_url:
-        return {"base_url": base_url} | (
-            arguments or ({} if provider in ("ollama", "bedrock_converse") else {"api_key": "none"})
-        )
-    if provider == "openai":
+        arguments["azure_endpoint" if provider == "azure_openai" else "base_url"] = base_url
+        if key := settings().api_key:
+            arguments["api_key"] = key
+        elif provider not in ("azure_openai", "ollama", "bedrock_converse"):
+            arguments["api_key"] = "none"  # the package insists on one
+    elif provider == "openai":
         # Named here, so that the window and the messages are those for a server of one's own.
         if url := variables.get("OPENAI_API_BASE") or variables.get("OPENAI_BASE_URL"):
-            return {"base_url": url, "api_key": key or variables.get("OPENAI_API_KEY") or "none"}
-        if not key and not variables.get("OPENAI_API_KEY"):
+            return {"base_url": url, "api_key": variables.get("OPENAI_API_KEY") or "none"}
+        if not variables.get("OPENAI_API_KEY"):
             raise InputError("No key for OpenAI; set OPENAI_API_KEY, or name your own server with --base-url.")
+    if provider == "azure_openai":
+        arguments["api_version"] = variables.get("OPENAI_API_VERSION", _AZURE_VERSION)
     return arguments

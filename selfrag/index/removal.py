@@ -1,0 +1,72 @@
+"""Take documents out of the index, by name, by folder or by filter."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from selfrag.errors import InputError
+from selfrag.filters import Filter
+from selfrag.index.choices import Remembered, claimed_paths
+from selfrag.index.documents import labels
+from selfrag.index.selection import Selector
+from selfrag.index.store import Held, Store
+from selfrag.index.tenants import require_pin
+
+
+def chosen(store: Store, names: Sequence[str], wanted: Filter) -> list[Held]:
+    """What the names and the filter agree on. With no names, all that the filter lets through."""
+    require_pin(store.meta("tenant_key"), wanted)
+    selection = Selector(with_set_aside=True).select(store, wanted)
+    allowed = [
+        each
+        for each in store.held_files(selection.files)
+        if each.passage is None or selection.has_passage[each.passage]
+    ]
+    if not names and not allowed:
+        raise InputError("No document matches the filter; `selfrag status` shows what the index holds.")
+    found = [] if names else allowed
+    for name in names:
+        found += _named(name, allowed, has_a_filter=bool(wanted))
+    return found
+
+
+def remove(store: Store, doomed: Sequence[Held]) -> int:
+    """Returns how many files that took passages from."""
+    store.remove_passages(doomed)
+    for tenant in {each.tenant for each in doomed}:
+        _forget_emptied_roots(store, tenant, {Path(each.path) for each in doomed if each.tenant == tenant})
+    return len({each.file for each in doomed})
+
+
+def _named(name: str, allowed: Sequence[Held], *, has_a_filter: bool) -> list[Held]:
+    places = {os.path.realpath(Path(name).expanduser()), str(Path(name).absolute())} if name else set()
+    folders = tuple(place.rstrip(os.sep) + os.sep for place in places)
+    by_name = [each for each in allowed if name in (each.source, each.document_id) or each.path in places]
+    if not has_a_filter and len({labels(each.metadata) for each in by_name if each.passage is not None}) > 1:
+        raise InputError(
+            f"Several documents go by {name!r}, with different metadata; nothing was removed. Say which with a filter, "
+            f"or --where KEY=VALUE. The filter source={name} takes all of that source."
+        )
+    found = by_name + [each for each in allowed if each.path.startswith(folders)]
+    if not found:
+        raise InputError(f"The index holds nothing from {name!r}; `selfrag status` lists what it holds.")
+    return found
+
+
+def _forget_emptied_roots(store: Store, tenant: str, removed: set[Path]) -> None:
+    """A path's tags go with its last file, or other files put there later would get them."""
+    remembered = Remembered(store, tenant)
+    emptied = _with_their_folders(removed) - _with_their_folders({Path(path) for path in store.files(tenant)})
+    others = claimed_paths(store, store.meta("tenant_key"))
+    for root in sorted(emptied.intersection(remembered.paths("globs") + remembered.paths("metadata"))):
+        own, above = remembered.own_metadata(root), remembered.metadata(root.parent)
+        would_be_retagged = any(above.get(key, value) != value for key, value in own.items())
+        would_be_anothers = any(others.get(folder, set()) - {tenant} for folder in root.parents)
+        remembered.forget(root, keep_out=os.path.lexists(root) and (would_be_retagged or would_be_anothers))
+
+
+def _with_their_folders(paths: set[Path]) -> set[Path]:
+    found = set(paths)
+    for folder in {path.parent for path in paths}:
+        found.update([folder, *folder.parents])
+    return found
