@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from selfrag.records import Column, Passage, RowRole, Table, UnitKind, UnitRecord, Value
 from selfrag.text.clean import squeeze
 from selfrag.units.markdown import find_units
-from selfrag.units.measures import Measure, measure_in
+from selfrag.units.measures import Measure, is_only_a_measure, measure_in
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,10 +141,17 @@ def units_in(passage: Passage, quote: str) -> list[Unit]:
 
 
 def unit_line_near(unit: Unit) -> str:
-    """The nearest sentence or heading that states a scale, as "(In millions)" does. One above goes before one below."""
+    """The nearest sentence, heading or group row that states a scale, as "(In millions)" does; first one above."""
     units = units_of(unit.passage)
     nearest_first = [*reversed(units[: unit.number + 1]), *units[unit.number + 1 :]]
-    labels = [each.reading for each in nearest_first if each.kind in ("sentence", "heading")]
+    labels = []
+    for each in nearest_first:
+        if each.kind in ("sentence", "heading"):
+            labels.append(each.reading)
+        elif each.role == "group":
+            labels.append(each.cells[0])
+        elif each.kind == "row" and each.role == "data":  # a row of units may stand anywhere in a long report table
+            labels += filter(is_only_a_measure, each.cells)
     return next((label for label in [*labels, unit.section or ""] if measure_in(label).scale > 1), "")
 
 
@@ -155,10 +162,17 @@ def page_of(passage: Passage, quote: str) -> int | None:
 
 
 def unit_line_near(unit: Unit) -> str:
-    """The nearest sentence or heading that states a scale, as "(In millions)" does. One above goes before one below."""
+    """The nearest sentence, heading or group row that states a scale, as "(In millions)" does; first one above."""
     units = units_of(unit.passage)
     nearest_first = [*reversed(units[: unit.number + 1]), *units[unit.number + 1 :]]
-    labels = [each.reading for each in nearest_first if each.kind in ("sentence", "heading")]
+    labels = []
+    for each in nearest_first:
+        if each.kind in ("sentence", "heading"):
+            labels.append(each.reading)
+        elif each.role == "group":
+            labels.append(each.cells[0])
+        elif each.kind == "row" and each.role == "data":  # a row of units may stand anywhere in a long report table
+            labels += filter(is_only_a_measure, each.cells)
     return next((label for label in [*labels, unit.section or ""] if measure_in(label).scale > 1), "")
 
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
+from itertools import chain
 
 from selfrag.verify.agreement import has_the_size
 from selfrag.verify.arithmetic import Sum
@@ -52,7 +53,7 @@ def results_of(written: Sum, known: Sequence[Quantity], asked: Sequence[Quantity
     if not sources:
         return []
     try:
-        value = written.value()
+        value = _with_signs_of(sources, written).value()
     except ZeroDivisionError:
         return []
 
@@ -71,7 +72,8 @@ def results_of(written: Sum, known: Sequence[Quantity], asked: Sequence[Quantity
     scales = _scales(written, sources)
     for measure in measures - {PERCENT}:
         results += [replace(result, measure=measure).scaled(scale) for scale in scales]
-    if 1 not in scales:  # as the table would show it: "it rose by 378"
+    if any(figure.measure == NOT_MONEY or figure.scale > 1 for figure in chain(*sources.values())):
+        # As the evidence shows its own figures: "it rose by 378".
         results.append(replace(result, measure=NOT_MONEY))
     return results
 
@@ -83,6 +85,15 @@ def _gives(known: Quantity, operand: Quantity) -> bool:
         share = known.values[0] / 100
         forms += [share, 1 + share, 1 - share]
     return has_the_size(replace(known, values=tuple(forms)), operand)
+
+
+def _with_signs_of(sources: Sources, written: Sum) -> Sum:
+    """Brackets make an operand negative only if the evidence has it so. In "378 / (1,640)" they only group."""
+    operands = dict(written.operands)
+    for name, figures in sources.items():
+        if not any(figure.is_negative for figure in figures):
+            operands[name] = replace(operands[name], sign="")
+    return Sum(written.tree, operands)
 
 
 def _is_a_constant(name: str, written: Sum, wording: str) -> bool:

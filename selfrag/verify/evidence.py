@@ -15,6 +15,7 @@ from selfrag.verify.marks import without_footnotes
 from selfrag.verify.quantities import SPEAKS_OF_VERSIONS, YEAR, Direction, Quantity, quantities
 
 _ESCAPES_THE_SCALE = re.compile(r"(?i)\b(?:except|per)\b")  # "in millions, except per share"; "Price per tonne"
+_DASH = re.compile(r"[$€£]? ?[-–—]+ ?%?")  # an accountant's zero: "—", "$ -"
 _NAMES_A_CHANGE = re.compile(r"(?i)\b(?:change|growth)\b")  # a column's header: "% change"
 
 
@@ -91,7 +92,7 @@ def _of_cell(row: Unit, position: int) -> list[Quantity]:
 
 def _as_typed(cell: str, value: Value) -> Sequence[Quantity]:
     """A cell's figures. Where its column has decided on its value, as for "1.234" or "1 234,5", that value holds."""
-    figures = figures_in(cell)
+    figures = figures_in("0" if _DASH.fullmatch(cell) else cell)
     if not isinstance(value, int | float) or not figures or figures[0].scale > 1:
         return figures
     figure = replace(figures[0], values=(abs(Fraction(str(value))),))
@@ -104,7 +105,7 @@ def _measure_and_scale(row: Unit, column: Column, unit_line: str) -> tuple[Measu
     measure = _measure_of(own.unit) if own.unit and of_column != PERCENT else of_column
     if own.scale > 1:
         return measure, own.scale
-    if row.table and row.table["unit_line"]:
+    if column["type"] == "number" and row.table and row.table["unit_line"]:  # the column has taken from it what applies
         return measure, column.get("scale", 1)
     return measure, column.get("scale", measure_in(unit_line).scale)
 

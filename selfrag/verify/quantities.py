@@ -67,13 +67,14 @@ _ANY_STOPWORD = "|".join(sorted(STOPWORDS))
 # The parts of a number, in their order: "about -$(4.1) million", "20 working days".
 _HEDGE = r"(?P<hedge>(?:about|around|approx(?:\.|imately)|roughly|nearly|almost) |[~≈] ?)"
 _SIGN = r"(?P<sign>(?<![^\s(|:=])[-−–+]|minus |negative )"  # not the dash of "5-10"
-_CURRENCY = r"(?P<currency>[$€£¥₹]|\b(?:usd|eur|gbp|jpy|cny|rmb|inr|chf|cad|aud)) ?(?P<inner_sign>[-−(])?"
+_CURRENCY = r"(?P<currency>[$€£¥₹]|\b(?:usd|eur|gbp|jpy|cny|rmb|inr|chf|cad|aud)) ?(?P<inner_open>\()?"
 _NOT_IN_A_CODE = r"(?<![\w.])(?<!(?-i:[A-Z])-)"  # A4 and E-104 hold no number
 _DIGITS = rf"(?P<digits>\d{{1,30}}(?:[.,]\d{{1,30}}){{0,8}}|\.\d{{1,30}})(?P<soft>{SOFT})?"
 _SCALE_WORD = rf"[ -]?(?P<scale>{_SCALE}){SOFT}?\b"
 # One word may stand before the unit, as in "20 working days". A plural is what is counted: "20 guests day and night".
 _ADJECTIVE = rf" (?:(?!(?:{_ANY_STOPWORD}|per)\b)[a-z]+[a-rt-z]|business|degrees?|more) (?=\w{{3}})"
-_UNIT_WORD = rf"(?:[ -]| of an? |{_ADJECTIVE})??(?P<unit>{UNIT})"
+_NOT_OF_THE_NEXT = r"(?![$€£¥₹] ?[\d(])"  # in "$5-$10", the second $ is not the unit of 5
+_UNIT_WORD = rf"(?:[ -]| of an? |{_ADJECTIVE})??{_NOT_OF_THE_NEXT}(?P<unit>{UNIT})"
 _NUMBER = re.compile(
     rf"{_HEDGE}?{_SIGN}?(?P<figure>(?P<open>\()?(?:{_CURRENCY}|{_NOT_IN_A_CODE}){_DIGITS}(?P<close>\))?"
     rf"(?:{_SCALE_WORD})?(?:{_UNIT_WORD})?)",
@@ -207,9 +208,9 @@ def _rounding_of(value: Fraction) -> Fraction:
 
 
 def _sign(number: re.Match[str]) -> Sign:
-    if number["sign"] not in (None, "+") or number["inner_sign"] in ("-", "−"):
+    if number["sign"] not in (None, "+"):
         return "-"
-    opens = number["open"] or number["inner_sign"]
+    opens = number["open"] or number["inner_open"]
     closes = number["close"] or number.string.startswith(")", number.end())
     if opens and closes:
         return "("

@@ -29,6 +29,8 @@ _DIGIT_WORD = "one|two|th|f[io]|s[ie]|eight|nin"  # how "one" to "nine", and mos
 
 # What text2num would miss or misread.
 _BEFORE_TEXT2NUM = [
+    # "$   3,574" > "$ 3,574"
+    _Rule(r"[ \t]+", " "),
     # two-week > two week, but twenty-one stays
     _Rule(rf"(?<=[a-z]{{2}})(?<!ty)-(?=[a-z])|(?<=ty)-(?!{_DIGIT_WORD})(?=[a-z])", " "),
     # a thirty second wait > a thirty sec wait, which is no 32nd
@@ -61,6 +63,8 @@ _AFTER_TEXT2NUM = [
     _Rule(rf"(?<=\d){SOFT}? and a half\b|(?<=\d) ?½", ".5"),
     # 20 000, 20'000 > 20000
     _Rule(r"(?<=\d)[ '’](?=\d00\b)", ""),
+    # $-5 > -$5
+    _Rule(r"([$€£¥₹]) ?([-−])(?=\d)", r"\2\1"),
     # 3x25 > 3 × 25
     _Rule(r"(?<=[\d%)]) ?[xX] ?(?=[\d$€£(])", " × "),
     # 2022-10-13 > 13 October 2022
