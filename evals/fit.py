@@ -6,6 +6,7 @@ python -m evals.fit DATA
 import sys
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 from unittest.mock import patch
 
 import numpy as np
@@ -18,11 +19,19 @@ from selfrag.evaluation.cases import Case
 from selfrag.evaluation.summary import figures, spell
 from selfrag.evaluation.trial import ask_the_loop
 from selfrag.graph import Graph, wire
-from selfrag.models.local import fitted, usefulness, writer
+from selfrag.models.local import fitted, writer
+from selfrag.models.local.signals import KINDS, Signals, signals
 
 RIDGE = 0.005
 SET_WEIGHTS = {"squad": 0.5}  # the reader was trained on it, and deserves less trust elsewhere
-Sample = tuple[str, dict[str, float], bool, float]  # a draft's kind and signals, whether it is right, and its weight
+
+
+class Sample(NamedTuple):
+    """One draft."""
+
+    signals: Signals
+    is_right: bool
+    weight: float
 
 
 def remembering_graph(index: Index) -> Graph:
@@ -38,30 +47,31 @@ def samples(graph: Graph, cases: list[Case], weight: float) -> list[Sample]:
     """Every draft that the writer weighs. A large set, or a question with many drafts, does not drown the rest."""
     found: list[Sample] = []
     for case in cases:
-        with patch.object(writer, "signals", wraps=usefulness.signals) as spy, patch.object(fitted, "SURE_CHANCE", 1):
+        with patch.object(writer, "signals", wraps=signals) as spy, patch.object(fitted, "SURE_CHANCE", 1):
             graph.invoke({"question": case.question, "history": case.history})
         for call in spy.call_args_list:
-            _, _, draft, passages = call.args
-            cited = [passages[each["cites"][0] - 1]["source"] for each in draft]
-            is_right = case.is_right(" ".join(each["text"] for each in draft), cited)
-            found.append(
-                (*usefulness.signals(*call.args), is_right, weight * len(cases) ** -0.85 / spy.call_count**0.5)
-            )
+            specialists, question, answer = call.args
+            cited = [answer.passages[each["cites"][0] - 1]["source"] for each in answer.sentences]
+            is_right = case.is_right(answer.text, cited)
+            share = weight * len(cases) ** -0.85 / spy.call_count**0.5
+            found.append(Sample(signals(specialists, question, answer), is_right, share))
     return found
 
 
 def fit(found: list[Sample]) -> dict[str, tuple[float, ...]]:
     """Logistic regression by Newton's method. A kind's own weights are held closer to nought than the shared ones."""
-    kinds, signals, y, share = zip(*found, strict=True)
-    plain = np.array([list(each.values()) for each in signals], float)
-    x = np.hstack([plain, *(plain * (np.array(kinds) == kind)[:, None] for kind in usefulness.KINDS)])
+    kinds = np.array([sample.signals.kind for sample in found])
+    plain = np.array([list(sample.signals.values.values()) for sample in found], float)
+    x = np.hstack([plain, *(np.where((kinds == kind)[:, None], plain, 0) for kind in KINDS)])
+    y = np.array([sample.is_right for sample in found], float)
+    share = [sample.weight for sample in found]
     share, ridge = np.array(share) / sum(share), RIDGE * np.repeat([1, 3, 3, 3], plain.shape[1])
     weights = np.zeros(x.shape[1])
     for _ in range(15):
         chance = 1 / (1 + np.exp(-x @ weights))
         curvature = (x.T * (share * chance * (1 - chance))) @ x + np.diag(ridge)
         weights -= np.linalg.solve(curvature, x.T @ (share * (chance - y)) + ridge * weights)
-    return dict(zip(signals[0], map(tuple, weights.reshape(4, -1).T.round(2).tolist()), strict=True))
+    return dict(zip(found[0].signals.values, map(tuple, weights.reshape(4, -1).T.round(2).tolist()), strict=True))
 
 
 def main(data: Path) -> None:

@@ -15,7 +15,7 @@ from selfrag.api import make_runner
 from selfrag.evaluation.cases import Case
 from selfrag.evaluation.run import run_cases
 from selfrag.evaluation.summary import rate, spell, summarise
-from selfrag.models.local.router import small_talk_examples
+from selfrag.models.local.small_talk import small_talk_examples
 from selfrag.roles import Inquiry
 from selfrag.text.words import words
 

@@ -40,9 +40,9 @@ class Place(TypedDict):
 
 
 class Portion(TypedDict):
-    """Which rows or items of a table or list a passage holds, when it does not hold them all."""
+    """Which rows of a table, items of a list or pieces of a document a passage holds, if not all."""
 
-    of: str  # "table" or "list"
+    of: str  # "table", "list", or "document" for a long one from another retriever
     whole: int  # the same for all parts of it, within the document
     first: int
     last: int
@@ -308,9 +308,16 @@ def as_json(metadata: Mapping[str, Any]) -> dict[str, Any]:
     return dict(json.loads(json.dumps(dict(metadata), default=str, skipkeys=True), parse_constant=lambda _: None))
 
 
+def is_piece(passage: Passage) -> bool:
+    """Whether it was cut from a long document that another retriever returned."""
+    return "part" in passage and passage["part"]["of"] == "document"
+
+
 def describe_part(passage: Passage) -> str:
     """`rows 11 to 20 of 40`, or nothing for a passage that is whole."""
     part = passage.get("part")
+    if part and part["of"] == "document":
+        return f"piece {part['first']} of {part['total']}"
     noun = "rows" if part and part["of"] == "table" else "items"
     return f"{noun} {part['first']} to {part['last']} of {part['total']}" if part else ""
 

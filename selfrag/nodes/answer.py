@@ -1,16 +1,17 @@
 """Release the best checked draft, with one citation for each quote."""
 
-import re
 from collections.abc import Sequence
 
 from selfrag.records import Citation, Claim, Passage, place
-from selfrag.roles import Inquiry, Roles
+from selfrag.roles import Inquiry, Roles, Usefulness
 from selfrag.state import State
 from selfrag.state.ending import ending
 from selfrag.state.progress import GOOD_ENOUGH, best_candidate, dropped, supported
 from selfrag.state.step import Step
 from selfrag.text.clean import count
+from selfrag.units import page_of, passage_from, units_in, units_of
 from selfrag.verify import CheckedSentence
+from selfrag.verify.marks import without_footnotes
 from selfrag.verify.remarks import checked_missing
 
 
@@ -18,42 +19,75 @@ def answer(state: State, inquiry: Inquiry, roles: Roles) -> Step:
     best = best_candidate(state)
     assert best and best["usefulness"], "only a rated draft leads here"
     claims, citations = cite(supported(best), best["passages"])
-    verdict = best["usefulness"]
-    score, missing = verdict["score"], checked_missing(verdict.get("missing"), f"{inquiry.asked} {inquiry.question}")
-    if not missing and (verdict.get("missing") or (score < GOOD_ENOUGH and not verdict.get("is_complete"))):
-        missing = "This may not be the whole answer."
     update = ending(
         state,
         "answered",
-        _text(claims),
+        _text(claims, supported(best), best["passages"]),
         citations=citations,
         claims=claims,
-        usefulness=score,
-        missing=missing,
+        usefulness=best["usefulness"]["score"],
+        missing=_missing(best["usefulness"], inquiry),
         dropped=len(dropped(best)),
     )
     return Step("answered", f"{count(len(claims), 'sentence')}, {count(len(citations), 'quote')}", update)
 
 
 def cite(sentences: Sequence[CheckedSentence], passages: Sequence[Passage]) -> tuple[list[Claim], list[Citation]]:
-    numbers: dict[tuple[int, str], int] = {}
+    """Quotes are numbered as they first occur, and one that backs two sentences keeps its number."""
+    citations: dict[tuple[int, str], Citation] = {}
     claims: list[Claim] = []
     for sentence in sentences:
-        marks = [numbers.setdefault((each["passage"], each["text"]), len(numbers) + 1) for each in sentence["quotes"]]
+        marks = []
+        for quote in sentence["quotes"]:
+            key = quote["passage"], quote["text"]
+            if key not in citations:
+                citations[key] = _citation(len(citations) + 1, quote["text"], passages[quote["passage"] - 1])
+            marks.append(citations[key]["n"])
         claims.append({"text": sentence["text"], "citations": sorted(marks), "support": sentence["support"]})
-    citations: list[Citation] = []
-    for (position, quote), n in numbers.items():
-        passage = passages[position - 1]
-        shown = passage["text"] if quote in passage["text"] else f"{quote}\n\n{passage['text']}"  # its heading
-        citations.append({"n": n, **place(passage), "quote": quote, "passage": shown, "passage_id": passage["id"]})
-    return claims, citations
+    return claims, list(citations.values())
 
 
-def _text(claims: Sequence[Claim]) -> str:
-    text, own_line = "", False
-    for claim in claims:
-        sentence, marks = claim["text"], "".join(f"[{n}]" for n in claim["citations"])
-        is_block = "\n" in sentence or sentence.count(": ") > 1 or bool(re.match(r"(?:[-*]|\d+[.)]) ", sentence))
-        text += ("\n" if is_block or own_line else " ") + sentence + ("\n" if sentence.endswith("```") else " ") + marks
-        own_line = is_block
+def _citation(number: int, quote: str, passage: Passage) -> Citation:
+    is_its_heading = quote not in passage["text"]
+    return {
+        "n": number,
+        **place(passage),
+        "page": page_of(passage, quote),
+        "quote": quote,
+        "passage": f"{quote}\n\n{passage['text']}" if is_its_heading else passage["text"],
+        "passage_id": passage["id"],
+    }
+
+
+def _missing(verdict: Usefulness, inquiry: Inquiry) -> str | None:
+    """The judge's remark if it states no fact; else stock words, if the judge found the answer wanting."""
+    remark = verdict.get("missing")
+    if checked := checked_missing(remark, f"{inquiry.asked} {inquiry.question}"):
+        return checked
+    is_partial = verdict["score"] < GOOD_ENOUGH and not verdict.get("is_complete")
+    return "This may not be the whole answer." if remark or is_partial else None
+
+
+def _text(claims: Sequence[Claim], sentences: Sequence[CheckedSentence], passages: Sequence[Passage]) -> str:
+    """Sentences run on, each with its marks. A row, a list or code stands on lines of its own."""
+    text, was_a_block = "", False
+    for claim, sentence in zip(claims, sentences, strict=True):
+        written = units_of(passage_from(claim["text"]))
+        is_prose = all(unit.kind == "sentence" and not unit.is_item for unit in written)
+        is_a_block = not is_prose or "\n" in claim["text"] or _shows_a_row(sentence, passages)
+        ends_in_code = bool(written) and written[-1].kind == "code"  # a mark beside its fence would undo it
+        text += "\n" if is_a_block or was_a_block else " "
+        text += claim["text"]
+        text += "\n" if ends_in_code else " "
+        text += "".join(f"[{number}]" for number in claim["citations"])
+        was_a_block = is_a_block
     return text.strip()
+
+
+def _shows_a_row(sentence: CheckedSentence, passages: Sequence[Passage]) -> bool:
+    """As it reads, "City: Oslo; Staff: 12", and not in the writer's own words."""
+    for quote in sentence["quotes"]:
+        for unit in units_in(passages[quote["passage"] - 1], quote["text"]):
+            if unit.kind == "row" and sentence["text"].endswith(without_footnotes(unit.reading)):
+                return True
+    return False

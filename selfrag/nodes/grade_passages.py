@@ -1,7 +1,7 @@
 """IsRel: grade all passages in one call, and keep the relevant ones."""
 
 from selfrag.errors import UnreadableReply
-from selfrag.records import parts_of
+from selfrag.records import is_piece, parts_of
 from selfrag.roles import Inquiry, Relevance, Roles, plan_of
 from selfrag.state import Grading, State
 from selfrag.state.step import Step
@@ -62,12 +62,12 @@ def _check(verdict: Relevance, total: int) -> None:
 
 
 def _other_parts(state: State, relevant: list[int], read_whole: list[int]) -> list[int]:
-    """The rest of each relevant table or list that was read whole: for a total, every row is evidence."""
-    read = [state["passages"][number - 1] for number in read_whole]
-    numbers = {passage["id"]: number for passage, number in zip(read, read_whole, strict=True)}
-    others = []
+    """The rest of each relevant long document, and of each table or list that was read whole, as for a total."""
+    passages = state["passages"]
+    read = [passages[number - 1] for number in read_whole]
+    found: list[int] = []
     for number in relevant:
-        passage = state["passages"][number - 1]
-        if "part" in passage:
-            others += [numbers[part["id"]] for part in parts_of(passage, read)]
-    return [number for number in dict.fromkeys(others) if number not in relevant]
+        passage = passages[number - 1]
+        if "part" in passage and number not in found:
+            found += [passages.index(part) + 1 for part in parts_of(passage, passages if is_piece(passage) else read)]
+    return [number for number in dict.fromkeys(found) if number not in relevant]

@@ -1,6 +1,7 @@
 """Refuse: say why, what was searched for and what came nearest."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from langgraph.types import interrupt
 
@@ -16,13 +17,14 @@ from selfrag.state.progress import (
     refusal_reason,
     relevance_scores,
     supported,
+    usefulness_of,
     written,
 )
 from selfrag.state.step import Step
 from selfrag.state.turn import nothing_found
 from selfrag.text.clean import count, shorten
 from selfrag.text.words import language_of, overlap
-from selfrag.units import units_in, units_of
+from selfrag.units import page_of, units_in, units_of
 from selfrag.verify.remarks import checked_missing, checked_question_back
 from selfrag.waiting import off_the_loop
 
@@ -39,46 +41,56 @@ _NEXT_STEP = "Try the words that the documents would use, or add a document that
 _IF_OUT_OF_SCOPE = "Check that part of the question, or add a document that covers it."
 
 
+class _Near(NamedTuple):
+    passage: Passage
+    quote: str
+    why: str  # it was no answer
+
+
 async def refuse(state: State, inquiry: Inquiry, roles: Roles) -> Step:
     language = state["routing"].get("language") or await off_the_loop(language_of, inquiry.asked)
     translated = (await off_the_loop(refusals)).get(language)
     reason, best = refusal_reason(state), best_candidate(state)
     verdict = best["usefulness"] if best and reason == "not_useful" else state["relevance"]
-    remark, question = verdict.get("missing") if verdict else None, f"{inquiry.asked} {inquiry.question}"
-    explanation, missing = [_EXPLANATIONS[reason]], checked_missing(remark, question)
+    remark = verdict.get("missing") if verdict else None
+    question = f"{inquiry.asked} {inquiry.question}"
+
     if reason == "ambiguous":
         choices = " ".join(f"{describe_place(each)} {each['text']}" for each in state["passages"])
-        explanation, missing = (
-            [checked_question_back(remark, question, choices) or (translated or explanation)[-1]],
-            None,
-        )
+        stock = translated.question_back if translated else _EXPLANATIONS[reason]
+        explanation = checked_question_back(remark, question, choices) or stock
         if state["turn"].get("may_ask_back"):
-            return _go_on(state, interrupt({"question": explanation[0]}))
-    elif translated and reason != "unverifiable":
-        explanation = translated[:1]
-    elif reason != "unverifiable":
-        lack = state["relevance"].get("lack") if state["relevance"] else None
-        if state["turn"]["collection"]["subject"] == "0 documents":
-            lack = "No document matches the filter."
-        explanation += [lack, _IF_OUT_OF_SCOPE] if lack else [_NEXT_STEP]
-        if unread := state["turn"]["collection"]["unread_files"]:
-            explanation.append(f"{count(unread, 'file')} could not be read in full; `selfrag status` lists why.")
-    findings: dict[str, Finding] = {}
-    for passage, quote, why in _findings(state):
-        findings.setdefault(
-            passage["id"],
-            {**place(passage), "quote": _readable(quote, passage), "why": why, "passage": passage["text"]},
-        )
+            return _go_on(state, interrupt({"question": explanation}))
+    elif reason == "unverifiable":
+        explanation = _EXPLANATIONS[reason]
+    elif translated:
+        explanation = translated.refusal
+    else:
+        explanation = f"{_EXPLANATIONS[reason]} {_advice(state)}"
+
+    last_drafts = written(state, 2) or written(state, 1)
     update = ending(
         state,
         "refused",
-        " ".join(explanation),
-        missing=missing,
-        usefulness=best["usefulness"]["score"] if best and best["usefulness"] else None,
-        dropped=max((len(dropped(each)) for each in written(state, 2) or written(state, 1)), default=0),
-        refusal={"reason": reason, "queries": state["queries"], "findings": list(findings.values())[:MAX_FINDINGS]},
+        explanation,
+        missing=None if reason == "ambiguous" else checked_missing(remark, question),
+        usefulness=usefulness_of(best) or None,
+        dropped=max((len(dropped(candidate)) for candidate in last_drafts), default=0),
+        refusal={"reason": reason, "queries": state["queries"], "findings": _findings(state)},
     )
     return Step("refused", reason, update)
+
+
+def _advice(state: State) -> str:
+    """What the documents have in place of what was asked for, if the grader said; and what to do next."""
+    collection = state["turn"]["collection"]
+    lack = state["relevance"].get("lack") if state["relevance"] else None
+    if collection["subject"] == "0 documents":
+        lack = "No document matches the filter."
+    advice = f"{lack} {_IF_OUT_OF_SCOPE}" if lack else _NEXT_STEP
+    if unread := collection["unread_files"]:
+        advice += f" {count(unread, 'file')} could not be read in full; `selfrag status` lists why."
+    return advice
 
 
 def _go_on(state: State, reply: object) -> Step:
@@ -91,29 +103,49 @@ def _go_on(state: State, reply: object) -> Step:
     return Step("asked back", "the user has replied", {"turn": turn, "routing": routing, **nothing_found()})
 
 
-def _findings(state: State) -> Iterator[tuple[Passage, str, str]]:
-    """Verified quotes first, then relevant passages, then the nearest of the rest."""
-    for candidate in sorted(state["drafts"], key=lambda each: -each["round"]):
-        for quote in (quote for sentence in supported(candidate) for quote in sentence["quotes"]):
-            passage = candidate["passages"][quote["passage"] - 1]
-            yield passage, quote["text"], "related, but not the answer"
-    nearest = sorted(state["passages"], key=lambda passage: -relevance_scores(state).get(passage["id"], 0.0))
+def _findings(state: State) -> list[Finding]:
+    """One for each of the first few passages."""
+    findings: dict[str, Finding] = {}
+    for passage, quote, why in _nearest_quotes(state):
+        if passage["id"] not in findings:
+            findings[passage["id"]] = {
+                **place(passage),
+                "page": page_of(passage, quote),
+                "quote": _readable(quote, passage),
+                "why": why,
+                "passage": passage["text"],
+            }
+        if len(findings) == MAX_FINDINGS:
+            break
+    return list(findings.values())
+
+
+def _nearest_quotes(state: State) -> Iterator[_Near]:
+    """Verified quotes first, then one from each relevant passage, then from the nearest of the rest."""
+    for candidate in sorted(state["drafts"], key=lambda each: each["round"], reverse=True):
+        for sentence in supported(candidate):
+            for quote in sentence["quotes"]:
+                yield _Near(candidate["passages"][quote["passage"] - 1], quote["text"], "related, but not the answer")
+    scores, question = relevance_scores(state), state["routing"]["question"]
+    nearest = sorted(state["passages"], key=lambda passage: scores.get(passage["id"], 0.0), reverse=True)
     for passage in evidence(state) + nearest:
-        text = passage["text"]
         quotable = [unit for unit in units_of(passage) if unit.kind != "header"]
-        if unit := max(quotable, key=lambda each: overlap(state["routing"]["question"], each.reading), default=None):
-            yield passage, text[unit.start : unit.end], _why(state, passage)
+        if quotable:
+            unit = max(quotable, key=lambda each: overlap(question, each.reading))
+            yield _Near(passage, unit.text, _why(state, passage))
 
 
 def _readable(quote: str, passage: Passage) -> str:
-    """A row with its column names, an item after its lead-in, and a lead-in with what follows it."""
-    every, own = units_of(passage), units_in(passage, quote)
-    if own and own[-1].reading.endswith((":", "?")):
-        own += [unit for unit in every if unit.start > own[-1].start and unit.kind != "header"][:1]
-    lead = [unit for unit in every if own and unit.start < own[0].start and unit.reading.endswith((":", "?"))][-1:]
-    if not own or (own[0].kind == own[-1].kind == "sentence" and not own[0].is_item):
-        return passage["text"][own[0].start : own[-1].end] if own else quote
-    return " ".join(unit.reading for unit in lead + own)
+    """A row with its caption and column names, an item after its lead-in, and a lead-in with what follows it."""
+    quoted = units_in(passage, quote)
+    if not quoted:
+        return quote
+    if quoted[-1].reading.endswith((":", "?")):
+        following = [unit for unit in units_of(passage)[quoted[-1].number + 1 :] if unit.kind != "header"]
+        quoted += following[:1]
+    if all(unit.kind == "sentence" for unit in quoted) and not quoted[0].is_item:
+        return passage["text"][quoted[0].start : quoted[-1].end]
+    return " ".join(unit.reading for unit in quoted[0].lead + quoted)
 
 
 def _why(state: State, passage: Passage) -> str:

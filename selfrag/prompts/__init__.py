@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from typing import NamedTuple
 
 from selfrag.errors import InputError
 
@@ -27,9 +28,16 @@ def built_in(name: str) -> str:
     return files(__name__).joinpath(f"{name}.txt").read_text(encoding="utf-8")
 
 
+class StockWords(NamedTuple):
+    refusal: str
+    question_back: str
+
+
 @cache
-def refusals() -> dict[str, list[str]]:
-    return tomllib.loads(files(__name__).joinpath("refusals.toml").read_text(encoding="utf-8"))
+def refusals() -> dict[str, StockWords]:
+    """By ISO code, for the languages other than English."""
+    by_language = tomllib.loads(files(__name__).joinpath("refusals.toml").read_text(encoding="utf-8"))
+    return {language: StockWords(*texts) for language, texts in by_language.items()}
 
 
 def from_folder(folder: str) -> dict[str, str]:

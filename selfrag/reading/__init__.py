@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 
 from selfrag.reading.read import read
-from selfrag.reading.search import find, unseen
-from selfrag.records import Passage
+from selfrag.reading.search import find, one_a_document, unseen
+from selfrag.records import MOST_READ, Passage, describe_place, is_piece
 from selfrag.roles import Inquiry, Reading, ReadReading, RelevanceGrader
 from selfrag.state.step import Search
 from selfrag.waiting import side_by_side
@@ -18,7 +18,7 @@ class Harvest:
     """What a plan brought."""
 
     queries: list[str] = field(default_factory=list)  # that were searched for
-    found: list[Passage] = field(default_factory=list)  # by them: the best `k` that the turn has not seen
+    found: list[Passage] = field(default_factory=list)  # by them: the best `k` documents that are new to the turn
     reads: list[ReadReading] = field(default_factory=list)  # that could be carried out
     read: list[Passage] = field(default_factory=list)  # by them, seen before or not
 
@@ -43,9 +43,30 @@ async def carry_out(
     k = inquiry.options.k
     harvest.queries = list(dict.fromkeys(harvest.queries))[:k]
     rankings = await side_by_side(lambda query: find(query, inquiry, search, grader, len(seen)), harvest.queries)
-    harvest.found = unseen(_in_turn(rankings), seen, inquiry.question)[:k]
+    best = unseen(_in_turn([one_a_document(ranking) for ranking in rankings]), seen, inquiry.question)[:k]
+    harvest.found = best + _other_pieces(best, _in_turn(rankings), inquiry.notes)
     harvest.read = _in_turn(excerpts)
     return harvest
+
+
+def _other_pieces(best: list[Passage], found: list[Passage], notes: list[str]) -> list[Passage]:
+    """The rest of each long document among the `best`, in the order `found`. A cut is noted for the user."""
+    firsts = {passage["part"]["whole"]: passage for passage in best if is_piece(passage)}
+    others: dict[int, dict[str, Passage]] = {document: {} for document in firsts}
+    for passage in filter(is_piece, found):
+        document = passage["part"]["whole"]
+        if document in firsts and passage["id"] != firsts[document]["id"]:
+            others[document][passage["id"]] = passage  # by id, since two queries may find one document
+    taken = _in_turn([list(pieces.values()) for pieces in others.values()])[: MOST_READ - len(firsts)]
+
+    for document, first in firsts.items():
+        read = 1 + len([piece for piece in taken if piece["part"]["whole"] == document])
+        if read < first["part"]["total"]:
+            notes.append(
+                f"Only {read} of {first['part']['total']} pieces of {describe_place(first)} were read, "
+                "those with most of the question's words."
+            )
+    return taken
 
 
 def _in_turn(lists: list[list[Passage]]) -> list[Passage]:

@@ -1,13 +1,14 @@
 """`search`: ask the retriever, whichever it is, for the passages nearest to a query."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
 
+from langchain_core.documents import Document
 from langgraph.errors import GraphBubbleUp
 
 from selfrag.errors import OutageError, SelfRagError, one_line
 from selfrag.reading.documents import passages_of
-from selfrag.records import Passage, short_source
+from selfrag.records import Passage, is_piece, short_source
 from selfrag.roles import DescribedRetriever, Inquiry, RelevanceGrader, SortingGrader
 from selfrag.state.step import Search
 from selfrag.text.clean import squeeze
@@ -24,15 +25,32 @@ async def find(query: str, inquiry: Inquiry, search: Search, grader: RelevanceGr
     with _outages():
         documents = await call(search.retriever, "invoke", query, **arguments)
 
-    found: list[Passage] = []
-    for document in filter(search.admits, documents):
-        found += passages_of(document, query)
+    found = await off_the_loop(_as_passages, filter(search.admits, documents), query)
     if search.is_fallback:
         return [{**passage, "fallback": True} for passage in found]
     # A second search keeps its order: it may be for a second hop, which the question does not name.
     if inquiry.round == 0 and isinstance(grader, SortingGrader):
         return await off_the_loop(grader.sort_passages, query, found)
     return found
+
+
+def _as_passages(documents: Iterable[Document], query: str) -> list[Passage]:
+    passages = []
+    for document in documents:
+        passages += passages_of(document, query)
+    return passages
+
+
+def one_a_document(found: list[Passage]) -> list[Passage]:
+    """Of a long document only its first piece, so that it counts once among the `k`."""
+    kept, documents = [], set()
+    for passage in found:
+        if not is_piece(passage):
+            kept.append(passage)
+        elif passage["part"]["whole"] not in documents:
+            documents.add(passage["part"]["whole"])
+            kept.append(passage)
+    return kept
 
 
 def unseen(found: list[Passage], seen: list[Passage], question: str) -> list[Passage]:
@@ -50,6 +68,8 @@ def unseen(found: list[Passage], seen: list[Passage], question: str) -> list[Pas
 
 def _identity(passage: Passage, asked: set[str]) -> Hashable:
     """Copies of a text count as one, unless the question names the file of one: "the notice period for Globex"."""
+    if is_piece(passage):  # like any other piece of its document
+        return passage["part"]["whole"]
     named_in_question = asked & stems(short_source(passage).replace("_", " "))
     return passage["section"], squeeze(passage["text"]), frozenset(named_in_question)
 

@@ -7,7 +7,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite import SqliteSaver
 
 from selfrag import Index, InputError, build_graph
-from selfrag.models.local.follow_up import stand_alone
+from selfrag.models.local.follow_up import Exchange, stand_alone
 from tests.fakes import FACT, GOOD, Scripted, Unchanging, endless_retriever
 
 THREAD = {"configurable": {"thread_id": "1"}}
@@ -62,7 +62,7 @@ def test_history_works_without_a_checkpointer(handbook):
     ],
 )
 def test_a_follow_up_borrows_and_a_new_topic_does_not(question, alone):
-    assert stand_alone(question, "How many days of annual leave do employees get?") == (alone or question)
+    assert stand_alone(question, Exchange("How many days of annual leave do employees get?")) == (alone or question)
 
 
 def test_a_question_without_a_topic_is_asked_back(handbook):
@@ -149,6 +149,6 @@ def test_a_thread_round_trips_through_sqlite_without_a_warning(handbook, caplog)
 
 
 def test_a_series_of_ellipses_keeps_its_question():
-    last = "What is the postage for letters?"
-    assert stand_alone("and everything else?", last, "", "and letters?") == "What is the postage for everything else?"
-    assert stand_alone("what about holidays?", last, "", "and letters?") == "what about holidays?"
+    last = Exchange("What is the postage for letters?", as_asked="and letters?")
+    assert stand_alone("and everything else?", last) == "What is the postage for everything else?"
+    assert stand_alone("what about holidays?", last) == "what about holidays?"

@@ -121,7 +121,9 @@ def test_bare_duplicate_empty_and_very_long_documents():
     (citation,) = result["citations"]
     assert (citation["quote"], citation["source"], citation["page"]) == (FACT, None, None)
     assert citation["passage"] in long and citation["passage_id"]
-    assert result["trace"][1]["decision"] == "3 passages"
+    assert result["trace"][1]["decision"] == "201 passages"
+    cut, unread = result["notes"]
+    assert cut.startswith("Only 200 of ") and unread.startswith("The local models read only ")
 
 
 def test_no_documents_is_a_refusal_without_a_grading_call():

@@ -80,7 +80,7 @@ def test_a_two_turn_thread_streams_steps_and_one_message(studio):
     assert message["content"].startswith("Contractors must give two weeks")
     assert [event.data["node"] for event in events if event.event == "custom"][::6] == ["route", "answer"]
     state = studio.threads.get_state(thread)["values"]
-    assert state["routing"]["reason"] == "a follow-up" and state["relevance"]["verdict"] == "sufficient"
+    assert "contractors" in state["routing"]["question"] and state["relevance"]["verdict"] == "sufficient"
     assert state["drafts"][0]["checked"][0]["support"] == "full" and state["drafts"][0]["usefulness"]["reason"]
 
 

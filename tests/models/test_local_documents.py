@@ -121,3 +121,16 @@ def test_a_pronoun_finds_the_last_answer_across_small_talk(ask):
 
 def test_a_finding_from_a_table_names_its_columns(ask):
     assert ask("What is the load of van V999?")["refusal"]["findings"][0]["quote"].startswith("Van: V")
+
+
+@pytest.mark.parametrize(
+    ("question", "reads"),
+    [
+        ("Summarise how to replace a lost key in keys.md", ["read a file"]),
+        ("Summarise the roles", ["made 1 search", "read a file"]),
+        ("Which van in vans.csv has the highest load?", ["made 1 search, read a file"]),
+        ("What is the load of van V7?", ["made 1 search"]),
+    ],
+)
+def test_a_whole_is_read_at_once_if_its_file_is_named_and_else_after_a_search(ask, question, reads):
+    assert [step["reason"] for step in ask(question)["trace"] if step["node"] == "retrieve"] == reads

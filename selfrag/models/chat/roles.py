@@ -9,7 +9,7 @@ from selfrag.errors import InputError, UnreadableReply
 from selfrag.models.chat.client import ChatClient, Messages
 from selfrag.models.chat.replies import DraftReply, RelevanceReply, RouteReply, SupportReply, UsefulnessReply
 from selfrag.prompts import as_data, tag
-from selfrag.records import Passage, describe_part, is_whole, parts_of, short_source
+from selfrag.records import Passage, describe_part, is_piece, is_whole, parts_of, short_source
 from selfrag.roles import Draft, Inquiry, Rejection, Relevance, Route, Sentence, Support, Usefulness, plan_of
 from selfrag.text.clean import shorten
 from selfrag.verify.marks import split_marks
@@ -68,9 +68,7 @@ class ChatRoles:
     async def agrade_support(
         self, inquiry: Inquiry, sentences: Sequence[Sentence], passages: Sequence[Passage]
     ) -> list[Support]:
-        # A maximum or a full list is true only of the whole table.
-        wanted = [part for each in sentences for n in each["cites"] for part in parts_of(passages[n - 1], passages)]
-        cited = {n: each for n, each in enumerate(passages, 1) if each in wanted}
+        cited = _cited(sentences, passages)
         listed = "\n".join(
             tag("sentence", sentence["text"], id=number, cites=", ".join(map(str, sentence["cites"])))
             for number, sentence in enumerate(sentences, 1)
@@ -123,7 +121,7 @@ class ChatRoles:
         """The prompt with as many passages as fit, leaving out the lowest ranked; and the ids of those in it."""
 
         def prompt(count: int) -> Messages:
-            shown = dict(list(passages.items())[:count])
+            shown = _with_parts_in_order(dict(list(passages.items())[:count]))
             tagged = [_tagged(number, each, list(shown.values())) for number, each in shown.items()]
             return _render(name, inquiry, values | {"passages": "\n".join(tagged)})
 
@@ -147,12 +145,43 @@ class ChatRoles:
         return messages
 
 
+def _cited(sentences: Sequence[Sentence], passages: Sequence[Passage]) -> dict[int, Passage]:
+    """By number; then the rest of each cited table or list, since a maximum is true only of the whole."""
+    numbers: set[int] = set()
+    for sentence in sentences:
+        numbers.update(sentence["cites"])
+    cited = {number: passages[number - 1] for number in sorted(numbers)}
+    for passage in list(cited.values()):
+        if not is_piece(passage):
+            cited |= {passages.index(part) + 1: part for part in parts_of(passage, passages)}
+    return cited
+
+
+def _with_parts_in_order(passages: dict[int, Passage]) -> dict[int, Passage]:
+    """The parts of one table, list or document stand together and in its order, where the best of them stood."""
+    numbers, every = list(passages), list(passages.values())
+    ordered: dict[int, Passage] = {}
+    for number, passage in passages.items():
+        if "part" in passage and number not in ordered:
+            ordered |= {numbers[every.index(part)]: part for part in parts_of(passage, every)}
+        ordered[number] = passage
+    return ordered
+
+
 def _tagged(number: int, passage: Passage, shown: Sequence[Passage]) -> str:
     section, title = passage["section"] or "", passage.get("title") or ""
-    part = "" if is_whole(parts_of(passage, shown)) else f"only {describe_part(passage)}"
-    identity = {"title": title * (title not in section), "date": passage.get("date"), "version": passage.get("version")}
-    place = {"source": short_source(passage), **identity, "page": passage["page"], "section": section, "part": part}
-    return tag("passage", passage["text"], id=number, **place)
+    return tag(
+        "passage",
+        passage["text"],
+        id=number,
+        source=short_source(passage),
+        title="" if title in section else title,
+        date=passage.get("date"),
+        version=passage.get("version"),
+        page=passage["page"],
+        section=section,
+        part="" if is_whole(parts_of(passage, shown)) else f"only {describe_part(passage)}",
+    )
 
 
 def _render(name: str, inquiry: Inquiry, values: dict[str, str]) -> Messages:

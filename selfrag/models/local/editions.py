@@ -1,56 +1,107 @@
-"""Documents that say the same thing for different dates, or say it differently."""
+"""Texts that say the same thing for different dates, or say it differently."""
 
 import re
-from collections.abc import Iterable
-from functools import partial
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from selfrag.models.local import fitted
 from selfrag.models.local.question import coverage
+from selfrag.models.local.quotation import Quotation
+from selfrag.models.local.rows import Gist
 from selfrag.models.local.specialists import Specialists
-from selfrag.models.local.view import view
-from selfrag.records import Passage
+from selfrag.models.local.view import View
+from selfrag.records import Passage, is_piece, parts_of
 from selfrag.text.dates import dates_in
 from selfrag.text.words import overlap, stems
 from selfrag.verify.agreement import figures_beyond
 
+_SAME_WORDS = 0.6  # the share of a sentence's keywords that a copy of it has
+_OF_ONE_EDITION = re.compile(r"\(.*?\)|\S*\d\S*")  # in a heading: "(March 2024)", "v2.1"
+_CORRECTS = re.compile(  # "Returns are now accepted for 30 days."
+    r"(?i)\b(?:now|no longer|instead|(?:updat|chang|amend|revis|extend|reduc|rais|supersed|replac)(?:e|es|ed)"
+    r"|correction|amendment)\b"
+)
 
-def age_of(passage: Passage) -> tuple[str, list[int]]:
-    """By its document, or else by a day that its prose names."""
-    days = [] if "|-|" in passage["text"] else [each for each in dates_in(passage["text"]) if len(each) > 7]
-    version = [int(each) for each in re.findall(r"\d{1,9}", passage.get("version", ""))]
-    return passage.get("date") or max(days, default=""), version
+
+class Age(NamedTuple):
+    """Later ones compare as greater."""
+
+    date: str  # ISO; empty if unknown
+    version: list[int]  # [2, 1] for "v2.1"; empty if unknown
+
+    @property
+    def is_known(self) -> bool:
+        return bool(self.date or self.version)
+
+    def differs_from(self, other: "Age") -> bool:
+        """In something that both know."""
+        dates_differ = bool(self.date and other.date) and self.date != other.date
+        versions_differ = bool(self.version and other.version) and self.version != other.version
+        return dates_differ or versions_differ
 
 
-def rival(
-    question: str, best: Passage, gist: str, others: Iterable[tuple[Passage, str]], specialists: Specialists
-) -> Passage | None:
-    """The newest passage of another file that stands in the same place, or has the same words, and says otherwise."""
+def age_of(passage: Passage) -> Age:
+    """By its document, or else by the last day that its prose names."""
+    date = passage.get("date") or ""
+    if not date and not View(passage).has_rows:
+        days = [found for found in dates_in(passage["text"]) if len(found) == len("2024-03-12")]
+        date = max(days, default="")
+    return Age(date, [int(number) for number in re.findall(r"\d{1,9}", passage.get("version", ""))])
 
-    def is_rival(other: Passage, its_gist: str) -> bool:
-        said, its = (
-            max((unit.reading for unit in view(each).units), key=partial(coverage, question), default="")
-            for each in (best, other)
-        )
-        if other["source"] == best["source"] or stems(best["text"]) == stems(other["text"]):
-            return False
-        is_dated = any(all(pair) and pair[0] != pair[1] for pair in zip(age_of(best), age_of(other), strict=True))
-        is_copy = (
-            "|-|" not in best["text"]
-            and overlap(said, its) >= 0.6
-            and figures_beyond(its, best["text"])
-            and figures_beyond(said, other["text"])
-        )
-        is_alike = is_copy or (is_dated and _place(other) == _place(best))
-        return bool(is_alike) and specialists.similarity(gist, its_gist) >= fitted.SAME_SUBJECT
 
-    return max((other for other, its_gist in others if is_rival(other, its_gist)), key=age_of, default=None)
+def rival(question: str, best: Gist, others: Sequence[Gist], specialists: Specialists) -> Passage | None:
+    """The newest passage of another file that is on the same subject, and says otherwise."""
+    rivals = []
+    for other in others:
+        ours, theirs = best.passage, other.passage
+        if theirs["source"] == ours["source"] or stems(ours["text"]) == stems(theirs["text"]):
+            continue
+        is_alike = _is_another_edition(ours, theirs) or _is_a_changed_copy(question, View(ours), View(theirs))
+        if is_alike and specialists.similarity(best.text, other.text) >= fitted.SAME_SUBJECT:
+            rivals.append(theirs)
+    return max(rivals, key=age_of, default=None)
+
+
+def correction(question: str, said: str, passage: Passage, passages: Sequence[Passage]) -> Quotation | None:
+    """The last sentence of a long document that changes a figure of what was `said`: "It is now 30 days."
+
+    The models see such a document a piece at a time, and are as sure of the old figure as of the new.
+    """
+    if not is_piece(passage):
+        return None
+    subject = stems(f"{question} {said}")
+    for piece in reversed(parts_of(passage, passages)):
+        view = View(piece)
+        for unit in reversed(view.units):
+            if unit.kind != "sentence" or not _CORRECTS.search(unit.reading) or unit.reading in said:
+                continue
+            is_on_the_subject = not subject.isdisjoint(stems(unit.reading))
+            if is_on_the_subject and figures_beyond(unit.reading, said) and figures_beyond(said, ""):
+                return Quotation(view, [unit])
+    return None
+
+
+def _is_another_edition(ours: Passage, theirs: Passage) -> bool:
+    """It stands under the same heading, in a document of another date or version."""
+    return age_of(ours).differs_from(age_of(theirs)) and _place(ours) == _place(theirs)
+
+
+def _is_a_changed_copy(question: str, ours: View, theirs: View) -> bool:
+    """Nearly the same sentence with another figure: "Probation is four months", "Probation lasts six months"."""
+    if ours.has_rows:  # tables share their words anyway
+        return False
+    we_say, they_say = _nearest_unit(question, ours), _nearest_unit(question, theirs)
+    if overlap(we_say, they_say) < _SAME_WORDS:
+        return False
+    return bool(figures_beyond(they_say, ours.passage["text"]) and figures_beyond(we_say, theirs.passage["text"]))
+
+
+def _nearest_unit(question: str, view: View) -> str:
+    return max((unit.reading for unit in view.units), key=lambda text: coverage(question, text), default="")
 
 
 def _place(passage: Passage) -> set[str]:
-    """Its innermost heading or else its title, less what changes from one edition to the next."""
-    heading = view(passage).heading
-    first, last = (
-        stems(re.sub(r"\(.*?\)|\S*\d\S*", "", each))
-        for each in (heading.partition(", ")[0], heading.rpartition(", ")[2])
-    )
-    return last | set(sorted(first)[:1])
+    """The stems of its innermost heading, and one of its title's, less what changes from one edition to the next."""
+    names = View(passage).heading.split(", ")
+    title = stems(_OF_ONE_EDITION.sub("", names[0]))
+    return stems(_OF_ONE_EDITION.sub("", names[-1])) | set(sorted(title)[:1])

@@ -1,94 +1,135 @@
-"""Which of a passage's units to quote, with what they need around them to be true and to make sense."""
+"""Which units of a prose passage to quote, with what they need around them to be true and to make sense."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from selfrag.models.local import fitted
-from selfrag.models.local.asks import asks_for_all
-from selfrag.models.local.question import asks_for_a_fact, coverage
-from selfrag.models.local.relevance import score_of
+from selfrag.models.local.asks import asks_for_a_fact, asks_for_all
+from selfrag.models.local.question import coverage
+from selfrag.models.local.quotation import Quotation
+from selfrag.models.local.relevance import merit_of, score_of
 from selfrag.models.local.specialists import Specialists
-from selfrag.models.local.view import View, openings, view
+from selfrag.models.local.view import View, innermost_heading
 from selfrag.models.onnx.network import on_all_cores
-from selfrag.records import Passage
 from selfrag.text.sentences import is_question
 
-_LEANS_BACK = re.compile(r"(?:Its?|Th(?:is|at|ese|ose|ey|eir)|He|She|His|Her|Such)\b")
-_EXCEPTION = re.compile(r"(?:However|But|Except|Unless|Only|Otherwise)\b")
+_LEANS_BACK = re.compile(r"(?:Its?|Th(?:is|at|ese|ose|ey|eir)|He|She|His|Her|Such)\b")  # "It expires in May."
+_EXCEPTION = re.compile(r"(?:However|But|Except|Unless|Only|Otherwise)\b")  # "However, interns must pay."
+_ALWAYS_ROOM = 60  # words, for what a unit cannot do without
+_LONG_HEADING = 12  # words
 
 
-def excerpt(specialists: Specialists, question: str, passage: Passage, budget: int) -> list[int]:
-    """The numbers of its units, with -1 for its heading."""
-    seen = view(passage)
-    every, found, heading = list(range(len(seen.units))), None, []
-    if asks_for_a_fact(question) and (span := specialists.read(question, seen.text)).margin > 0:
-        shares, found = [coverage(question, seen.alone(n)) for n in every], seen.unit_at(span.start)
-        # The reader is as sure of the employees' sentence when the question is about contractors.
-        if (
-            span.margin >= fitted.SURE_MARGIN
-            and found >= 0
-            and shares[found] == max(shares)
-            and not asks_for_all(question)
-        ):
-            return sorted(_needed(seen, found, budget))
-    last = (passage["section"] or "").rpartition(" > ")[2]
-    if len(last.split()) < 12 and (
-        found == -1 or (re.search(r"\d\D*$", last.partition(". ")[2] or last) and last != passage.get("title"))
-    ):
-        heading = [-1]  # it may hold the fact
-    budget -= len((openings(passage)["term"] or openings(passage)["heading"] * len(heading)).split())
-    if _length(seen, set(every)) <= budget:
-        return heading + every
-    merits = dict(zip(every, on_all_cores(lambda n: _merit(specialists, question, seen.alone(n)), every), strict=True))
-    best = max(merits, key=merits.__getitem__)
-    chosen = _needed(seen, best, budget)
-    if found is not None and found >= 0 and _length(seen, wider := chosen | _needed(seen, found, budget)) <= budget:
-        chosen = wider
-    # Then outwards, so that the quote stays in one piece. What follows a sentence completes it more often.
-    while near := [
-        n
-        for n in every
-        if n not in chosen and chosen & {n - 1, n + 1} and _length(seen, chosen | _needed(seen, n, 0, False)) <= budget
-    ]:
-        chosen |= _needed(seen, max(near, key=lambda n: merits[n] + (n - 1 in chosen)), 0, False)
-    return heading + sorted(chosen)
+class _Spot(NamedTuple):
+    """Where the reader found the answer."""
+
+    position: int | None  # among the view's units; None if in the heading
+    is_sure: bool
 
 
-def _merit(specialists: Specialists, question: str, text: str) -> float:
-    return score_of(specialists, question, text) + fitted.SIMILARITY_WEIGHT * specialists.similarity(question, text)
+def excerpt(specialists: Specialists, question: str, view: View, budget: int) -> Quotation:
+    """The sentence that surely answers; else the whole passage; else its best stretch of `budget` words."""
+    spot = _spot(specialists, question, view)
+    if spot and spot.is_sure and spot.position is not None:
+        return _quotation(view, _with_all_it_needs(view, spot.position, budget), with_heading=False)
+
+    whole = Quotation(view, view.units, _heading_may_answer(view, spot))
+    budget -= len(whole.opening.split())
+    if _words(view, range(len(view.units))) <= budget:
+        return whole
+
+    def merit(text: str) -> float:
+        return merit_of(specialists, question, text, score_of(specialists, question, text))
+
+    merits = on_all_cores(merit, [view.alone(unit) for unit in view.units])
+    chosen = _with_all_it_needs(view, merits.index(max(merits)), budget)
+    if spot and spot.position is not None:
+        wider = chosen | _with_all_it_needs(view, spot.position, budget)
+        if _words(view, wider) <= budget:
+            chosen = wider
+    return _quotation(view, _grown(view, chosen, merits, budget), whole.with_heading)
 
 
-def runs(seen: View, numbers: list[int]) -> Iterator[tuple[int, int]]:
-    """The first and last of each run of sentences. A row or a code block is a run of its own."""
-    for at, last in enumerate(numbers):
-        if not at or not _goes_on(seen, numbers[at - 1], last):
-            first = last
-        if at + 1 == len(numbers) or not _goes_on(seen, last, numbers[at + 1]):
-            yield first, last
+def _spot(specialists: Specialists, question: str, view: View) -> _Spot | None:
+    if not asks_for_a_fact(question):
+        return None
+    span = specialists.read(question, view.text)
+    if span.margin <= 0:
+        return None
+    position = view.position_at(span.start)
+    if position is None or span.margin < fitted.SURE_MARGIN or asks_for_all(question):
+        return _Spot(position, is_sure=False)
+    # The reader is as sure of the employees' sentence when the question is about contractors.
+    shares = [coverage(question, view.alone(unit)) for unit in view.units]
+    return _Spot(position, is_sure=shares[position] == max(shares))
 
 
-def _goes_on(seen: View, before: int, after: int) -> bool:
-    return after == before + 1 and seen.units[before].kind == seen.units[after].kind == "sentence"
+def _heading_may_answer(view: View, spot: _Spot | None) -> bool:
+    """If the reader points at it, or if it has a figure besides its numbering: "4. Parental leave: 16 weeks"."""
+    heading = innermost_heading(view.passage)
+    if len(heading.split()) >= _LONG_HEADING:
+        return False
+    if spot and spot.position is None:
+        return True
+    unnumbered = heading.partition(". ")[2] or heading
+    return any(map(str.isdecimal, unnumbered)) and heading != view.passage.get("title")
 
 
-def _needed(seen: View, number: int, budget: int, is_main: bool = True) -> set[int]:
-    """The unit with its lead-in, what it introduces, an exception after it and what it points back to."""
-    units, chosen = seen.units, {number}
-    lead = max((n for n in range(number) if not units[n].is_item and units[n].kind == "sentence"), default=None)
-    if lead is not None and (units[number].is_item or units[number].kind == "code" or is_question(units[lead].reading)):
-        chosen.add(lead)
-    leads_on = is_main and units[number].reading.endswith((":", "?"))
-    for after in range(number + 1, len(units)):
-        is_next = after == number + 1 and (
-            leads_on or units[after].kind == "code" or _EXCEPTION.match(units[after].reading)
-        )
-        if not (is_next or (leads_on and units[after].is_item)) or _length(seen, chosen | {after}) > max(budget, 60):
-            break
-        chosen.add(after)
-    if number and _LEANS_BACK.match(units[number].reading) and _length(seen, chosen | {number - 1}) <= budget:
-        chosen.add(number - 1)
+def _grown(view: View, chosen: set[int], merits: list[float], budget: int) -> set[int]:
+    """Add the best neighbour while one fits, so that the quote stays in one piece."""
+    while True:
+        worth = {}
+        for position, merit in enumerate(merits):
+            follows, precedes = position - 1 in chosen, position + 1 in chosen
+            if position in chosen or not (follows or precedes):
+                continue
+            if _words(view, chosen | _with_its_context(view, position)) <= budget:
+                worth[position] = merit + 1 if follows else merit  # what follows a sentence completes it more often
+        if not worth:
+            return chosen
+        chosen = chosen | _with_its_context(view, max(worth, key=worth.__getitem__))
+
+
+def _with_all_it_needs(view: View, position: int, budget: int) -> set[int]:
+    """The main unit with its context, with what it introduces ("Bring these:"), and with what its "It" points to."""
+    unit, room = view.units[position], max(budget, _ALWAYS_ROOM)
+    chosen = _with_its_context(view, position, room)
+    if unit.reading.endswith((":", "?")):
+        for after in range(position + 1, len(view.units)):
+            is_introduced = after == position + 1 or view.units[after].is_item
+            if not is_introduced or _words(view, chosen | {after}) > room:
+                break
+            chosen.add(after)
+    if position > 0 and _LEANS_BACK.match(unit.reading) and _words(view, chosen | {position - 1}) <= budget:
+        chosen.add(position - 1)
     return chosen
 
 
-def _length(seen: View, numbers: set[int]) -> int:
-    return sum(len(seen.units[n].reading.split()) + seen.units[n].is_item for n in numbers)
+def _with_its_context(view: View, position: int, room: int = _ALWAYS_ROOM) -> set[int]:
+    """A unit with its lead-in or its FAQ question, and with the code or the exception that follows it."""
+    unit = view.units[position]
+    chosen = {position}
+    if unit.kind != "row":
+        chosen.update(view.units.index(lead) for lead in unit.lead)
+    prose_above = [above for above in view.units[:position] if above.kind == "sentence" and not above.is_item]
+    if prose_above and is_question(prose_above[-1].reading):
+        chosen.add(view.units.index(prose_above[-1]))
+    if position + 1 < len(view.units):
+        following = view.units[position + 1]
+        belongs = following.kind == "code" or _EXCEPTION.match(following.reading)
+        if belongs and _words(view, chosen | {position + 1}) <= room:
+            chosen.add(position + 1)
+    return chosen
+
+
+def _quotation(view: View, positions: set[int], with_heading: bool) -> Quotation:
+    return Quotation(view, [view.units[position] for position in sorted(positions)], with_heading)
+
+
+def _words(view: View, positions: Iterable[int]) -> int:
+    """An item's bullet counts as one."""
+    total = 0
+    for position in positions:
+        unit = view.units[position]
+        total += len(unit.reading.split()) + (1 if unit.is_item else 0)
+    return total

@@ -1,88 +1,137 @@
 """Make a follow-up stand alone by borrowing from the question before it."""
 
 import re
+from typing import NamedTuple
 
 from selfrag.models.embedders import LocalEmbedder
 from selfrag.models.local import fitted
 from selfrag.text.words import STOPWORDS, keywords, stems
 
 _LINKS = "for|in|at|on|with|as|if|when|during|after|before"
-_ORDERS = {"describe", "explain", "give", "know", "list", "long", "need", "often", "show", "tell", "want"}
-_ELLIPSIS = re.compile(
-    r"(?:(?:and|but|so|ok|okay),? )?(?:(?:what|how) about|and|same|also|(?=(?:for|in|at|on|with) ))\s*"
-    rf"(?P<link>(?:{_LINKS}) )?(?:the |an? |my )?(?P<phrase>.+?)\W*$",
-    re.IGNORECASE,
+_NO_TOPICS = STOPWORDS | {
+    "describe",
+    "explain",
+    "give",
+    "know",
+    "list",
+    "long",
+    "need",
+    "often",
+    "show",
+    "tell",
+    "want",
+}
+_ELLIPSIS = re.compile(  # "And for contractors?" has the link "for " and the phrase "contractors"
+    r"(?i)(?:(?:and|but|so|ok|okay),? )?(?:(?:what|how) about|and|same|also|(?=(?:for|in|at|on|with) ))\s*"
+    rf"(?P<link>(?:{_LINKS}) )?(?:the |an? |my )?(?P<phrase>.+?)\W*$"
 )
-_OWN_QUESTION = re.compile(
-    r"\b(?:what|how|who|where|why|which|when|is|are|do|does|did|can|could|should|will)\b", re.IGNORECASE
-)
+_OWN_QUESTION = re.compile(r"(?i)\b(?:what|how|who|where|why|which|when|is|are|do|does|did|can|could|should|will)\b")
 _PRONOUN = re.compile(
-    r"\b(?:[Ii]ts|[Tt]heir|[Hh]is|[Tt]hey|them|[Hh]e|[Ss]he|him|[Hh]er"
-    r"|[Ii]t(?! (?:is )?(?:\w+ ){1,2}(?:to|that) )"  # not the empty "it" of "is it possible to"
-    r"|(?:this|that|these|those)(?: one)?"
-    r"(?=\W*$| (?:is|are|be|mean|cost|apply|work|include|happen|take|for|in|to)\b))\b"
+    r"""(?x)\b(?:
+        [Ii]ts | [Tt]heir | [Hh]is | [Tt]hey | them | [Hh]e | [Ss]he | him | [Hh]er
+      | [Ii]t(?!\ (?:is\ )?(?:\w+\ ){1,2}(?:to|that)\ )     # but not the empty "it" of "is it possible to"
+      | (?:this|that|these|those)(?:\ one)?                 # "what does that cost", but not "that car"
+        (?=\W*$|\ (?:is|are|be|mean|cost|apply|work|include|happen|take|for|in|to)\b)
+    )\b"""
 )
+_PERSON = re.compile(r"(?i)\b(?:s?he|him|(?P<possessive>his|her|their))\b")
+_FULL_NAME = re.compile(r"\b[A-Z][a-z]+(?: [A-Z][a-z]+)+")  # Ines Varga
+_NEEDS_A_TOPIC = re.compile(r"\b(?:the|any|how) [a-z]+\W*$|^how (?:long|much|many|often)\b")  # "what is the deadline"
+# A word, a mark, or a phrase such as "end of the year"
+_TOKEN = re.compile(r"(?:rest|end|head|part) of (?:the )?\w+|\w+(?:[-.]\w+)*|['’]\w+|[^\w\s]")
+_LONGEST_PHRASE = 4  # keywords; an ellipsis with more is a question of its own
 
 
-def stand_alone(question: str, last: str, answer: str = "", as_asked: str = "") -> str:
-    """`question` unchanged, unless it leans on the `last` one, or on a person that its `answer` names.
+class Exchange(NamedTuple):
+    """The last question of a conversation."""
 
-    `as_asked` is the last one in the user's own words.
-    """
-    people: list[str] = [each for each in re.findall(r"\b[A-Z][a-z]+(?: [A-Z][a-z]+)+", answer) if each not in last]
-    if (
-        people
-        and last.lower().startswith("who")
-        and (person := re.search(r"(?i)\b(?:s?he|him|(his|her|their))\b", question))
-    ):
-        owner = "'s" * bool(person[1] and keywords(question[person.end() :]))
-        return question[: person.start()] + people[0] + owner + question[person.end() :]
-    phrases = _phrases(last)
+    question: str = ""  # standing alone
+    answer: str = ""
+    as_asked: str = ""  # in the user's own words
+
+
+def stand_alone(question: str, last: Exchange) -> str:
+    """`question` unchanged, unless it leans on the last one, or on a person that its answer names."""
+    if with_name := _with_the_person(question, last):
+        return with_name
+    phrases = _phrases(last.question)
     if not phrases:
         return question
     ellipsis = _ELLIPSIS.match(question)
-    if ellipsis and not _OWN_QUESTION.search(ellipsis["phrase"]) and 0 < len(keywords(ellipsis["phrase"])) <= 4:
-        # A bare "and" after another ellipsis goes on with a series, however unlike its members are.
-        before = _ELLIPSIS.match(as_asked) if as_asked != last and " about " not in question else None
-        in_series = before and before["phrase"] in last and last.replace(before["phrase"], ellipsis["phrase"], 1)
-        return _substitute(last, phrases, ellipsis["link"] or "", ellipsis["phrase"], answer) or in_series or question
+    if ellipsis and _is_a_bare_phrase(ellipsis["phrase"]):
+        link, phrase = ellipsis["link"] or "", ellipsis["phrase"]
+        return _substituted(last, link, phrase) or _next_in_a_series(question, last, phrase) or question
+    # The topic is a name if there is one, and else the longest phrase; of equals, the last.
     topic = max(reversed(phrases), key=lambda phrase: (phrase[0].isupper(), len(phrase.split())))
+    return _with_the_topic(question, topic)
+
+
+def _with_the_person(question: str, last: Exchange) -> str | None:
+    """After "Who is the treasurer?", "Where does she sit?" is "Where does Ines Varga sit?"."""
+    people = [name for name in _FULL_NAME.findall(last.answer) if name not in last.question]
+    pronoun = _PERSON.search(question)
+    if not (people and pronoun and last.question.lower().startswith("who")):
+        return None
+    before, after = question[: pronoun.start()], question[pronoun.end() :]
+    owns = pronoun["possessive"] and keywords(after)  # "her room", but not "reach her"
+    return f"{before}{people[0]}'s{after}" if owns else f"{before}{people[0]}{after}"
+
+
+def _is_a_bare_phrase(text: str) -> bool:
+    return not _OWN_QUESTION.search(text) and 0 < len(keywords(text)) <= _LONGEST_PHRASE
+
+
+def _substituted(last: Exchange, link: str, phrase: str) -> str | None:
+    """The last question, with `phrase` in the place of the one most like it: "contractors" for "employees".
+
+    If none is alike, a phrase with a `link` is added to the end. One without is a new topic, and gives None.
+    """
+    phrases = _phrases(last.question)
+    vectors = LocalEmbedder().embed_passages([phrase, *phrases])
+    similarities = vectors[1:] @ vectors[0]
+    for position, old in enumerate(phrases):
+        if link and re.search(rf"\b(?:{_LINKS}) (?:the )?{re.escape(old)}", last.question):
+            similarities[position] += fitted.SAME_KIND / 2  # it too stood after a preposition
+    is_alike = similarities.max() >= fitted.SAME_KIND
+    if link and (not is_alike or len(phrases) == 1):
+        return f"{last.question.rstrip('?. ')} {link}{phrase}?"
+    if not is_alike and stems(phrase).isdisjoint(stems(last.answer)):
+        return None
+    replaced = re.escape(phrases[similarities.argmax()])
+    return re.sub(rf"(?<!\w){replaced}(?!\w)", lambda _: phrase, last.question, count=1)
+
+
+def _next_in_a_series(question: str, last: Exchange, phrase: str) -> str | None:
+    """After "And in Oslo?", a bare "And Lima?" takes Oslo's place, however unlike the two are."""
+    if last.as_asked == last.question or " about " in question:
+        return None
+    before = _ELLIPSIS.match(last.as_asked)
+    if not before or before["phrase"] not in last.question:
+        return None
+    return last.question.replace(before["phrase"], phrase, 1)
+
+
+def _with_the_topic(question: str, topic: str) -> str:
+    """In the place of a pronoun ("Is it paid?"), or after a question that names none ("What is the deadline?")."""
     if stems(topic) <= stems(question):
         return question
-    pronoun = _PRONOUN.search(question)
-    # After two keywords, the pronoun may well point at one of them; and five say enough without it.
-    if pronoun and len(keywords(question[: pronoun.start()])) < 2 and len(keywords(question)) < 5:
-        owner = "'s" if pronoun[0].lower() in ("its", "their", "his") else ""
-        return question[: pronoun.start()] + topic + owner + question[pronoun.end() :]
-    if not keywords(question) or (len(keywords(question)) == 1 and _is_bare(question)):
+    own_words = len(keywords(question))
+    if pronoun := _PRONOUN.search(question):
+        before, after = question[: pronoun.start()], question[pronoun.end() :]
+        # After two keywords, the pronoun may well point at one of them; and five say enough without it.
+        if len(keywords(before)) < 2 and own_words < 5:
+            owns = pronoun[0].lower() in ("its", "their", "his")
+            return f"{before}{topic}'s{after}" if owns else f"{before}{topic}{after}"
+    if own_words == 0 or (own_words == 1 and _NEEDS_A_TOPIC.search(question[:1].lower() + question[1:])):
         return f"{question.rstrip('?. ')} for {topic}?"
     return question
 
 
-def _is_bare(question: str) -> bool:
-    """ "What is the deadline?" needs a topic; "What is Kubernetes?" and "What is a bond?" bring their own."""
-    return bool(
-        re.search(r"\b(?:the|any|how) [a-z]+\W*$|^how (?:long|much|many|often)\b", question[:1].lower() + question[1:])
-    )
-
-
-def _substitute(last: str, phrases: list[str], link: str, phrase: str, answer: str) -> str:
-    """Put the new phrase in the place of the old one that is most like it, or that stood after a preposition too."""
-    vectors = LocalEmbedder().embed_passages([phrase, *phrases])
-    are_linked = [bool(link and re.search(rf"\b(?:{_LINKS}) (?:the )?{re.escape(each)}", last)) for each in phrases]
-    similarities = vectors[1:] @ vectors[0] + [fitted.SAME_KIND / 2 * each for each in are_linked]
-    if link and (similarities.max() < fitted.SAME_KIND or len(phrases) == 1):
-        return f"{last.rstrip('?. ')} {link}{phrase}?"
-    if similarities.max() < fitted.SAME_KIND and not stems(phrase) & stems(answer):
-        return ""  # a new topic
-    return re.sub(rf"(?<!\w){re.escape(phrases[similarities.argmax()])}(?!\w)", lambda _: phrase, last, count=1)
-
-
 def _phrases(text: str) -> list[str]:
-    """The runs of keywords, such as "rest of the world". A name is a run of its own."""
+    """The runs of keywords. A name starts one of its own: "hotel limit", "Oslo" of "the hotel limit Oslo has"."""
     runs: list[list[str]] = [[]]
-    for word in re.findall(r"(?:rest|end|head|part) of (?:the )?\w+|\w+(?:[-.]\w+)*|['’]\w+|[^\w\s]", text):
-        if word.lower() in STOPWORDS | _ORDERS or not word[0].isalnum():
+    for word in _TOKEN.findall(text):
+        if word.lower() in _NO_TOPICS or not word[0].isalnum():
             runs.append([])
         elif runs[-1] and word[0].isupper() and not runs[-1][-1][0].isupper():
             runs.append([word])

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 from selfrag.models.local.question import rarity
+from selfrag.models.local.quotation import verbatim
 from selfrag.models.local.specialists import ENGLISH_ONLY, Specialists
-from selfrag.models.local.view import DISAGREEMENT, OLDER, View, openings, plain, view
+from selfrag.models.local.view import View, plain
 from selfrag.records import Level, Passage
 from selfrag.roles import Inquiry, Sentence, Support
 from selfrag.text.words import is_english, keywords, overlap, stem, stems
@@ -167,7 +167,7 @@ def _judge_by_words(compared: _Comparison, claim: str, contradiction: float) -> 
 
 
 def _sources(passage: Passage) -> list[_Source]:
-    seen = view(passage)
+    seen = View(passage)
     sources = [_source_at(seen, number) for number in range(len(seen.units))]
     if passage["section"]:
         sources.append(_Source(passage["section"], seen.heading, seen.heading, stems(seen.heading)))
@@ -176,9 +176,9 @@ def _sources(passage: Passage) -> list[_Source]:
 
 def _source_at(seen: View, number: int) -> _Source:
     unit = seen.units[number]
-    start, reading, premise = unit.start, plain(unit), seen.alone(number)
+    start, reading, premise = unit.start, plain(unit), seen.alone(unit)
     if number > 0 and _POINTS_BACK.match(unit.reading):
-        premise = f"{seen.alone(number - 1)} {reading}"
+        premise = f"{seen.alone(seen.units[number - 1])} {reading}"
     lead = next((each for each in reversed(seen.units[:number]) if not each.is_item), None)
     if unit.is_item and lead and lead.reading.endswith(":") and denies(lead.reading):
         # "These are not refunded:" turns each of its items round.
@@ -186,7 +186,7 @@ def _source_at(seen: View, number: int) -> _Source:
         premise = f"{seen.heading}: {reading}".lstrip(": ")
     reading = _as_prose(reading)
     premise = _as_prose(_FIELD_IN_BRACKETS.sub(r"-\1", premise))
-    return _Source(seen.source_text[start : unit.end], reading, premise, stems(reading))
+    return _Source(seen.passage["text"][start : unit.end], reading, premise, stems(reading))
 
 
 def _as_prose(text: str) -> str:
@@ -205,16 +205,9 @@ def _copied_units(claim: str, passages: Sequence[Passage]) -> str | None:
 
     Only whole units count: a piece of a sentence can say its opposite.
     """
-    claim = claim.removeprefix(DISAGREEMENT).removeprefix(OLDER)
     for passage in passages:
-        seen, opening = view(passage), openings(passage)
-        rest = claim.removeprefix(opening["date"])
-        copies = {rest, rest.removeprefix(opening["term"]), rest.removeprefix(opening["heading"])}
-        present = [number for number in range(len(seen.units)) if seen.shown(number, number) in claim]
-        for first, last in combinations_with_replacement(present, 2):
-            is_quotable = first == last or seen.units[first].kind == "sentence"
-            if is_quotable and seen.shown(first, last) in copies:
-                return passage["text"][seen.units[first].start : seen.units[last].end]
+        if quote := verbatim(claim, passage):
+            return quote
     return None
 
 

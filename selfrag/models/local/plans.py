@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from selfrag.models.local.asks import asks_for_a_summary, needs_whole_table
-from selfrag.models.local.scope import FILE
-from selfrag.records import Passage, is_whole, parts_of
+from selfrag.models.local.question import FILE
+from selfrag.records import Passage, is_piece, is_whole, parts_of
 from selfrag.roles import Inquiry, Reading, ReadReading
 
 _SHEETS = (".csv", ".xlsx")
@@ -31,7 +31,7 @@ def second_plan(inquiry: Inquiry, best: Sequence[Passage], found: Sequence[Passa
         return _read(best[0], whole_file=True) if best else []
     if needs_whole_table(inquiry.question):
         for passage in best[:_TABLES_CONSIDERED]:
-            if not is_whole(parts_of(passage, found)):
+            if not is_piece(passage) and not is_whole(parts_of(passage, found)):
                 return _read(passage, whole_file=False)
     return []
 

@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from selfrag.models.local import editions, fitted, hops
 from selfrag.models.local.plans import second_plan
 from selfrag.models.local.question import bare, coverage, prepared
-from selfrag.models.local.rows import gist
+from selfrag.models.local.rows import Gist, gist_of
 from selfrag.models.local.scope import Scope
 from selfrag.models.local.specialists import ENGLISH_ONLY, Specialists
 from selfrag.models.local.view import joined
 from selfrag.models.onnx.network import on_all_cores
-from selfrag.records import Passage, parts_of
+from selfrag.records import Passage, describe_place, is_piece, parts_of
 from selfrag.roles import Inquiry, Relevance
 from selfrag.text.words import is_english, keywords
 
@@ -21,6 +22,11 @@ SHORT = 300  # characters; rows cost little to score, and many look alike
 MAX_RELEVANT = 5
 
 
+class _Scored(NamedTuple):
+    gist: Gist
+    score: float
+
+
 class LocalRelevance:
     def __init__(self, specialists: Specialists) -> None:
         self._specialists = specialists
@@ -28,7 +34,7 @@ class LocalRelevance:
     def sort_passages(self, query: str, passages: Sequence[Passage]) -> list[Passage]:
         """Those in scope go first, since no others are graded."""
         scope = Scope(query, passages)
-        return sorted(passages, key=lambda passage: not scope.holds(passage))
+        return sorted(passages, key=scope.holds, reverse=True)
 
     def grade_passages(self, inquiry: Inquiry, passages: Sequence[Passage]) -> Relevance:
         if not keywords(inquiry.question):
@@ -36,46 +42,107 @@ class LocalRelevance:
             return {"relevant": [], "verdict": "ambiguous", "reason": "it names no topic", "missing": asking_back}
         if not is_english(joined(passages[:AT_A_TIME])):
             inquiry.notes.append(ENGLISH_ONLY.format("text found"))
-        whole = prepared(inquiry.question, passages, self._specialists)
-        question, scope = bare(whole), Scope(whole, passages, self._specialists.is_name)
-        in_scope = [n for n, passage in enumerate(passages) if scope.holds(passage)]
-        texts = {n: text for n in in_scope[:MAX_SCORED] if (text := gist(question, passages[n]))}
-        scores = self._scores(question, texts)
-        finalists = [n for n in scores if scores[n] >= max(scores.values()) - fitted.BEHIND_THE_BEST]
-        likeness = on_all_cores(lambda n: self._specialists.similarity(question, texts[n]), finalists)
-        merits = {n: scores[n] + fitted.SIMILARITY_WEIGHT * each for n, each in zip(finalists, likeness, strict=True)}
-        ranked = [n for n in sorted(merits, key=lambda n: -merits[n])[:MAX_RELEVANT] if merits[n] >= fitted.RELEVANT]
-        relevant = [passages[n] for n in ranked if merits[n] >= merits[ranked[0]] - fitted.BEHIND_THE_BEST]
-        rival = None
-        if relevant:
-            others = [(passages[n], texts[n]) for n in texts if not scope.has_a_period]
-            rival = editions.rival(question, relevant[0], texts[ranked[0]], others, self._specialists)
-            relevant = [relevant[0], rival] if rival else relevant + hops.partners(question, relevant[0], passages)
-            relevant += [part for each in relevant for part in parts_of(each, passages)]
-        plan = second_plan(inquiry, relevant or [passages[n] for n in in_scope], passages)
-        return {
-            "plan": plan,
-            "lack": scope.lack() or "",
-            "question": whole,
-            "relevant": list(dict.fromkeys(passages.index(each) + 1 for each in relevant)),
-            "verdict": "conflicting" if rival else "sufficient" if relevant and not plan else "insufficient",
-            "reason": f"the best scores {max(scores.values()):.1f}" if scores else scope.lack() or "none is in scope",
-            "scores": [1 / (1 + math.exp(-scores[n])) if n in scores else 0.0 for n in range(len(passages))],
-        }
 
-    def _scores(self, question: str, texts: dict[int, str]) -> dict[int, float]:
-        """In rank order, and only while a better passage is likely."""
-        scores: list[float] = []
-        while batch := list(texts.values())[len(scores) : len(scores) + AT_A_TIME]:
-            scores += on_all_cores(lambda text: score_of(self._specialists, question, text), batch)
-            is_clear = max(scores) >= fitted.CLEARLY_ANSWERS and sum(map(len, batch)) > AT_A_TIME * SHORT
-            if is_clear or max(scores[-AT_A_TIME:]) < max(scores) - fitted.BEHIND_THE_BEST:
+        respelled = prepared(inquiry.question, passages, self._specialists)
+        question, scope = bare(respelled), Scope(respelled, passages, self._specialists.is_name)
+        in_scope = list(filter(scope.holds, passages))
+        gists = _gists(question, in_scope[:MAX_SCORED])
+        scored = self._score_in_order(question, gists)
+        scored += self._score_other_pieces(question, scored, in_scope, inquiry.notes)
+        best = self._best(question, scored)
+
+        relevant = [each.passage for each in best]
+        rival = None
+        if best and not scope.has_a_period:  # which has chosen an edition
+            rival = editions.rival(question, best[0], gists, self._specialists)
+        if rival:
+            relevant = [relevant[0], rival]
+        elif relevant:
+            relevant += hops.partners(question, relevant[0], passages)
+        plan = second_plan(inquiry, relevant or in_scope, passages)
+        for passage in list(relevant):
+            relevant += parts_of(passage, passages)
+
+        verdict: Relevance = {
+            "question": respelled,
+            "relevant": list(dict.fromkeys(passages.index(passage) + 1 for passage in relevant)),
+            "verdict": "sufficient" if relevant and not plan else "insufficient",
+            "reason": f"the best scores {max(each.score for each in scored):.1f}" if scored else "none is in scope",
+            "scores": _chances(scored, passages),
+            "plan": plan,
+        }
+        if not (inquiry.reads and inquiry.round > 1):  # else it sees one file, and not all the nearest documents
+            verdict["lack"] = scope.lack()
+        if rival:
+            verdict["verdict"] = "conflicting"
+        return verdict
+
+    def _score_in_order(self, question: str, gists: Sequence[Gist]) -> list[_Scored]:
+        """A few at a time, and only while a better passage is likely to follow."""
+        scored: list[_Scored] = []
+        for start in range(0, len(gists), AT_A_TIME):
+            batch = gists[start : start + AT_A_TIME]
+            scored += self._score(question, batch)
+            best = max(each.score for each in scored)
+            is_costly = sum(len(each.text) for each in batch) > AT_A_TIME * SHORT
+            has_fallen_off = max(each.score for each in scored[-AT_A_TIME:]) < best - fitted.BEHIND_THE_BEST
+            if has_fallen_off or (is_costly and best >= fitted.CLEARLY_ANSWERS):
                 break
-        return dict(zip(texts, scores, strict=False))
+        return scored
+
+    def _score_other_pieces(
+        self, question: str, scored: Sequence[_Scored], passages: Sequence[Passage], notes: list[str]
+    ) -> list[_Scored]:
+        """If the best passage is a piece of a long document, the rest of it is read too, or a note says that not."""
+        if not scored:
+            return []
+        best = max(scored, key=lambda each: each.score).gist.passage
+        if not is_piece(best):
+            return []
+        pieces, done = parts_of(best, passages), [each.gist.passage for each in scored]
+        rest = [passage for passage in passages if passage in pieces and passage not in done]
+        if len(rest) > MAX_SCORED:
+            read = len(pieces) - len(rest) + MAX_SCORED
+            notes.append(
+                f"The local models read only {read} of {best['part']['total']} pieces of {describe_place(best)}, "
+                "those with most of the question's words."
+            )
+        return self._score(question, _gists(question, rest[:MAX_SCORED]))
+
+    def _score(self, question: str, gists: Sequence[Gist]) -> list[_Scored]:
+        return on_all_cores(lambda each: _Scored(each, score_of(self._specialists, question, each.text)), gists)
+
+    def _best(self, question: str, scored: Sequence[_Scored]) -> list[Gist]:
+        """Those that are relevant and not far behind the best, by merit. Only finalists are worth embedding."""
+        if not scored:
+            return []
+        least_score = max(each.score for each in scored) - fitted.BEHIND_THE_BEST
+        finalists = [each for each in scored if each.score >= least_score]
+        merits = on_all_cores(lambda each: merit_of(self._specialists, question, each.gist.text, each.score), finalists)
+        least_merit = max(fitted.RELEVANT, max(merits) - fitted.BEHIND_THE_BEST)
+        ranked = sorted(zip(merits, finalists, strict=True), key=lambda pair: pair[0], reverse=True)
+        return [each.gist for merit, each in ranked[:MAX_RELEVANT] if merit >= least_merit]
 
 
 def score_of(specialists: Specialists, question: str, text: str) -> float:
-    """The cross-encoder alone likes a passage about a look-alike as much as one about the thing itself."""
-    return max(specialists.relevance(question, text), fitted.NO_OPINION) - fitted.LACK_WEIGHT * (
-        1 - coverage(question, text)
-    )
+    """The cross-encoder's logit, less for absent keywords: alone, it likes a look-alike as much as the thing itself."""
+    logit = max(specialists.relevance(question, text), fitted.NO_OPINION)
+    return logit - fitted.LACK_WEIGHT * (1 - coverage(question, text))
+
+
+def merit_of(specialists: Specialists, question: str, text: str, score: float) -> float:
+    """A text's score, and how near it is to the question in meaning."""
+    return score + fitted.SIMILARITY_WEIGHT * specialists.similarity(question, text)
+
+
+def _gists(question: str, passages: Sequence[Passage]) -> list[Gist]:
+    gists = [gist_of(question, passage) for passage in passages]
+    return [each for each in gists if each.text]
+
+
+def _chances(scored: Sequence[_Scored], passages: Sequence[Passage]) -> list[float]:
+    """For each passage, its score from 0 to 1; 0 if it was not scored."""
+    chances = [0.0] * len(passages)
+    for each in scored:
+        chances[passages.index(each.gist.passage)] = 1 / (1 + math.exp(-each.score))
+    return chances

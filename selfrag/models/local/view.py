@@ -1,98 +1,126 @@
-"""A passage as the small models read it, and as an answer shows it."""
+"""A passage as the small models read it: its heading, then its units as plain sentences."""
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from functools import cached_property, lru_cache
 
 from selfrag.records import Passage, short_source
 from selfrag.text.clean import normalise, squeeze
 from selfrag.text.dates import MONTHS
-from selfrag.text.units import Unit, units
-from selfrag.verify.marks import without_footnotes
+from selfrag.units import Unit, units_of
 
-DISAGREEMENT = "The sources differ. "
-OLDER = "An older document differs. "  # these, a date and a heading are all that the local writer adds
-_MAX_TERM = 80
-_TERM = re.compile(
-    r"""\w_\w | \w\( | ^[-\\]\S | ^(?:[a-z]+[ ])?[a-z]\w+\.[A-Za-z<]  # an identifier, a call, a flag, a dotted name
-      | ^\S*[a-z][A-Z]\S*(?:[ ]\w+)?$ | ^[a-z][\w-]+$                 # a name in mixed case, or one in lower case""",
+_MAX_TERM = 80  # characters
+_MOST_DIGITS_IN_A_TITLE = 8  # with more, it is an id
+_EXTENSION = re.compile(r"\.\w{1,5}$")
+_NUMBERING = re.compile(r"^[A-Z]?[\d.]+\. ")  # "20.3. " or "F.1. "
+_LONG_ARGUMENTS = re.compile(r"(?<=\w\().{20,}(?=\))")  # those of "send(to, body, *, port=None)"
+_CODE_NAME = re.compile(
+    r"""\w_\w                                  # max_size
+      | \w\(                                   # send(to)
+      | ^[-\\]\S                               # --port, \timing
+      | ^(?:[a-z]+[ ])?[a-z]\w+\.[A-Za-z<]     # exception mail.Refused
+      | ^\S*[a-z][A-Z]\S*(?:[ ]\w+)?$          # MailPort Directive
+      | ^[a-z][\w-]+$                          # npm-install
+    """,
     re.VERBOSE,
 )
+_SQL_COMMAND = re.compile(r"[A-Z]{2,} [A-Z]{2,}")  # CREATE TABLE
 
 
-class View(NamedTuple):
-    heading: str
-    term: str  # in a manual the heading names the thing, and the text says only "The default is five minutes"
-    units: tuple[Unit, ...]
-    source_text: str
+class View:
+    def __init__(self, passage: Passage) -> None:
+        self.passage = passage
+        self.units = [unit for unit in units_of(passage) if unit.kind != "header"]  # a row names its own columns
+
+    @cached_property
+    def heading(self) -> str:
+        """The title with its date, then the two innermost headings: "Handbook (March 2024), Leave, Sick days"."""
+        section, title, date = self.passage["section"] or "", self._title(), self.passage.get("date")
+        names = list(_short_headings(section))
+        if title and title not in section:
+            names.insert(0, title)
+        if names and date:
+            names[0] += f" ({_in_words(date)})"
+        return ", ".join(names[:1] + names[1:][-2:])
+
+    @cached_property
+    def term(self) -> str:
+        """The headings that are names in code, such as "idle_timeout": the text may only say "The default is 5"."""
+        headings = _short_headings(self.passage["section"] or "")
+        terms = []
+        for depth, heading in enumerate(headings):
+            is_page_title = depth == 0 and len(headings) > 1
+            is_code = _CODE_NAME.search(heading) or (depth > 1 and _SQL_COMMAND.match(heading))
+            if is_code and not is_page_title and len(heading) <= _MAX_TERM:
+                terms.append(heading)
+        return ", ".join(terms[-2:])
+
+    @cached_property
+    def text(self) -> str:
+        return self.alone(*self.units)
 
     @property
-    def text(self) -> str:
-        return self.alone(*range(len(self.units)))
+    def has_rows(self) -> bool:
+        return any(unit.kind == "row" for unit in self.units)
 
-    def alone(self, *numbers: int) -> str:
-        return f"{self.heading}: {' '.join(plain(self.units[n]) for n in numbers)}".lstrip(": ")
+    def alone(self, *units: Unit) -> str:
+        """These units under the heading: "Leave, Sick days: Tell your manager by ten."."""
+        return f"{self.heading}: {' '.join(map(plain, units))}".lstrip(": ")
 
-    def unit_at(self, position: int) -> int:
-        """Of a position in `text`; -1 in the heading."""
-        return sum(len(self.alone(*range(n))) <= position for n in range(len(self.units))) - 1
+    def position_at(self, offset: int) -> int | None:
+        """Which of `units` holds this character of `text`. None if the heading does."""
+        start, position = len(self.alone()), None
+        for index, unit in enumerate(self.units):
+            if start > offset:
+                break
+            position = index
+            start += len(plain(unit)) + 1
+        return position
 
-    def shown(self, first: int, last: int) -> str:
-        """A row with its column names, a code block, or a run of sentences with a list's marks."""
-        unit = self.units[first]
-        if unit.kind != "sentence":
-            return unit.reading if unit.kind == "code" else without_footnotes(unit.reading)
-        text = self.source_text[unit.start - 2 * self.source_text.endswith("- ", 0, unit.start) : self.units[last].end]
-        lines = re.split(r"\n\s*\n|\n(?=\s*(?:[-*+•]|\d+[.)]) )", without_footnotes(text))
-        return "\n".join(" " * (len(line) - len(line.lstrip(" "))) + squeeze(line) for line in lines)  # lists nest
-
-
-def view(passage: Passage) -> View:
-    name = re.sub(r"[-_]", " ", re.sub(r"\.\w{1,5}$", "", short_source(passage).rpartition("/")[2]))
-    title = passage.get("title") or ("" if passage["section"] else name)
-    return _view(
-        "" if sum(map(str.isdigit, title)) > 8 else title,
-        passage["section"] or "",
-        passage["text"],
-        passage.get("date") or "",
-    )
-
-
-def joined(passages: Sequence[Passage]) -> str:
-    return " ".join(view(passage).text for passage in passages)
+    def _title(self) -> str:
+        """The file's name stands in where there is neither a title nor a heading."""
+        title = self.passage.get("title") or ""
+        if not title and not self.passage["section"]:
+            name = _EXTENSION.sub("", short_source(self.passage).rpartition("/")[2])
+            title = name.replace("-", " ").replace("_", " ")
+        digits = [character for character in title if character.isdigit()]
+        return title if len(digits) <= _MOST_DIGITS_IN_A_TITLE else ""
 
 
 def plain(unit: Unit) -> str:
-    return normalise(
-        squeeze(unit.reading.strip("`")) if unit.kind == "code" else unit.reading + "." * (unit.kind == "row")
-    )
+    """As one sentence: code without its fence, and a row with a full stop."""
+    if unit.kind == "code":
+        return normalise(squeeze(unit.reading.strip("`")))
+    if unit.kind == "row":
+        return normalise(f"{unit.reading}.")
+    return normalise(unit.reading)
 
 
-def openings(passage: Passage) -> dict[str, str]:
-    """What may stand before a quote."""
-    term, last = view(passage).term, (passage["section"] or "").rpartition(" > ")[2]
-    found = {"term": term, "heading": last, "date": passage.get("date") and f"As of {passage.get('date')}"}
-    return {kind: f"{text}: " if text else "" for kind, text in found.items()}
+def joined(passages: Sequence[Passage]) -> str:
+    return " ".join(View(passage).text for passage in passages)
+
+
+def identity(passage: Passage) -> str:
+    """What its document is called, as words: "acme annual report . Annual Report . 2024"."""
+    name = _EXTENSION.sub("", short_source(passage)).replace("_", " ").replace("/", " ")
+    return f"{name} . {passage.get('title') or ''} . {passage.get('date') or ''}"
+
+
+def innermost_heading(passage: Passage) -> str:
+    return (passage["section"] or "").rpartition(" > ")[2]
 
 
 @lru_cache(maxsize=512)
-def _view(title: str, section: str, text: str, date: str) -> View:
-    # Numbering and long lists of arguments or aliases drown a sentence for the models.
-    parts = [
-        re.sub(r"^[A-Z]?[\d.]+\. |(?<=\w\().{20,}(?=\))", lambda old: "..." * (old.start() > 0), each)
-        for each in section.split(" > ")
-        if each
-    ]
-    parts = [each if len(each) <= _MAX_TERM else each.partition(", ")[0] for each in parts]
-    terms = [
-        each
-        for depth, each in enumerate(parts)
-        if len(each) <= _MAX_TERM and (depth or len(parts) == 1)
-        if _TERM.search(each) or (depth > 1 and re.match("[A-Z]{2,} [A-Z]{2,}", each))  # as in SQL
-    ]
-    parts = [title, *parts] if title and title not in section else parts
-    if parts and date:
-        parts[0] += f" ({MONTHS[int(date[5:7]) - 1].title()} {date[:4]})" if len(date) > 4 else f" ({date})"
-    heading = ", ".join(parts if len(parts) <= 3 else [parts[0], *parts[-2:]])
-    return View(heading, ", ".join(terms[-2:]), tuple(each for each in units(text) if each.kind != "header"), text)
+def _short_headings(section: str) -> tuple[str, ...]:
+    """Without numbering, and without long lists of arguments or aliases, which drown a sentence for the models."""
+    headings = []
+    for heading in filter(None, section.split(" > ")):
+        heading = _LONG_ARGUMENTS.sub("...", _NUMBERING.sub("", heading))
+        headings.append(heading if len(heading) <= _MAX_TERM else heading.partition(", ")[0])
+    return tuple(headings)
+
+
+def _in_words(date: str) -> str:
+    """ "2024-03-12" is "March 2024", and "2024" stays."""
+    year, *month_and_day = date.split("-")
+    return f"{MONTHS[int(month_and_day[0]) - 1].title()} {year}" if month_and_day else year

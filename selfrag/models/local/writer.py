@@ -1,27 +1,35 @@
 """Answer by quoting whole units: the passage, the steps or the row. The reader narrows a fact where it is sure."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from typing import NamedTuple
 
-from selfrag.models.local import editions, fitted, hops, rows
-from selfrag.models.local.excerpt import excerpt, runs
+from selfrag.models.local import editions, fitted, hops
+from selfrag.models.local.excerpt import excerpt
 from selfrag.models.local.question import bare
+from selfrag.models.local.quotation import DISAGREEMENT, OLDER, Quotation, as_of
 from selfrag.models.local.relevance import MAX_RELEVANT
-from selfrag.models.local.router import kinds_of
+from selfrag.models.local.rows import Row, answering_rows
+from selfrag.models.local.selection import has_a_condition, select
+from selfrag.models.local.signals import Answer, Signals, signals
+from selfrag.models.local.small_talk import kinds_of
 from selfrag.models.local.specialists import Specialists
-from selfrag.models.local.usefulness import chance, signals
-from selfrag.models.local.view import DISAGREEMENT, OLDER, openings, plain, view
+from selfrag.models.local.view import View, plain
 from selfrag.records import Passage
 from selfrag.roles import Draft, Inquiry, Rejection, Sentence
 from selfrag.text.clean import squeeze
 from selfrag.verify.marks import without_footnotes
 
-Quoted = list[tuple[Passage, list[int]]]  # each passage with the numbers of its units; -1 is its heading
-
 MAX_WORDS = 117
 MAX_ROW_WORDS = 78
-MAX_READ = 2
+WORDS_A_SIDE = MAX_WORDS // 2 - 6  # of a disagreement, less those that open it
+MAX_READ = 2  # passages of prose
 ROWS_TRIED = 2
+MORE_UNITS = 5  # for "tell me more"
+
+
+class _Rated(NamedTuple):
+    sentences: list[Sentence]
+    signals: Signals
 
 
 class LocalWriter:
@@ -29,81 +37,128 @@ class LocalWriter:
         self._specialists = specialists
 
     def write(self, inquiry: Inquiry, passages: Sequence[Passage], rejected: Sequence[Rejection]) -> Draft:
-        question, quotable = bare(inquiry.question), [each for each in passages if view(each).units]
+        question = bare(inquiry.question)
+        drafter = _Drafter(self._specialists, question, passages)
+        quotable = _quotable(passages)
         if inquiry.conflicting and len(quotable) > 1:
-            sentences = self._both(question, quotable[:2], passages)
-        elif inquiry.continuing and "shorten" not in kinds_of(inquiry.asked):
-            sentences = _sentences(_not_yet_said(inquiry, quotable), passages)
+            sentences = drafter.both_sides(quotable[0], quotable[1])
+        elif not inquiry.continuing:
+            sentences = drafter.corrected(drafter.best(MAX_WORDS))
+        elif "shorten" in kinds_of(inquiry.asked):
+            sentences = drafter.corrected(drafter.best(budget=0))
         else:
-            sentences = self._best(question, passages, 0 if inquiry.continuing else MAX_WORDS)
-        if not sentences and rows.has_a_condition(question):
+            sentences = drafter.sentences(_not_yet_said(inquiry, quotable))
+        if not sentences and has_a_condition(question):
             inquiry.notes.append("The local models cannot rank, compare or leave out the rows of a table; use --model.")
-        return {"sentences": [each for each in sentences if all(each["text"] != old["text"] for old in rejected)]}
+        failed = {sentence["text"] for sentence in rejected}
+        return {"sentences": [sentence for sentence in sentences if sentence["text"] not in failed]}
 
-    def _best(self, question: str, passages: Sequence[Passage], budget: int) -> list[Sentence]:
-        """The likeliest draft. One that is nearly as likely is not hidden, if there is room for it."""
+
+class _Drafter:
+    """Drafts answers to one question from its passages. A `budget` is in words."""
+
+    def __init__(self, specialists: Specialists, question: str, passages: Sequence[Passage]) -> None:
+        self._specialists, self._question, self._passages = specialists, question, passages
+
+    def best(self, budget: int) -> list[Sentence]:
+        """The first draft that is surely right; else the likeliest, with any that are nearly as likely."""
         rated = []
-        for draft in (each for each in self.drafts(question, passages, budget) if not each[-1]["text"].endswith(":")):
-            kind, found = signals(self._specialists, question, draft, passages)
-            rated.append((chance(kind, found)[0], kind, draft))
-            if rated[-1][0] >= fitted.SURE_CHANCE:
+        for draft in self._drafts(budget):
+            if draft[-1]["text"].endswith(":"):  # it leads in to nothing
+                continue
+            found = signals(self._specialists, self._question, Answer(draft, self._passages))
+            if found.chance >= fitted.SURE_CHANCE:
                 return draft
+            rated.append(_Rated(draft, found))
+        rated.sort(key=lambda each: each.signals.chance, reverse=True)
+        return _with_close_seconds(rated[0], rated[1:], budget) if rated else []
+
+    def corrected(self, draft: list[Sentence]) -> list[Sentence]:
+        """With the sentence of its document that corrects it, if there is one."""
+        if not draft:
+            return draft
+        answer = Answer(draft, self._passages)
+        correction = editions.correction(self._question, answer.text, answer.cited[0].passage, self._passages)
+        return draft + self.sentences([correction]) if correction else draft
+
+    def both_sides(self, first: View, second: View) -> list[Sentence]:
+        """Quote two passages that disagree. If their ages differ, the newer leads."""
+        first_age, second_age = editions.age_of(first.passage), editions.age_of(second.passage)
+        if not (first_age.is_known and second_age.is_known) or first_age == second_age:
+            return self._side(first, DISAGREEMENT) + self._side(second, "")
+        newer, older = (first, second) if first_age > second_age else (second, first)
+        return self._side(newer, as_of(newer.passage)) + self._side(older, OLDER + as_of(older.passage))
+
+    def sentences(self, quotations: Sequence[Quotation]) -> list[Sentence]:
         sentences: list[Sentence] = []
-        for likely, kind, draft in sorted(rated, key=lambda each: -each[0]):
-            said = [each["text"] for each in sentences]
-            length = len(" ".join([*said, *(each["text"] for each in draft)]).split())
-            is_close = likely >= fitted.CLOSE_SECOND * max(each[0] for each in rated) and draft[-1]["text"] not in said
-            if not sentences or (is_close and length <= (MAX_ROW_WORDS if kind == "row" else budget)):
-                sentences += [each for each in draft if each not in sentences]
+        for quotation in quotations:
+            number = self._passages.index(quotation.view.passage) + 1
+            sentences += [{"text": text, "cites": [number]} for text in quotation.texts()]
         return sentences
 
-    def drafts(self, question: str, passages: Sequence[Passage], budget: int) -> Iterator[list[Sentence]]:
-        """From each of the best passages, and from the first with each of its partners."""
-        quotable = [each for each in passages[:MAX_RELEVANT] if view(each).units]
-        prose = [each for each in quotable if rows.answering_rows(question, each) is None]
-        readings = [[each] for each in quotable if each not in prose[MAX_READ:]]
-        readings[1:1] = [[first, each] for first in quotable[:1] for each in hops.partners(question, first, passages)]
-        for reading in readings:
-            choices = [self._quotes(question, each, passages, budget // len(reading)) for each in reading]
-            yield from filter(None, (_sentences([*chain(*quoted)], passages) for quoted in zip(*choices, strict=False)))
-
-    def _quotes(self, question: str, passage: Passage, passages: Sequence[Passage], budget: int) -> list[Quoted]:
-        """One excerpt of prose, or each of the likeliest rows."""
-        if not (likely := (rows.answering_rows(question, passage) or [])[:ROWS_TRIED]):
-            return [[(passage, excerpt(self._specialists, question, passage, budget))]]
-        chosen = [rows.selection(question, best, passages).rows for best in likely]
-        return [
-            [(row.passage, [*(row.lead() if row is each[0] else []), row.number]) for row in each] for each in chosen
-        ]
-
-    def _both(self, question: str, pair: list[Passage], passages: Sequence[Passage]) -> list[Sentence]:
-        """The newer first, each with its date."""
-        is_dated = all(map(any, map(editions.age_of, pair))) and editions.age_of(pair[0]) != editions.age_of(pair[1])
-        sentences: list[Sentence] = []
-        for at, passage in enumerate(sorted(pair, key=editions.age_of, reverse=True) if is_dated else pair):
-            quoted = _sentences(self._quotes(question, passage, passages, MAX_WORDS // 2 - 6)[0], passages)
-            opening = OLDER * at + openings(passage)["date"] if is_dated else DISAGREEMENT * (not at)
-            sentences += [{**each, "text": opening * (each is quoted[0]) + each["text"]} for each in quoted]
+    def _side(self, view: View, opening: str) -> list[Sentence]:
+        sentences = self._choices(view, WORDS_A_SIDE)[0]
+        if sentences:
+            sentences[0]["text"] = opening + sentences[0]["text"]
         return sentences
 
+    def _drafts(self, budget: int) -> Iterator[list[Sentence]]:
+        """From the best passage; from it with each of its partners; then from the next best ones."""
+        views = self._worth_reading()
+        if not views:
+            return
+        first, *others = views
+        yield from filter(None, self._choices(first, budget))
+        for partner in hops.partners(self._question, first.passage, self._passages):
+            yield self._choices(first, budget // 2)[0] + self._choices(View(partner), budget // 2)[0]
+        for view in others:
+            yield from filter(None, self._choices(view, budget))
 
-def _sentences(quoted: Quoted, passages: Sequence[Passage]) -> list[Sentence]:
-    sentences: list[Sentence] = []
-    for passage, numbers in quoted:
-        seen, opening = view(passage), openings(passage)["heading"] if -1 in numbers else ""
-        for at, (first, last) in enumerate(runs(seen, [n for n in numbers if n >= 0])):
-            text, name = seen.shown(first, last), seen.term.rpartition(", ")[2].partition("(")[0].rpartition(".")[2]
-            is_named = at or seen.units[first].kind == "code" or (name and name in text)
-            start = "" if is_named else openings(passage)["term"] or opening
-            sentences.append({"text": start + text, "cites": [passages.index(passage) + 1]})
+    def _worth_reading(self) -> list[View]:
+        """Each relevant table, and the best of the prose, which costs more to read."""
+        views = _quotable(self._passages[:MAX_RELEVANT])
+        prose = [view for view in views if answering_rows(self._question, view) is None]
+        return [view for view in views if view not in prose[MAX_READ:]]
+
+    def _choices(self, view: View, budget: int) -> list[list[Sentence]]:
+        """The ways to answer from one passage: an excerpt of its prose, or each of its likeliest rows."""
+        likely = answering_rows(self._question, view)
+        if not likely:
+            return [self.sentences([excerpt(self._specialists, self._question, view, budget)])]
+        selections = [select(self._question, row, self._passages) for row in likely[:ROWS_TRIED]]
+        return [self.sentences(_under_their_caption(selection.rows)) for selection in selections]
+
+
+def _quotable(passages: Sequence[Passage]) -> list[View]:
+    return [view for view in map(View, passages) if view.units]
+
+
+def _under_their_caption(rows: Sequence[Row]) -> list[Quotation]:
+    if not rows:
+        return []
+    first, *others = rows
+    captioned = Quotation(first.view, [*first.unit.lead, first.unit])
+    return [captioned] + [Quotation(row.view, [row.unit]) for row in others]
+
+
+def _with_close_seconds(best: _Rated, others: Sequence[_Rated], budget: int) -> list[Sentence]:
+    """A draft that is nearly as likely as the best is not hidden, if it says something new and there is room."""
+    sentences = list(best.sentences)
+    for other in others:
+        is_close = other.signals.chance >= fitted.CLOSE_SECOND * best.signals.chance
+        is_new = all(sentence["text"] != other.sentences[-1]["text"] for sentence in sentences)
+        length = sum(len(sentence["text"].split()) for sentence in sentences + other.sentences)
+        room = MAX_ROW_WORDS if other.signals.kind == "row" else budget
+        if is_close and is_new and length <= room:
+            sentences += [sentence for sentence in other.sentences if sentence not in sentences]
     return sentences
 
 
-def _not_yet_said(inquiry: Inquiry, passages: list[Passage]) -> Quoted:
-    said = squeeze(" ".join(each["content"] for each in inquiry.history))
-    for passage in passages:
-        if new := [
-            n for n, unit in enumerate(view(passage).units) if without_footnotes(plain(unit)).rstrip(".") not in said
-        ]:
-            return [(passage, new[:5])]
+def _not_yet_said(inquiry: Inquiry, views: Sequence[View]) -> list[Quotation]:
+    """The first units that the conversation does not hold, of the first passage that has any."""
+    said = squeeze(" ".join(utterance["content"] for utterance in inquiry.history))
+    for view in views:
+        new = [unit for unit in view.units if without_footnotes(plain(unit)).rstrip(".") not in said]
+        if new:
+            return [Quotation(view, new[:MORE_UNITS])]
     return []

@@ -1,0 +1,44 @@
+"""A sort of thing that is not there: "study leave", where the headings have "Sick leave" and "Parental leave"."""
+
+from collections.abc import Sequence
+
+from selfrag.models.local.scope.pin import Pin, all_text, every_stem
+from selfrag.models.local.view import innermost_heading
+from selfrag.records import Passage
+from selfrag.text.words import STOPWORDS, stem, words
+
+_BEFORE_A_VERB = {"i", "we", "you", "they", "to", "can", "not", "who"}  # "I book leave" names no sort of leave
+
+
+class AbsentSort(Pin):
+    def agrees(self, passage: Passage) -> bool:
+        return False
+
+    def others(self, passages: Sequence[Passage], nearest: int) -> set[str]:
+        return _sorts_of(self.choices[0].split()[-1], passages)
+
+
+def absent_sorts(question: str, passages: Sequence[Passage]) -> list[AbsentSort]:
+    """Each pair of words whose second has several sorts in the headings, and whose first is nowhere."""
+    asked = words(question)
+    pins = []
+    for before, sort, thing in zip(["the", *asked], asked, asked[1:], strict=False):
+        if before in _BEFORE_A_VERB or not sort.isalpha() or sort in STOPWORDS or thing in STOPWORDS:
+            continue
+        if len(_sorts_of(thing, passages)) < 2:
+            continue
+        if any(stem(sort) in every_stem(all_text(passage)) for passage in passages):
+            continue
+        is_of_two_words = before not in STOPWORDS and not any(before in words(each["text"]) for each in passages)
+        pins.append(AbsentSort((f"{before} {sort} {thing}" if is_of_two_words else f"{sort} {thing}",)))  # jury duty
+    return pins
+
+
+def _sorts_of(thing: str, passages: Sequence[Passage]) -> set[str]:
+    """The headings of two words that end in `thing`."""
+    sorts = set()
+    for passage in passages:
+        heading = words(innermost_heading(passage))
+        if len(heading) == 2 and heading[1] == thing and heading[0] not in STOPWORDS:
+            sorts.add(" ".join(heading))
+    return sorts
