@@ -140,21 +140,6 @@ def units_in(passage: Passage, quote: str) -> list[Unit]:
     return []
 
 
-def unit_line_near(unit: Unit) -> str:
-    """The nearest sentence, heading or group row that states a scale, as "(In millions)" does; first one above."""
-    units = units_of(unit.passage)
-    nearest_first = [*reversed(units[: unit.number + 1]), *units[unit.number + 1 :]]
-    labels = []
-    for each in nearest_first:
-        if each.kind in ("sentence", "heading"):
-            labels.append(each.reading)
-        elif each.role == "group":
-            labels.append(each.cells[0])
-        elif each.kind == "row" and each.role == "data":  # a row of units may stand anywhere in a long report table
-            labels += filter(is_only_a_measure, each.cells)
-    return next((label for label in [*labels, unit.section or ""] if measure_in(label).scale > 1), "")
-
-
 def page_of(passage: Passage, quote: str) -> int | None:
     """The page that a quote stands on. That of its last unit, since only a lead-in comes from an earlier page."""
     quoted = units_in(passage, quote)

@@ -151,7 +151,7 @@ def test_a_value_passes_in_any_spelling_and_no_other_does(evidence, backed, unba
             True,
         ),
         (SPENDING, "The mean was $1,009 million.", "(2,018 + 0) / 2 = 1,009", False),
-        (SPENDING, "It rose 23%.", "($2,018-$1,640)/$  1,640", True),
+        (SPENDING, "It rose 23%.", "($2,018-$1,640)/$  1,640 = 23%", True),
         (SPENDING, "It rose 23%.", "(2,018 - 1,640) / 1,640 = 378 / 1,640 = 0.2305", True),
         (SPENDING, "It rose 23.0%.", "(2018 / 1640 - 1) x 100% ≈ 23.0%", True),
         (SPENDING, "It rose 23.9%.", "(2018 / 1640 - 1) * 100 = 23.9", False),
