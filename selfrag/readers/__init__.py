@@ -2,6 +2,8 @@
 
 import stat
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -58,9 +60,20 @@ def read(path: Path, outline: Outline | None = None, *, is_named: bool = False) 
     An attachment is read into its email's `outline`. Pictures, source code and configuration are read only if
     `is_named`: if the user asked for their kind.
     """
-    is_alone, outline = not outline, outline or BoundedOutline()
-    try:
+    is_attachment = outline is not None
+    outline = outline or BoundedOutline()
+    with _explained_failures(path):
         _read(path, outline, is_named)
+        is_empty = not is_attachment and not outline.blocks()
+    if is_empty:
+        raise UnreadableFile(next(iter(outline.warnings), "no text in it; add some, or run OCR if it holds pictures"))
+    return outline
+
+
+@contextmanager
+def _explained_failures(path: Path) -> Iterator[None]:
+    try:
+        yield
     except UnreadableFile:
         raise
     except PermissionError as error:
@@ -77,9 +90,6 @@ def read(path: Path, outline: Outline | None = None, *, is_named: bool = False) 
         cause = error.strerror if isinstance(error, OSError) else None
         detail = cause or one_line(error).replace(str(path), "the file")[:100]
         raise UnreadableFile(f"damaged ({detail}); open it and save it again") from error
-    if is_alone and not outline.blocks():
-        raise UnreadableFile(next(iter(outline.warnings), "no text in it; add some, or run OCR if it holds pictures"))
-    return outline
 
 
 def _format(path: Path, is_named: bool) -> _Format:

@@ -2,17 +2,25 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from lxml.html import HtmlElement
 
 from selfrag.readers.html_text import flat, number_of
 from selfrag.readers.limits import bounded
 from selfrag.readers.outline import Outline
-from selfrag.readers.tables import VALUE, Bold, add_table, is_bold, spanning
+from selfrag.readers.tables import VALUE, Bold, Rows, add_table, is_bold, spanning
 
 _MAX_SPAN = 100
 _BOLD_STYLE = re.compile(r"font-weight\s*:\s*(?:bold|[6-9]00)")
-_PADDING = re.compile(r"(?:padding|margin)-left\s*:\s*([1-9]\d?)")
+_PADDING = re.compile(r"(?:padding|margin)-left\s*:\s*([1-9]\d?)")  # "padding-left: 20px"
+
+
+class _Hanging(NamedTuple):
+    """A cell that reaches down into further rows."""
+
+    text: str
+    rows_left: int
 
 
 def is_layout(table: HtmlElement) -> bool:
@@ -20,7 +28,8 @@ def is_layout(table: HtmlElement) -> bool:
     rows = _rows(table)
     if rows and len(rows[0].findall("th")) > 1:
         return False
-    return sum(map(len, rows)) < 2 or next(table.iterdescendants("table", "h1", "h2", "h3"), None) is not None
+    holds_a_page = next(table.iterdescendants("table", "h1", "h2", "h3"), None) is not None
+    return holds_a_page or sum(map(len, rows)) < 2
 
 
 def read_table(table: HtmlElement, outline: Outline) -> None:
@@ -28,56 +37,97 @@ def read_table(table: HtmlElement, outline: Outline) -> None:
         outline.prose(flat(caption))
     rows = sorted(_rows(table), key=lambda row: row.getparent().tag == "tfoot")
     cells = list(bounded(_cells(rows)))
-    heads = 0
-    while heads < len(rows) and (rows[heads].getparent().tag == "thead" or rows[heads].find("td") is None):
-        if heads and rows[heads].getparent().tag != "thead" and len(rows[heads]) == 1 < len(rows[heads - 1]):
-            break  # a group's row
-        heads += 1
-    if heads == len(rows) > 1:  # every cell is a <th>, for the look of it
-        heads = 1
-    # Two unmarked columns of words are more often names and values than a table with a header.
-    are_pairs = all(len(row) < 3 for row in cells) and not all(
-        VALUE.fullmatch(row[-1].strip()) for row in cells[1:] if row
-    )
-    add_table(outline, cells, heads or (0 if are_pairs and not any(map(is_bold, cells[:2])) else None))
+    heads = _marked_header_rows(rows)
+    if heads or _are_labels_and_values(cells):
+        add_table(outline, cells, heads)
+    else:
+        add_table(outline, cells)
 
 
 def _rows(table: HtmlElement) -> list[HtmlElement]:
+    """Its own, without those of a table within it."""
     return [row for row in table.iter("tr") if next(row.iterancestors("table")) is table]
+
+
+def _marked_header_rows(rows: list[HtmlElement]) -> int:
+    """How many of the first rows stand in a <thead>, or have only <th> cells."""
+    for number, row in enumerate(rows):
+        if row.getparent().tag == "thead":
+            continue
+        names_a_group = number > 0 and len(row) == 1 and len(rows[number - 1]) > 1
+        if names_a_group or row.find("td") is not None:
+            return number
+    return min(len(rows), 1)  # every cell is a <th>, for the look of it
+
+
+def _are_labels_and_values(rows: Rows) -> bool:
+    """Two unmarked columns of words, as in "Owner | Ann", are more often that than a table with a header."""
+    if any(len(row) > 2 for row in rows) or any(map(is_bold, rows[:2])):
+        return False
+    return not all(VALUE.fullmatch(row[-1].strip()) for row in rows[1:] if row)
 
 
 def _cells(rows: list[HtmlElement]) -> Iterator[list[str]]:
     """A cell that spans is repeated, so that every row and column stands alone."""
-    carried: dict[int, tuple[str, int]] = {}
+    hanging: dict[int, _Hanging] = {}  # by column
     for row in rows:
-        line = {column: text for column, (text, _) in carried.items()}
-        carried = {column: (text, left - 1) for column, (text, left) in carried.items() if left > 1}
-        column, own = 0, list(row.iterchildren("td", "th"))
-        if not line and not any("span" in name for cell in own for name in cell.keys()):  # noqa: SIM118
+        own = list(row.iterchildren("td", "th"))
+        if not hanging and not any(map(_spans, own)):
             yield list(map(_text, own))
             continue
-        for cell in own:
-            text, down = _text(cell), number_of(cell, "rowspan", 1) - 1
-            for _ in range(min(max(number_of(cell, "colspan", 1), 1), _MAX_SPAN)):
-                while column in line:
-                    column += 1
-                line[column] = text
-                if down > 0:
-                    carried[column] = (text, down)
-        cells = [line.get(column, "") for column in range(max(line, default=-1) + 1)]
-        yield spanning(cells[0], len(cells)) if len(own) == 1 < len(cells) and len(set(cells)) == 1 else cells
+        cells = _placed(own, hanging)
+        runs_across = len(own) == 1 and len(cells) > 1 and len(set(cells)) == 1
+        yield spanning(cells[0], len(cells)) if runs_across else cells
+
+
+def _spans(cell: HtmlElement) -> bool:
+    return "colspan" in cell.attrib or "rowspan" in cell.attrib
+
+
+def _placed(own: list[HtmlElement], hanging: dict[int, _Hanging]) -> list[str]:
+    """One row: the cells that hang from above, and its own in the places between. `hanging` moves on to the next."""
+    line = {column: above.text for column, above in hanging.items()}
+    for column, above in list(hanging.items()):
+        if above.rows_left > 1:
+            hanging[column] = _Hanging(above.text, above.rows_left - 1)
+        else:
+            del hanging[column]
+    column = 0
+    for cell in own:
+        text, height = _text(cell), number_of(cell, "rowspan", 1)
+        width = min(max(number_of(cell, "colspan", 1), 1), _MAX_SPAN)
+        for _ in range(width):
+            while column in line:
+                column += 1
+            line[column] = text
+            if height > 1:
+                hanging[column] = _Hanging(text, height - 1)
+    return [line.get(column, "") for column in range(max(line, default=-1) + 1)]
 
 
 def _text(cell: HtmlElement) -> str:
+    """With its indentation as spaces, and as `Bold` if it is set apart."""
     written = flat(cell) if len(cell) else cell.text or ""
-    text, style = written.strip(), cell.get("style", "")
-    if written == text and cell.tag == "td" and not (style or len(cell)):
+    text = written.strip()
+    is_plain = written == text and cell.tag == "td" and not len(cell) and not cell.get("style")
+    if is_plain:  # as most are
         return text
-    padding = _PADDING.search(style) if style else None
-    depth = int(padding[1]) if padding else written[: written.find(text)].count("\u00a0")
-    marked = [flat(each) for each in cell.iterdescendants() if _is_bold(each)] if len(cell) else []
-    is_set_apart = cell.tag == "th" or (style and _is_bold(cell)) or text in map(str.strip, marked)
-    return (Bold if is_set_apart else str)(" " * depth + text if text else "")
+    indented = " " * _indent(cell, written) + text if text else ""
+    return Bold(indented) if _is_set_apart(cell, text) else indented
+
+
+def _indent(cell: HtmlElement, written: str) -> int:
+    """Its padding, or else the no-break spaces before its text."""
+    padding = _PADDING.search(cell.get("style", ""))
+    if padding:
+        return int(padding[1])
+    return written.removesuffix(written.lstrip()).count("\u00a0")
+
+
+def _is_set_apart(cell: HtmlElement, text: str) -> bool:
+    if cell.tag == "th" or _is_bold(cell):
+        return True
+    return any(_is_bold(inner) and flat(inner).strip() == text for inner in cell.iterdescendants())
 
 
 def _is_bold(element: HtmlElement) -> bool:

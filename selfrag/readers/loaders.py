@@ -26,9 +26,12 @@ def outline_of(documents: Iterable["Document"]) -> Outline:
         outline.close(0)
         outline.page = where["page"]
         outline.heading(0, where["section"] or "")
-        outline.metadata = own_keys(document.metadata) | ({ID_KEY: document.id} if document.id else {})
-        stated = {name: str(document.metadata.get(name) or "") for name in ("title", "date", "version")}
-        outline.stated = stated | {name: text for name, text in outline.stated.items() if text}
+        outline.metadata = own_keys(document.metadata)
+        if document.id:
+            outline.metadata[ID_KEY] = document.id
+        for name in ("title", "date", "version"):  # the first document that states one counts
+            if not outline.stated.get(name):
+                outline.stated[name] = str(document.metadata.get(name) or "")
         read_text(document.page_content, outline)
     return outline
 
@@ -50,9 +53,11 @@ def _read_with(reader: Reader, path: Path) -> Outline:
     from selfrag.readers.markdown import read_markdown
 
     try:
-        if not isinstance(content := reader(path), str):
+        content = reader(path)
+        if not isinstance(content, str):
             return outline_of(content)
-        read_markdown(content, outline := BoundedOutline())
+        outline = BoundedOutline()
+        read_markdown(content, outline)
     except Exception as error:
         raise UnreadableFile(f"its reader failed ({one_line(error, 120)}); mend the file or the reader") from error
     return outline

@@ -9,33 +9,42 @@ _MONTH = (
 )
 _YEAR = r"(?:19|20)\d\d"
 _DATE = re.compile(
-    rf"""(?ix)(?<![\d$€£])(?<!\d[.,])(?:
+    rf"""(?ix)(?<![\d$€£])(?<!\d[.,])(?:  # no part of a longer number or of a sum
+      # 2024, 2024-03, 2024-03-12, 20240312
       (?P<year>{_YEAR})(?:(?P<dash>[-./]?)(?P<month>0[1-9]|1[0-2])(?:(?P=dash)(?P<day>[0-3]\d))?)?
+      # 12th of March 2024, Mar. 12, 2024, March 2024
     | (?:(?P<day_before>[0-3]?\d)(?:st|nd|rd|th|\.)?[ -](?:of\ )?)?\b(?P<name>{_MONTH})\b\.?,?[ -]
       (?:(?P<day_after>[0-3]?\d)(?:st|nd|rd|th)?,?[ -]?)?(?P<named_year>{_YEAR})
+      # 12.03.2024, 3/12/2024
     | (?P<one>\d\d?)(?P<mark>[-./])(?P<other>\d\d?)(?P=mark)(?P<last_year>{_YEAR})
     )(?![\d%]|[.,]\d)"""
 )
+_MONTH_NUMBERS = {name[:3]: number for number, name in enumerate(MONTHS, 1)}
 
 
 def dates_in(text: str) -> list[str]:
-    return [_iso(match) for match in _DATE.finditer(text)]
+    return [_read(match) for match in _DATE.finditer(text)]
 
 
-def _iso(match: re.Match[str]) -> str:
-    year = int(match["year"] or match["named_year"] or match["last_year"])
-    month = (
-        [each[:3] for each in MONTHS].index(match["name"][:3].lower()) + 1
-        if match["name"]
-        else int(match["month"] or 0)
-    )
-    day = int(match["day"] or match["day_before"] or match["day_after"] or 0)
-    if match["one"]:
-        day, month = int(match["one"]), int(match["other"])
-        if month > 12:
-            day, month = month, day
-        elif day <= 12 and day != month and match["mark"] != ".":  # 01/02/2024 is read both ways
-            month = 0
-    if not 1 <= month <= 12:
-        return str(year)
-    return f"{year}-{month:02}" + (f"-{day:02}" if 1 <= day <= calendar.monthrange(year, month)[1] else "")
+def _read(match: re.Match[str]) -> str:
+    if match["year"]:
+        return _iso(match["year"], match["month"], match["day"])
+    if match["name"]:
+        month = _MONTH_NUMBERS.get(match["name"][:3].lower())
+        return _iso(match["named_year"], month, match["day_before"] or match["day_after"])
+    year, one, other = match["last_year"], int(match["one"]), int(match["other"])
+    if other > 12:
+        return _iso(year, month=one, day=other)
+    if one > 12 or one == other or match["mark"] == ".":
+        return _iso(year, month=other, day=one)
+    return year  # 01/02/2024 is read both ways
+
+
+def _iso(year: str, month: str | int | None, day: str | int | None) -> str:
+    """As far as its parts are there and exist: the 31st of February 2024 gives 2024-02."""
+    if not month or not 1 <= int(month) <= 12:
+        return year
+    _, days = calendar.monthrange(int(year), int(month))
+    if not day or not 1 <= int(day) <= days:
+        return f"{year}-{int(month):02}"
+    return f"{year}-{int(month):02}-{int(day):02}"

@@ -16,6 +16,7 @@ def encoding_of(data: bytes) -> str | None:
 
 def decode(data: bytes) -> str:
     """The text, with \\n line ends."""
-    if not (encoding := encoding_of(data)):
+    encoding = encoding_of(data)
+    if not encoding:
         raise UnreadableFile("binary content, not text; give it the extension of its real format")
     return data.decode(encoding, "replace").replace("\r\n", "\n").replace("\r", "\n")

@@ -6,8 +6,9 @@ from functools import lru_cache
 import Stemmer
 
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
-_WORD = re.compile(rf"[{CJK}]|[^\W{CJK}]+")
-_CLITIC = re.compile(r"['’](?:s|re|ve|ll|d|m|t)\b")
+_WORD = re.compile(rf"[{CJK}]|[^\W{CJK}]+")  # in scripts without spaces, each character is one
+_CLITIC = re.compile(r"['’](?:s|re|ve|ll|d|m|t)\b")  # the end of "Ann's" or "we've"
+_LAST_LATIN_LETTER = "\u024f"
 
 STOPWORDS = frozenset(
     """a about above after again all also am an and any are aren as at be because been before being between both but by
@@ -54,11 +55,13 @@ def overlap(text: str, other: str) -> float:
 def is_english(text: str) -> bool:
     """False only on clear signs, since a few keywords show no language."""
     letters = [character for character in text if character.isalpha()]
-    if sum(character > "\u024f" for character in letters) > 0.3 * len(letters):
+    not_latin = [letter for letter in letters if letter > _LAST_LATIN_LETTER]
+    if len(not_latin) > 0.3 * len(letters):
         return False
     found = words(text)
-    foreign = sum(word in _FOREIGN for word in found)
-    return foreign < 2 or foreign <= sum(word in STOPWORDS for word in found)
+    foreign = [word for word in found if word in _FOREIGN]
+    english = [word for word in found if word in STOPWORDS]
+    return len(foreign) < 2 or len(foreign) <= len(english)
 
 
 def language_of(text: str) -> str:
