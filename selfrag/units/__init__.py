@@ -156,8 +156,9 @@ def unit_line_near(unit: Unit) -> str:
             labels.append(each.reading)
         elif each.role == "group":
             labels.append(each.cells[0])
-        elif each.kind == "row" and each.role == "data":  # a row of units may stand anywhere in a long report table
-            labels += filter(is_only_a_measure, each.cells)
+        elif each.kind == "row":  # a row of units may stand anywhere in a long report table, and not only in its header
+            pairs = zip(each.cells, each.columns, strict=True)
+            labels += [cell for cell, column in pairs if is_only_a_measure(cell) and cell not in column["path"]]
     return next((label for label in [*labels, unit.section or ""] if measure_in(label).scale > 1), "")
 
 

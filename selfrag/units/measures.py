@@ -5,13 +5,15 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-CURRENCY = r"(?:US|HK|NZ|[ACRS])?\$|[€£¥₹₩₽₺₪]|USD|EUR|GBP|JPY|CNY|RMB|INR|CHF|CAD|AUD|NZD|HKD|SGD|SEK|NOK|DKK|PLN|ZAR"
+CURRENCY = (
+    r"(?:US|HK|NZ|NT|[ACRS])?\$|[€£¥₹₩₽₺₪]|USD|EUR|GBP|JPY|CNY|RMB|INR|CHF|CAD|AUD|NZD|HKD|SGD|SEK|NOK|DKK|PLN|ZAR"
+)
 _SIGNS = {"US$": "$", "USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
 _CURRENCY_NAMES = {"dollar": "$", "euro": "€", "sterling": "£", "yen": "¥", "rupee": "₹"}
 SCALE_WORDS = {
     **dict.fromkeys(["thousand", "thousands", "tsd"], 10**3),
     **dict.fromkeys(["lakh", "lakhs"], 10**5),
-    **dict.fromkeys(["million", "millions", "mn", "mln", "mio"], 10**6),
+    **dict.fromkeys(["million", "millions", "mil", "mn", "mln", "mio"], 10**6),
     **dict.fromkeys(["crore", "crores"], 10**7),
     **dict.fromkeys(["billion", "billions", "bn", "mrd"], 10**9),
     **dict.fromkeys(["trillion", "trillions", "tn"], 10**12),
@@ -25,11 +27,15 @@ _PHYSICAL = (
 _WORD = "|".join(SCALE_WORDS)
 _MONEY = rf"(?<![A-Za-z])(?:{CURRENCY})"
 
+_YEAR = r"(?:19|20)\d\d"
+
 _SCALE = re.compile(
-    rf"""(?:(?i:\bin\ )|[(\[]\ ?|^|,\ |{_MONEY}[ '’]?)(?P<word>(?i:{_WORD}))\b  # in thousands, (millions), $ million
+    rf"""(?:(?i:\bin\ )|[(\[]\ ?|^|,\ |^{_YEAR}\ |^R\ |{_MONEY}[ '’]?)
+         (?P<word>(?i:{_WORD}))\b                                            # in thousands, (millions), $ million
        | {_MONEY}[ '’]?(?P<letter>(?i:k|mm|m|b))\b                           # £m, USD k
        | \b(?P<prefix>[kKTM])(?:€|\$|£|(?:EUR|USD|GBP|CHF|SEK|NOK|DKK)\b)     # k€, TEUR, MSEK
-       | (?<![\d,.'’‘])(?<!\d\ )[,'’‘]?000(?![\d,.])                           # $'000, (000s); not 5,000""",
+       | (?<![\d,.'’‘])(?<!\d\ )[,'’‘]?000(?!\d|[,.]\d)                       # $'000, (000s); not 5,000
+       | (?:^|\bin\ |\(){_MONEY}\ ?1[,.'’\ ]?000\)?$                         # in CHF 1,000""",
     re.VERBOSE,
 )
 _UNIT = re.compile(
@@ -43,9 +49,10 @@ _BARE_PHYSICAL = re.compile(_PHYSICAL)
 # All that a label may hold and still name nothing: "(Dollars in thousands)", "US$ m", "in %".
 _MEASURE_WORDS = re.compile(
     rf"[kKTM]?(?:{CURRENCY})|000s?|(?i:(?:{_WORD}|amounts?|figures|all|in|of|u\.?s|per ?cent|mm|[kmb]"
+    rf"|canadian|australian"
     rf"|(?:{'|'.join(_CURRENCY_NAMES)})s?)\b)|\b(?:{_PHYSICAL})(?!\w)"
 )
-_EXCEPTION = re.compile(r"(?i)\b(?:except|unless|excluding)\b.*")  # ", except per share data"
+_EXCEPTION = re.compile(r"(?i)\b(?:except|unless|excluding)\b(?:(?!, in ).)*")  # ", except per share data"
 _LONGEST_LABEL = 400
 
 

@@ -12,7 +12,7 @@ from selfrag.units.totals import find_totals, may_be_total
 
 Cells = list[str]
 
-_MOST_HEADER_ROWS = 4
+_MOST_HEADER_ROWS = 6
 _ROWS_SAMPLED = 20
 _YEAR = re.compile(r"(?:FY ?)?(?:19|20)\d\d(?: ?\(\w\)|\*+)?")  # 2019, FY2019, 2019 (1)
 _PER_UNIT = re.compile(r"(?i)\bper[- ](?:\w+ )?(?:share|unit)\b|\bEPS\b")  # never in the millions of the other columns
@@ -51,7 +51,9 @@ def describe_table(
     roles: list[RowRole] = ["header"] * heads
     roles += [_role_by_its_look(row, names) for row in body[heads:]]
     readings, proven = read_columns(_deciding_cells(body, roles, width), habits)
-    unit_line = _unit_line(own_paths, readings, caption, headings)
+    groups = [row[0] for row, role in zip(body, roles, strict=True) if role == "group" and row]
+    speaks_for_all = len(groups) == 1 and roles[heads] == "group"  # as "Revenue (in thousands):" over every row does
+    unit_line = _unit_line(own_paths, readings, [*caption, *groups] if speaks_for_all else caption, headings)
     columns = [
         _describe_column(name, path, reading, unit_line)
         for name, path, reading in zip(names, own_paths, readings, strict=True)
@@ -91,23 +93,27 @@ def _deciding_cells(body: Sequence[Cells], roles: Sequence[RowRole], width: int)
 
 
 def _count_further_headers(names: Cells, body: Sequence[Cells]) -> int:
-    """Markdown and CSV have one header row, so a second one stands among the data: "| | 2019 | 2018 |"."""
+    """Markdown and CSV have one header row, so a second one stands among the data: "| | 2019 | 2018 |".
+
+    A row with no label counts whatever it holds ("| | 53 weeks |"), if a row of units follows it.
+    """
     count = 0
     is_named = all(names[1:])
-    while count < min(_MOST_HEADER_ROWS, len(body) - 1):
-        row, below = body[count], body[count + 1 : count + 1 + _ROWS_SAMPLED]
-        if not (_is_row_of_units(row, below) or _is_row_of_names(row, below, is_named)):
+    for number, row in enumerate(body[: min(_MOST_HEADER_ROWS, len(body) - 1)]):
+        below = body[number + 1 : number + 1 + _ROWS_SAMPLED]
+        if _is_row_of_units(row, below) or (number == count and _is_row_of_names(row, below, is_named)):
+            count = number + 1
+            is_named = is_named or all(row[1:])
+        elif any(row[:1]) and any(row[1:]):
             break
-        is_named = is_named or all(row[1:])
-        count += 1
     return count
 
 
 def _is_row_of_units(row: Cells, below: Sequence[Cells]) -> bool:
     """Such as `| | kg | £m |`, `| Unit | kg | % |` or `| (In thousands) | | |`."""
-    if row and is_only_a_measure(row[0]) and measure_in(row[0]).scale > 1:
+    if row and is_only_a_measure(row[0]) and _states_a_scale(row[0]):
         return True
-    filled = [position for position in range(1, len(row)) if not is_blank(row[position])]
+    filled = [position for position in range(1, len(row)) if row[position].strip("-–—")]
     return all(is_only_a_measure(row[position]) for position in filled) and _stands_over_figures(filled, below)
 
 
@@ -131,12 +137,18 @@ def _stands_over_figures(positions: Sequence[int], below: Sequence[Cells]) -> bo
     return len(with_amounts) > len(positions) / 2
 
 
+def _states_a_scale(label: str) -> bool:
+    return measure_in(label).scale > 1
+
+
 def _is_an_amount(cell: str) -> bool:
     return bool(read_figure(cell)) and not _YEAR.fullmatch(cell) and not read_date(cell)
 
 
 def _role_by_its_look(row: Cells, names: Cells) -> RowRole:
     if len(row) > 1 and row == names:  # repeated, as at the top of each printed page
+        return "header"
+    if len(row) > 1 and all(is_only_a_measure(cell) for cell in row if cell) and any(map(_states_a_scale, row)):
         return "header"
     if len(names) > 1 and not any(row[1:]):
         return "group"
@@ -155,7 +167,7 @@ def _unit_line(
         labels += paths[0]  # the corner
     labels += [*reversed(caption), *headings[-1:]]
     for label in labels:
-        if measure_in(label).scale > 1:
+        if _states_a_scale(label):
             return label
     for label in labels:
         if is_currency(measure_in(label).unit) or is_only_a_measure(label):
