@@ -29,7 +29,7 @@ def prepared(question: str, passages: Sequence[Passage], specialists: Specialist
     text = " ".join(f"{identity(passage)} {passage['section'] or ''} {passage['text']}" for passage in passages)
     written = set(re.findall(r"[A-Za-z]+", text))
     vocabulary = {word.lower() for word in written}
-    names = {name.lower(): name for name in _CAPITALISED_MID_SENTENCE.findall(text)}
+    names: dict[str, str] = {name.lower(): name for name in _CAPITALISED_MID_SENTENCE.findall(text)}
     has_no_capitals = question[1:].islower()
 
     def respelled(match: re.Match[str]) -> str:
