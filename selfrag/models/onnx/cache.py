@@ -17,11 +17,14 @@ if TYPE_CHECKING:
     from selfrag.models.onnx.encoder import Head
 
 _LAYOUT = 1  # raise it when the built files change
+_HUB_NAME = re.compile(r"\w[\w.-]*(/[\w.-]+)?")  # "owner/model", or "model"
+_SIZES_FILE = "sizes"  # written last; it lists the other files, so that a missing or cut one is noticed
 log = logging.getLogger("selfrag")
 
 
 def built_folder(name: str, head: "Head") -> Path:
-    folder = settings().cache.expanduser() / _key(name, head)
+    """The folder with the model's files, built now if need be. Of several processes one builds, and the rest wait."""
+    folder = settings().cache.expanduser() / _folder_name(name, head)
     try:
         if not _is_whole(folder):
             folder.parent.mkdir(parents=True, exist_ok=True)
@@ -35,28 +38,32 @@ def built_folder(name: str, head: "Head") -> Path:
     return folder
 
 
-def _key(name: str, head: str) -> str:
-    identity = name
+def _folder_name(name: str, head: str) -> str:
+    """Such as "all-MiniLM-L6-v2-c67ee57d1c1d". A model from a folder gets a new one whenever a file there changes."""
     if Path(name).is_dir():
         files = sorted(path for path in Path(name).resolve().iterdir() if path.is_file())
         identity = str([(path, path.stat().st_size, path.stat().st_mtime_ns) for path in files])
-    elif not re.fullmatch(r"\w[\w.-]*(/[\w.-]+)?", name):
+    elif _HUB_NAME.fullmatch(name):
+        identity = name
+    else:
         raise InputError(f"There is no model folder at {name}; give a folder, or a hub name such as owner/model.")
-    return f"{Path(name).name}-{hashlib.sha256(f'{identity} {head} {_LAYOUT}'.encode()).hexdigest()[:12]}"
+    digest = hashlib.sha256(f"{identity} {head} {_LAYOUT}".encode()).hexdigest()
+    return f"{Path(name).name}-{digest[:12]}"
 
 
-def _sizes(folder: Path) -> str:
-    return str(sorted((path.name, path.stat().st_size) for path in folder.iterdir() if path.name != "sizes"))
+def _list_sizes(folder: Path) -> str:
+    return str(sorted((path.name, path.stat().st_size) for path in folder.iterdir() if path.name != _SIZES_FILE))
 
 
 def _is_whole(folder: Path) -> bool:
     try:
-        return (folder / "sizes").read_text() == _sizes(folder)
+        return (folder / _SIZES_FILE).read_text() == _list_sizes(folder)
     except (OSError, UnicodeError):
         return False
 
 
 def _build(name: str, head: "Head", folder: Path) -> None:
+    """Convert the model in a folder beside its own, and rename that once everything is on the disk."""
     from selfrag.models.onnx.convert import convert
 
     log.info("Fetching and preparing %s (first use only)", name)
@@ -70,7 +77,7 @@ def _build(name: str, head: "Head", folder: Path) -> None:
         raise
     except Exception as error:
         raise InputError(f"Cannot convert {name} ({one_line(error)}); is it whole, and made for this role?") from error
-    (partial / "sizes").write_text(_sizes(partial))
+    (partial / _SIZES_FILE).write_text(_list_sizes(partial))
     for path in partial.iterdir():
         with path.open("r+b") as file:
             os.fsync(file.fileno())

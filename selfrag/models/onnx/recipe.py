@@ -4,13 +4,14 @@ import json
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from selfrag.errors import InputError
 from selfrag.models.onnx.cache import built_folder
 from selfrag.models.onnx.network import Floats
+from selfrag.models.onnx.source import Source
 
 # In the order in which sentence-transformers joins them.
 _POOLINGS: dict[str, Callable[[Floats], Floats]] = {
@@ -30,35 +31,46 @@ class Recipe(NamedTuple):
     pools_prompt: bool = True
 
     def pooled(self, states: Floats) -> Floats:
+        """One vector for a text, from those of its tokens."""
         return np.concatenate([_POOLINGS[each](states) for each in self.pooling])
 
 
 @lru_cache(maxsize=16)
 def stated_recipe(name: str, otherwise: Recipe) -> Recipe:
-    kept = Path(f"{built_folder(name, 'states')}.recipe.json")
-    try:
-        return _recipe(name, otherwise, kept.read_text())
-    except (FileNotFoundError, json.JSONDecodeError):
-        from selfrag.models.onnx.convert import Source
-
-        files = map(Source(name).json, ["config_sentence_transformers.json", "1_Pooling/config.json"])
-        kept.write_text(stated := json.dumps(list(files)))  # so that it needs no network again
-        return _recipe(name, otherwise, stated)
-
-
-def _recipe(name: str, otherwise: Recipe, stated: str) -> Recipe:
-    model, pooling = json.loads(stated)
+    """The recipe in the model's sentence-transformers files, with whatever they leave out taken from `otherwise`."""
+    model, pooling = _stated_files(name)
     prompts = model.get("prompts") or {}
-    usual = prompts.get(model.get("default_prompt_name"))
-    named = pooling.get("pooling_mode") or []  # newer files name the modes; older ones have a flag for each
-    modes = [each for each in _POOLINGS if pooling.get(f"pooling_mode_{each}")]
-    for mode in [named] if isinstance(named, str) else named:
-        if not (known := next((each for each in _POOLINGS if each.startswith(mode)), None)):
-            raise InputError(f"The embedder {name} pools by {mode!r}, which selfrag cannot do; name another.")
-        modes.append(known)
+    for_any_text = prompts.get(model.get("default_prompt_name"))
+    for_passages = prompts.get("document") or prompts.get("passage") or prompts.get("corpus")
     return Recipe(
-        prompts.get("query") or usual or otherwise.query_prompt,
-        prompts.get("document") or prompts.get("passage") or prompts.get("corpus") or usual or otherwise.passage_prompt,
-        tuple(dict.fromkeys(modes)) or otherwise.pooling,
-        pooling.get("include_prompt", True),
+        query_prompt=prompts.get("query") or for_any_text or otherwise.query_prompt,
+        passage_prompt=for_passages or for_any_text or otherwise.passage_prompt,
+        pooling=_pooling_modes(name, pooling) or otherwise.pooling,
+        pools_prompt=pooling.get("include_prompt", True),
     )
+
+
+def _stated_files(name: str) -> list[dict[str, Any]]:
+    """The model's settings and its pooling's. A copy is kept beside the built model, so that they need no network."""
+    copy = Path(f"{built_folder(name, 'states')}.recipe.json")
+    try:
+        files: list[dict[str, Any]] = json.loads(copy.read_text())
+    except (FileNotFoundError, json.JSONDecodeError):
+        source = Source(name)
+        files = [source.json("config_sentence_transformers.json"), source.json("1_Pooling/config.json")]
+        copy.write_text(json.dumps(files))
+    return files
+
+
+def _pooling_modes(name: str, pooling: dict[str, Any]) -> tuple[str, ...]:
+    """Older files have a flag for each mode: "pooling_mode_cls_token". Newer ones name one or several: "cls"."""
+    modes = [mode for mode in _POOLINGS if pooling.get(f"pooling_mode_{mode}")]
+    short_names = pooling.get("pooling_mode") or []
+    if isinstance(short_names, str):
+        short_names = [short_names]
+    for short_name in short_names:
+        matching = [mode for mode in _POOLINGS if mode.startswith(short_name)]
+        if not matching:
+            raise InputError(f"The embedder {name} pools by {short_name!r}, which selfrag cannot do; name another.")
+        modes.append(matching[0])
+    return tuple(dict.fromkeys(modes))
