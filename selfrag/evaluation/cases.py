@@ -2,9 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, ValidationError, model_validator
 
@@ -18,10 +18,18 @@ from selfrag.text.words import CJK
 MAX_WORDS = 120  # a longer answer could be right by padding
 SHARE_OF_WORDS = 0.6
 
+_CITATION_MARK = re.compile(r"\[\d+\]")  # "[2]"
+_TOKEN = re.compile(rf"[{CJK}]|[^\W{CJK}]+|\S")  # one Chinese or Japanese character, a word, or one sign
+_ARTICLES = ("a", "an", "the")
+
 
 def _texts(value: object) -> list[str]:
-    values = value if isinstance(value, list) else [] if value is None else [value]
-    return [text for each in values if (text := str(each).strip())]
+    """One value or a list of them as a list of texts, without blank ones: 25 gives ["25"]."""
+    if value is None:
+        return []
+    values = value if isinstance(value, list) else [value]
+    texts = [str(each).strip() for each in values]
+    return [text for text in texts if text]
 
 
 class Case(BaseModel):
@@ -44,79 +52,119 @@ class Case(BaseModel):
         return self
 
     def is_right(self, answer: str, cited: Iterable[str | None]) -> bool:
-        is_short = len(_without_marks(answer).split()) <= MAX_WORDS
-        if self.kind != "answerable" or not is_short:
+        """Whether a short answer holds an expected one or, if none is given, half of its cited files are expected."""
+        if self.kind != "answerable" or len(_without_marks(answer).split()) > MAX_WORDS:
             return False
         if self.answers:
             return self._holds_an_answer(answer)
         files = set(cited)
-        return bool(files) and 2 * sum(map(self.is_source, files)) >= len(files)
+        expected = [file for file in files if self.is_source(file)]
+        return bool(files) and len(expected) >= len(files) / 2
 
     def is_evidence(self, text: str, source: str | None) -> bool:
-        return (not self.sources or self.is_source(source)) and (not self.answers or self._holds_an_answer(text))
+        """Whether a passage is from an expected source and holds an expected answer, as far as the case names them."""
+        if self.sources and not self.is_source(source):
+            return False
+        return not self.answers or self._holds_an_answer(text)
 
     def is_source(self, source: str | None) -> bool:
+        """Whether a path ends in an expected one, by whole names: "docs/a.md" ends in "a.md"; "data.md" does not."""
         path = f"/{source or ''}".replace("\\", "/")
-        return any(path.endswith(f"/{name.removeprefix('./').lstrip('/')}") for name in self.sources)
+        endings = ["/" + name.removeprefix("./").lstrip("/") for name in self.sources]
+        return path.endswith(tuple(endings))
 
     def _holds_an_answer(self, text: str) -> bool:
-        if self.match == "words":
-            found = set(_tokens(text))
-            golds = [set(filter(str.isalnum, _tokens(gold))) for gold in self.answers]
-            return any(len(gold & found) >= SHARE_OF_WORDS * len(gold) for gold in golds if gold)
-        # Whole tokens, so that 25 is not an answer of 5.
-        return any(
-            f" {' '.join(_tokens(gold)) or gold.lower()} " in f" {' '.join(_tokens(text))} " for gold in self.answers
-        )
+        holds = _has_most_words if self.match == "words" else _contains
+        tokens = _tokens(text)
+        return any(holds(tokens, answer) for answer in self.answers)
+
+
+def _contains(tokens: list[str], answer: str) -> bool:
+    """Whether the answer's tokens stand in a row among these. They must be whole, so that 25 is not an answer of 5."""
+    wanted = " ".join(_tokens(answer)) or answer.lower()
+    return f" {wanted} " in f" {' '.join(tokens)} "
+
+
+def _has_most_words(tokens: list[str], answer: str) -> bool:
+    """Whether enough of the answer's distinct words are among the tokens, in any order."""
+    words = {token for token in _tokens(answer) if token.isalnum()}
+    return bool(words) and len(words.intersection(tokens)) >= SHARE_OF_WORDS * len(words)
 
 
 def _without_marks(text: str) -> str:
-    return re.sub(r"\[\d+\]", " ", text)
+    return _CITATION_MARK.sub(" ", text)
 
 
 def _tokens(text: str) -> list[str]:
-    found = re.findall(rf"[{CJK}]|[^\W{CJK}]+|\S", _without_marks(normalise(text)).lower())
-    return [token for token in found if token not in ("a", "an", "the")]
+    """The words and signs in lower case, without articles or marks: "The fee is $5 [1]" has fee, is, $ and 5."""
+    tokens = _TOKEN.findall(_without_marks(normalise(text)).lower())
+    return [token for token in tokens if token not in _ARTICLES]
+
+
+class _Entry(NamedTuple):
+    """A case as it stands in its file, before it is checked."""
+
+    place: str  # such as "line 3"
+    fields: Any
 
 
 def read_cases(path: Path) -> list[Case]:
+    """The cases in a CSV or JSON Lines file. The first fault raises `InputError`, with its place."""
     try:
         text = decode(path.read_bytes())
-        rows = list(_csv_rows(text) if path.suffix.lower() in (".csv", ".tsv") else _json_rows(text))
+        entries = _csv_entries(text) if path.suffix.lower() in (".csv", ".tsv") else _json_entries(text)
     except (OSError, UnreadableFile) as error:
-        raise InputError(
-            f"Cannot read {path} ({getattr(error, 'strerror', None) or error}); name a .jsonl or .csv file."
-        ) from None
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"Cannot read {path} ({cause}); name a .jsonl or .csv file.") from None
+    if not entries:
+        example = '{"question": "...", "answers": ["..."]}'
+        raise InputError(f"{path} holds no questions; write one a line, such as {example}.")
     cases = []
-    for where, row in rows:
+    for entry in entries:
         try:
-            cases.append(Case.model_validate(row))
+            cases.append(Case.model_validate(entry.fields))
         except ValidationError as error:
-            first = error.errors()[0]
-            problem = ": ".join([*map(str, first["loc"]), first["msg"].removeprefix("Value error, ")])
-            raise InputError(f"{path}, {where}: {problem}") from None
-    if not cases:
-        raise InputError(
-            f'{path} holds no questions; write one a line, such as {{"question": "...", "answers": ["..."]}}.'
-        )
+            raise InputError(f"{path}, {entry.place}: {_first_problem(error)}") from None
     return cases
 
 
-def _json_rows(text: str) -> Iterator[tuple[str, Any]]:
+def _first_problem(error: ValidationError) -> str:
+    """The field, if the fault is in one, and what is wrong: "question: Field required"."""
+    first = error.errors()[0]
+    return ": ".join([*map(str, first["loc"]), first["msg"].removeprefix("Value error, ")])
+
+
+def _json_entries(text: str) -> list[_Entry]:
+    entries = []
     for number, line in enumerate(text.split("\n"), 1):
+        if not line.strip():
+            continue
         try:
-            if line.strip():
-                yield f"line {number}", json.loads(line)
+            entries.append(_Entry(f"line {number}", json.loads(line)))
         except (ValueError, RecursionError):
             raise UnreadableFile(f"line {number} is not JSON") from None
+    return entries
 
 
-def _csv_rows(text: str) -> Iterator[tuple[str, Any]]:
+def _csv_entries(text: str) -> list[_Entry]:
     header, rows = read_csv_rows(text)
     names = [normalise(name).strip().lower() for name in header]
     if "question" not in names:
         raise UnreadableFile("its header has no column named question")
-    for number, cells in enumerate(rows, 1):
-        row = {name: cell.strip() for name, cell in zip(names, cells, strict=False) if cell.strip()}
-        lists = {name: row[name].split("|") for name in ("answer", "answers", "source", "sources") if name in row}
-        yield f"question {number}", row | lists | {name: row[name].lower() for name in ("kind", "match") if name in row}
+    return [_Entry(f"question {number}", _csv_fields(names, cells)) for number, cells in enumerate(rows, 1)]
+
+
+def _csv_fields(names: list[str], cells: Iterable[str]) -> dict[str, str | list[str]]:
+    """A row's filled cells by column. Several answers or sources share a cell: "25 days|five weeks"."""
+    fields: dict[str, str | list[str]] = {}
+    for name, cell in zip(names, cells, strict=False):
+        text = cell.strip()
+        if not text:
+            continue
+        if name in ("answer", "answers", "source", "sources"):
+            fields[name] = text.split("|")
+        elif name in ("kind", "match"):
+            fields[name] = text.lower()
+        else:
+            fields[name] = text
+    return fields

@@ -23,11 +23,15 @@ _UNANSWERABLE = "A near miss was passed as an answer. Try --strictness strict, o
 
 
 def html_report(summary: Summary, trials: Sequence[Trial], setup: dict[str, Any]) -> str:
-    template = jinja2.Template(files(__package__).joinpath("report.html").read_text(encoding="utf-8"), autoescape=True)
-    names = {least: name for name, least in LEAST_USEFULNESS.items()}
-    misses = [trial for trial in trials if trial["loop"]["lost_in"]]
-    return str(
-        template.render(
-            **summary, setup=setup, misses=misses, advice=_ADVICE, unanswerable=_UNANSWERABLE, names=names, spell=spell
-        )
+    """The page: the figures beside plain RAG's, the curve of strictness, and each miss with what to try."""
+    source = files(__package__).joinpath("report.html").read_text(encoding="utf-8")
+    page = jinja2.Template(source, autoescape=True).render(
+        **summary,
+        setup=setup,
+        misses=[trial for trial in trials if trial["loop"]["lost_in"]],
+        advice=_ADVICE,
+        unanswerable=_UNANSWERABLE,
+        names={least: strictness for strictness, least in LEAST_USEFULNESS.items()},
+        spell=spell,
     )
+    return str(page)

@@ -15,9 +15,15 @@ from selfrag.graph.runner import Runner
 from selfrag.index.retriever import IndexRetriever
 from selfrag.records import Utterance
 
+_KEY_LENGTH = 24
+_MAX_QUERY = 500  # characters
+_WIDE_SEARCH = 200  # passages
+
 
 class Trial(TypedDict):
-    key: str
+    """One case, with how the loop and plain RAG did on it."""
+
+    key: str  # a hash of the case and of all that could change its outcome
     question: str
     kind: str
     expected: list[str]
@@ -27,43 +33,66 @@ class Trial(TypedDict):
 
 
 def run_cases(cases: Sequence[Case], loop: Runner, plain: Runner, setup: object, journal: Path) -> Iterator[Trial]:
-    """`plain` has roles of its own, so that it gains no time from the loop's remembered scores.
+    """Run each case, unless the journal has its trial with the same `setup`, built-in prompts and code.
 
-    A journal entry is reused only for the same case, `setup`, built-in prompts and code.
+    `plain` has roles of its own, so that it gains no time from the loop's remembered scores.
     """
-    done: dict[str, Trial] = {}
-    for line in journal.read_bytes().splitlines() if journal.exists() else []:
-        with suppress(ValueError, KeyError, TypeError):  # a kill can leave half a line
-            entry = json.loads(line)
-            done[entry["key"]] = entry
-    code = hashlib.sha256(b"".join(map(Path.read_bytes, sorted(Path(__file__).parents[1].rglob("*.py")))))
-    graph, setup = wire(loop), [setup, code.hexdigest(), *map(prompts.built_in, prompts.NAMES)]
+    done = _read_journal(journal)
+    graph = wire(loop)
+    conditions = [setup, _hash_of_package(), *map(prompts.built_in, prompts.NAMES)]
     with journal.open("a", encoding="utf-8") as file:
         for case in cases:
-            key = hashlib.sha256(json.dumps([case.model_dump(), setup], sort_keys=True).encode()).hexdigest()[:24]
+            key = _key(case, conditions)
             if key not in done:
+                attempt = ask_the_loop(graph, case)
+                if attempt["lost_in"] == "retrieval" and _is_missing_from_index(case, loop):
+                    attempt["lost_in"] = "the documents"  # no search can find what no document holds
                 done[key] = {
                     "key": key,
                     "question": case.question,
                     "kind": case.kind,
                     "expected": case.answers or case.sources,
                     "history": case.history,
-                    "loop": _with_true_blame(ask_the_loop(graph, case), case, loop),
+                    "loop": attempt,
                     "plain": ask_plain_rag(plain, case),
                 }
-                file.write("\n" + json.dumps(done[key]))
+                file.write("\n" + json.dumps(done[key]))  # the break comes first, to end any half-written line
                 file.flush()
             yield done[key]
 
 
-def _with_true_blame(attempt: LoopAttempt, case: Case, loop: Runner) -> LoopAttempt:
-    """No search can find what no document holds."""
-    if attempt["lost_in"] == "retrieval" and isinstance(retriever := loop.search(None).retriever, IndexRetriever):
-        searches = (retriever.shelf.search(each[:500], 200, retriever.filter) for each in case.answers or case.sources)
-        if not any(
-            case.is_evidence(f"{each['section']} {each['text']}", each["source"])
-            for found in searches
-            for each in found
-        ):
-            attempt["lost_in"] = "the documents"
-    return attempt
+def _read_journal(journal: Path) -> dict[str, Trial]:
+    """The finished trials, by key."""
+    if not journal.exists():
+        return {}
+    trials = {}
+    for line in journal.read_bytes().splitlines():
+        with suppress(ValueError, KeyError, TypeError):  # a kill can leave half a line
+            trial = json.loads(line)
+            trials[trial["key"]] = trial
+    return trials
+
+
+def _hash_of_package() -> str:
+    """A hash of all of selfrag's source code."""
+    digest = hashlib.sha256()
+    for path in sorted(Path(__file__).parents[1].rglob("*.py")):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+def _key(case: Case, conditions: object) -> str:
+    described = json.dumps([case.model_dump(), conditions], sort_keys=True)
+    return hashlib.sha256(described.encode()).hexdigest()[:_KEY_LENGTH]
+
+
+def _is_missing_from_index(case: Case, loop: Runner) -> bool:
+    """Whether even a wide search for the expected answers themselves finds none. False for another retriever."""
+    retriever = loop.search(None).retriever
+    if not isinstance(retriever, IndexRetriever):
+        return False
+    for expected in case.answers or case.sources:
+        for passage in retriever.shelf.search(expected[:_MAX_QUERY], _WIDE_SEARCH, retriever.filter):
+            if case.is_evidence(f"{passage['section']} {passage['text']}", passage["source"]):
+                return False
+    return True

@@ -9,10 +9,13 @@ from typing import TypedDict
 from selfrag.evaluation.run import Trial
 from selfrag.evaluation.trial import Attempt
 
-_Z = 1.96
+_Z = 1.96  # standard deviations that hold 95% of a normal distribution
+_USEFULNESS_SCORES = range(1, 6)
 
 
 class Rate(TypedDict):
+    """A share, the ends of its interval, and how many outcomes it is a share of."""
+
     value: float
     low: float
     high: float
@@ -20,6 +23,8 @@ class Rate(TypedDict):
 
 
 class Point(TypedDict):
+    """The shares of right and wrong answers at one setting of strictness."""
+
     least_usefulness: int
     right: float
     wrong: float
@@ -33,40 +38,58 @@ class Summary(TypedDict):
     selfrag: Figures
     plain_rag: Figures
     curve: list[Point]
-    lost_in: dict[str, int]
+    lost_in: dict[str, int]  # how many misses each step caused, the most first
 
 
 def rate(outcomes: Iterable[bool]) -> Rate | None:
-    """With its 95% Wilson interval."""
+    """The share of the outcomes that are true, with its 95% Wilson interval. None if there are none."""
     hits = list(outcomes)
     if not hits:
         return None
-    n, share = len(hits), fmean(hits)
+    n = len(hits)
+    share = hits.count(True) / n
     centre = (share + _Z**2 / (2 * n)) / (1 + _Z**2 / n)
     reach = _Z * math.sqrt(share * (1 - share) / n + _Z**2 / (4 * n**2)) / (1 + _Z**2 / n)
-    return {"value": round(share, 4), "low": round(abs(centre - reach), 4), "high": round(centre + reach, 4), "of": n}
+    low, high = max(0.0, centre - reach), centre + reach
+    return {"value": round(share, 4), "low": round(low, 4), "high": round(high, 4), "of": n}
 
 
 def summarise(trials: Sequence[Trial]) -> Summary:
+    lost_in: Counter[str] = Counter()
+    for trial in trials:
+        stage = trial["loop"]["lost_in"]
+        if stage:
+            lost_in[stage] += 1
     return {
         "questions": len(trials),
         "selfrag": figures([(trial["kind"], trial["loop"]) for trial in trials]),
         "plain_rag": figures([(trial["kind"], trial["plain"]) for trial in trials]),
-        "curve": [_point(trials, least) for least in range(1, 6)],
-        "lost_in": dict(Counter(stage for trial in trials if (stage := trial["loop"]["lost_in"])).most_common()),
+        "curve": [_point(trials, least) for least in _USEFULNESS_SCORES],
+        "lost_in": dict(lost_in.most_common()),
     }
 
 
 def figures(kinds_and_attempts: Sequence[tuple[str, Attempt]]) -> Figures:
-    attempts = [attempt for _, attempt in kinds_and_attempts]
-    answerable = [attempt for kind, attempt in kinds_and_attempts if kind == "answerable"]
-    lengths = [len(each["answer"].split()) for each in attempts if each["verdict"] != "refused"]
+    """The rates and costs of one system. Right answers and good citations are counted on answerable questions only."""
+    attempts: list[Attempt] = []
+    are_right: list[bool] = []
+    good_citations: list[bool] = []
+    grounded: list[bool] = []
+    lengths: list[int] = []
+    for kind, attempt in kinds_and_attempts:
+        attempts.append(attempt)
+        grounded += attempt["grounded"]
+        if kind == "answerable":
+            are_right.append(attempt["verdict"] == "right")
+            good_citations += attempt["good_citations"]
+        if attempt["verdict"] != "refused":
+            lengths.append(len(attempt["answer"].split()))
     return {
-        "right": rate(each["verdict"] == "right" for each in answerable),
+        "right": rate(are_right),
         "wrong": rate(each["verdict"] == "wrong" for each in attempts),
         "refused": rate(each["verdict"] == "refused" for each in attempts),
-        "groundedness": rate(sentence for each in attempts for sentence in each["grounded"]),
-        "citation_precision": rate(citation for each in answerable for citation in each["good_citations"]),
+        "groundedness": rate(grounded),
+        "citation_precision": rate(good_citations),
         "retrieval_rate": rate(each["searched"] for each in attempts),
         "second_round_rate": rate(each["rounds"] == 2 for each in attempts),
         "mean_calls": round(fmean(each["calls"] for each in attempts), 1),
@@ -77,19 +100,30 @@ def figures(kinds_and_attempts: Sequence[tuple[str, Attempt]]) -> Figures:
 
 
 def spell(figure: Rate | float | None) -> str:
+    """A figure as it is printed: "0.80 (0.49 to 0.94)", "5.2" or "n/a"."""
+    if figure is None:
+        return "n/a"
     if isinstance(figure, dict):
         return f"{figure['value']:.2f} ({figure['low']:.2f} to {figure['high']:.2f})"
-    return "n/a" if figure is None else f"{figure:g}"
+    return f"{figure:g}"
 
 
 def _point(trials: Sequence[Trial], least: int) -> Point:
-    """The outcome had only drafts of this usefulness been released. Direct replies stay as they are."""
-    attempts = [trial["loop"] for trial in trials]
-    released = [each["draft_is_right"] for each in attempts if each["usefulness"] >= least]
-    direct_and_wrong = sum(not each["searched"] and each["verdict"] == "wrong" for each in attempts)
-    answerable = sum(trial["kind"] == "answerable" for trial in trials)
+    """The outcome had only drafts of at least this usefulness been released. Direct replies stay as they are."""
+    answerable = right = wrong = 0
+    for trial in trials:
+        attempt = trial["loop"]
+        if trial["kind"] == "answerable":
+            answerable += 1
+        if attempt["usefulness"] >= least:
+            if attempt["draft_is_right"]:
+                right += 1
+            else:
+                wrong += 1
+        if not attempt["searched"] and attempt["verdict"] == "wrong":
+            wrong += 1
     return {
         "least_usefulness": least,
-        "right": round(sum(released) / max(answerable, 1), 4),
-        "wrong": round((released.count(False) + direct_and_wrong) / len(trials), 4),
+        "right": round(right / max(answerable, 1), 4),
+        "wrong": round(wrong / len(trials), 4),
     }

@@ -9,8 +9,8 @@ from selfrag.evaluation.cases import Case
 from selfrag.graph import Graph
 from selfrag.graph.runner import Runner
 from selfrag.reading.documents import passages_of
-from selfrag.records import Passage, describe_place
-from selfrag.roles import Inquiry
+from selfrag.records import Passage, Result, describe_place
+from selfrag.roles import Inquiry, Sentence
 from selfrag.state import Candidate, State
 from selfrag.state.progress import best_candidate, evidence, refusal_reason, supported, usefulness_of
 from selfrag.text.clean import shorten
@@ -18,6 +18,8 @@ from selfrag.verify import check_sentences
 
 Verdict = Literal["right", "wrong", "refused"]
 Stage = Literal["the documents", "routing", "retrieval", "grading", "writing", "groundedness check", "usefulness check"]
+
+_NEAREST_SHOWN, _NEAREST_LENGTH = 3, 240  # passages shown for a miss, and characters of each
 
 PLAIN_PROMPT = """Answer the question briefly from the passages, with your best guess if they are unclear.
 Reply with JSON only: {"sentences": [{"text": "One sentence.", "cites": [1]}], "next_query": ""}
@@ -49,19 +51,13 @@ class LoopAttempt(Attempt):
 
 
 def ask_the_loop(graph: Graph, case: Case) -> LoopAttempt:
+    """Run the graph on a case and judge its result. For a miss, also say which step lost it."""
     question = {"question": case.question, "history": case.history}
     state = cast(State, graph.invoke(question, output_keys=list(State.__annotations__)))
     result, best = state["result"], best_candidate(state)
-    if result["outcome"] == "refused":
-        verdict: Verdict = "refused"
-    elif result["outcome"] == "direct":
-        verdict = "right" if case.kind == "small_talk" else "wrong"
-    else:
-        verdict = (
-            "right" if case.is_right(result["answer"], (each["source"] for each in result["citations"])) else "wrong"
-        )
-    nearest = (evidence(state) or state["passages"])[:3]
-    is_a_miss = verdict != ("right" if case.kind in ("answerable", "small_talk") else "refused")
+    verdict = _verdict_on_result(case, result)
+    hoped_for = "right" if case.kind in ("answerable", "small_talk") else "refused"
+    is_a_miss = verdict != hoped_for
     return {
         "verdict": verdict,
         "answer": result["answer"],
@@ -75,13 +71,28 @@ def ask_the_loop(graph: Graph, case: Case) -> LoopAttempt:
         "tokens": result["usage"]["input_tokens"] + result["usage"]["output_tokens"],
         "ms": result["ms"],
         "usefulness": usefulness_of(best),
-        "draft_is_right": best is not None and _is_right(case, best, checked=True),
+        "draft_is_right": best is not None and _is_right_once_checked(case, best),
         "lost_in": _lost_in(case, state) if is_a_miss else None,
         "queries": state["queries"],
-        "found": [
-            f"{describe_place(each, each['source'])}: {shorten(each['text'], 240)}" for each in nearest if is_a_miss
-        ],
+        "found": _nearest_passages(state) if is_a_miss else [],
     }
+
+
+def _verdict_on_result(case: Case, result: Result) -> Verdict:
+    """A reply made without a search is right only for small talk."""
+    if result["outcome"] == "refused":
+        return "refused"
+    if result["outcome"] == "direct":
+        is_right = case.kind == "small_talk"
+    else:
+        is_right = case.is_right(result["answer"], [citation["source"] for citation in result["citations"]])
+    return "right" if is_right else "wrong"
+
+
+def _nearest_passages(state: State) -> list[str]:
+    """The first relevant passages, or else the first that were found, each shortened and after its place."""
+    nearest = (evidence(state) or state["passages"])[:_NEAREST_SHOWN]
+    return [f"{describe_place(each, each['source'])}: {shorten(each['text'], _NEAREST_LENGTH)}" for each in nearest]
 
 
 def ask_plain_rag(runner: Runner, case: Case) -> Attempt:
@@ -89,8 +100,9 @@ def ask_plain_rag(runner: Runner, case: Case) -> Attempt:
     started = time.perf_counter()
     options = runner.options.model_copy(update={"prompts": {"generate": PLAIN_PROMPT}})
     inquiry = Inquiry(case.question, case.question, options=options)
-    documents = runner.retriever.invoke(case.question, k=options.k)
-    passages = [passage for document in documents for passage in passages_of(document, case.question)]
+    passages: list[Passage] = []
+    for document in runner.retriever.invoke(case.question, k=options.k):
+        passages += passages_of(document, case.question)
     try:
         sentences = runner.roles.writer.write(inquiry, passages, [])["sentences"]
     except UnreadableReply:
@@ -100,17 +112,15 @@ def ask_plain_rag(runner: Runner, case: Case) -> Attempt:
         checked = check_sentences(runner.roles.groundedness, inquiry, sentences, passages)
     except UnreadableReply:
         checked = []
-    answer = " ".join(sentence["text"] for sentence in sentences)
-    cited = _cited([n for sentence in sentences for n in sentence["cites"]], passages)
+    answer = _as_text(sentences)
+    verdict: Verdict = "refused"
+    if answer:
+        verdict = "right" if _is_right(case, sentences, passages) else "wrong"
     return {
-        "verdict": "refused"
-        if not answer
-        else "right"
-        if case.is_right(answer, (each["source"] for each in cited))
-        else "wrong",
+        "verdict": verdict,
         "answer": answer,
         "grounded": [sentence["support"] == "full" for sentence in checked],
-        "good_citations": [_is_evidence(case, passage) for passage in cited],
+        "good_citations": [_is_evidence(case, passage) for passage in _cited(sentences, passages)],
         "searched": True,
         "rounds": 1,
         "calls": usage["model_calls"],
@@ -130,20 +140,34 @@ def _lost_in(case: Case, state: State) -> Stage:
         return "retrieval"
     if refusal_reason(state) == "ambiguous" or not any(_is_evidence(case, passage) for passage in evidence(state)):
         return "grading"
-    if not any(_is_right(case, draft, checked=False) for draft in drafts):
+    if not any(_is_right(case, draft["draft"], draft["passages"]) for draft in drafts):
         return "writing"
-    return "usefulness check" if any(_is_right(case, draft, checked=True) for draft in drafts) else "groundedness check"
+    if not any(_is_right_once_checked(case, draft) for draft in drafts):
+        return "groundedness check"
+    return "usefulness check"
 
 
-def _is_right(case: Case, candidate: Candidate, checked: bool) -> bool:
-    sentences = supported(candidate) if checked else candidate["draft"]
-    cited = _cited([n for sentence in sentences for n in sentence["cites"]], candidate["passages"])
-    return case.is_right(" ".join(sentence["text"] for sentence in sentences), (each["source"] for each in cited))
+def _is_right_once_checked(case: Case, candidate: Candidate) -> bool:
+    """Whether a draft is right with only its supported sentences."""
+    return _is_right(case, supported(candidate), candidate["passages"])
+
+
+def _is_right(case: Case, sentences: Sequence[Sentence], passages: Sequence[Passage]) -> bool:
+    sources = [passage["source"] for passage in _cited(sentences, passages)]
+    return case.is_right(_as_text(sentences), sources)
 
 
 def _is_evidence(case: Case, passage: Passage) -> bool:
     return case.is_evidence(f"{passage['section']} {passage['text']}", passage["source"])
 
 
-def _cited(numbers: Sequence[int], passages: Sequence[Passage]) -> list[Passage]:
-    return [passages[n - 1] for n in dict.fromkeys(numbers) if 1 <= n <= len(passages)]
+def _as_text(sentences: Sequence[Sentence]) -> str:
+    return " ".join(sentence["text"] for sentence in sentences)
+
+
+def _cited(sentences: Sequence[Sentence], passages: Sequence[Passage]) -> list[Passage]:
+    """The passages that the sentences cite, each once. A number that names none is ignored."""
+    numbers: list[int] = []
+    for sentence in sentences:
+        numbers += sentence["cites"]
+    return [passages[number - 1] for number in dict.fromkeys(numbers) if 1 <= number <= len(passages)]
