@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from selfrag.readers.outline import LIST_ITEM
-from selfrag.readers.pdf.hyphens import BROKEN_WORD
+from selfrag.readers.pdf.hyphens import broken_word
 from selfrag.readers.pdf.spans import Span
 from selfrag.readers.plain import SENTENCE_END, dangles, starts_item
 from selfrag.readers.tables import UNIT_LINE
@@ -114,7 +114,7 @@ def _had_to_wrap(above: Span, line: Span, column: Column) -> bool:
 
 def _runs_on(above: Span, line: Span) -> bool:
     """Whether the wording shows one sentence: a broken word, a last word such as "the", or a start in lower case."""
-    if BROKEN_WORD.search(above.text[-2:]):
+    if broken_word(above.text):
         return line.text[:1].isalnum()
     if not above.text or not (line.text[:1].islower() or dangles(above.text)):
         return False

@@ -4,8 +4,8 @@ import ctypes
 import re
 import sys
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import groupby
-from typing import NamedTuple
 
 import pypdfium2.raw as pdfium
 from pypdfium2 import PdfPage
@@ -25,7 +25,8 @@ _BOLD_FONT = re.compile(r"bold|black|demi|cmbx|sfbx|-medi", re.IGNORECASE)
 _FIXED_FONT = re.compile(r"courier|mono(?!type)|consol|menlo|cmtt|sftt|nimbusmon", re.IGNORECASE)
 
 
-class Look(NamedTuple):
+@dataclass(slots=True)
+class Look:
     """How a piece of text is set."""
 
     size: float
@@ -35,7 +36,8 @@ class Look(NamedTuple):
     is_unmapped: bool  # its font does not say which characters its glyphs are
 
 
-class Word(NamedTuple):
+@dataclass(slots=True)
+class Word:
     text: str
     first: int  # the number of its first glyph on the page
     last: int

@@ -5,12 +5,20 @@ import re
 from selfrag.readers.pdf.spans import Span
 from selfrag.text.clean import normalise
 
-BROKEN_WORD = re.compile(r"(\w+)[-‐]$")  # "reim-", at the end of a line
+_BROKEN_WORD = re.compile(r"(\w+)[-‐]$")  # "reim-", at the end of a line
 _WORD = re.compile(r"\w+(?:-\w+)*")  # "valve", or "well-known"
 _SOFT_HYPHEN = "\u00ad"
 _LONGEST_WORD = 60
 _MIN_WORD_LENGTH = 3  # a shorter word, such as "in", is as likely a syllable
 _HYPHENATED_STARTS = {"first", "full", "half", "high", "long", "low", "non", "part", "self", "short", "third", "well"}
+
+
+def broken_word(line: str) -> str:
+    """The start of a word that the line ends in, before a hyphen: "reim" for "may claim reim-". Empty if none."""
+    if not line.endswith(("-", "‐")):  # as most do not, and the search is slow
+        return ""
+    start = _BROKEN_WORD.search(line[-_LONGEST_WORD:])
+    return start[1] if start else ""
 
 
 class Vocabulary:
@@ -33,10 +41,10 @@ class Vocabulary:
         """The lines as one text: "reim-" and "burse" give "reimburse", but "well-" and "known" give "well-known"."""
         parts = [lines[0].text]
         for line in lines[1:]:
-            start = BROKEN_WORD.search(parts[-1][-_LONGEST_WORD:])
+            start = broken_word(parts[-1])
             if start:
                 end = _WORD.match(line.text)
-                if end and self._is_one_word(normalise(start[1]).lower(), normalise(end[0])):
+                if end and self._is_one_word(normalise(start).lower(), normalise(end[0])):
                     parts[-1] = parts[-1][:-1]
             elif not parts[-1].endswith(_SOFT_HYPHEN):
                 parts.append(" ")
