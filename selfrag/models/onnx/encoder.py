@@ -109,8 +109,8 @@ class _Encoder(Operators):
         """DeBERTa's vector for each bucket of distances. They are fixed, so their layer norm is worked out here."""
         table = self.weights("encoder.rel_embeddings.weight")
         deviation = np.sqrt(table.var(1, keepdims=True) + self.config["layer_norm_eps"])
-        table = (table - table.mean(1, keepdims=True)) / deviation
-        return table * self.weights("encoder.LayerNorm.weight") + self.weights("encoder.LayerNorm.bias")
+        normalised: NDArray[np.float32] = (table - table.mean(1, keepdims=True)) / deviation
+        return normalised * self.weights("encoder.LayerNorm.weight") + self.weights("encoder.LayerNorm.bias")
 
     def against_distances(self, content: str, vectors: NDArray[np.float32], name: str) -> str:
         """Each token's score against each distance in use, as projected by `name`: [1, heads, tokens, buckets]."""
