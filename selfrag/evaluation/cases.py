@@ -135,6 +135,7 @@ def _first_problem(error: ValidationError) -> str:
 
 
 def _json_entries(text: str) -> list[_Entry]:
+    """One entry for each line that is not blank."""
     entries = []
     for number, line in enumerate(text.split("\n"), 1):
         if not line.strip():

@@ -55,6 +55,7 @@ def rate(outcomes: Iterable[bool]) -> Rate | None:
 
 
 def summarise(trials: Sequence[Trial]) -> Summary:
+    """The figures of the loop and of plain RAG, the outcome at each strictness, and where answers were lost."""
     lost_in: Counter[str] = Counter()
     for trial in trials:
         stage = trial["loop"]["lost_in"]

@@ -111,6 +111,7 @@ class _Walker:
         self._prefix, self._starts_item = "", False
 
     def _add_block(self, element: HtmlElement) -> None:
+        """Add a block by its kind. One with no meaning of its own, such as a <div>, only gives its content."""
         tag = element.tag
         if tag == "li":
             self._add_item(element)

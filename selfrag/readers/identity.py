@@ -84,6 +84,7 @@ def identify(outline: Outline, source: str | None) -> Identity:
 
 
 def _opening(outline: Outline) -> _Opening:
+    """The headings and paragraphs among the first blocks of the first page. Code and rows are no paragraphs."""
     first_blocks = outline.blocks()[:_OPENING_BLOCKS]
     blocks = [block for block in first_blocks if block.page == first_blocks[0].page and block.kind != "code"]
     headings: list[str] = []

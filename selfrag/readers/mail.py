@@ -25,6 +25,7 @@ _Part = Any  # a message, or one MIME part of it
 
 
 def read_email(path: Path, outline: Outline) -> None:
+    """Under the subject, add a line with the sender, receivers and date, then the body and each attachment."""
     message = email.message_from_bytes(path.read_bytes().removeprefix(codecs.BOM_UTF8), policy=email.policy.default)
     if not any(name in message for name in ("from", "subject", "date", "content-type")):
         raise UnreadableFile("not an email, since it has no headers; export it again as .eml")

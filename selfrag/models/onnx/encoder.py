@@ -34,6 +34,7 @@ class _Encoder(Operators):
         self.attention_scale = float((self.width / self.heads * attention_terms) ** -0.5)
 
     def build(self, head: Head) -> ModelProto:
+        """The whole graph: the embeddings' norm, then each layer, then the head."""
         x = self.norm("embedded", "embeddings")
         layers = self.config["num_hidden_layers"]
         for number in range(layers):

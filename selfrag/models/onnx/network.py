@@ -120,6 +120,7 @@ class Network:
 
 
 def _open_session(graph: Path, width: int) -> Any:
+    """Load a graph to run on the CPU, in one thread unless the model is wide."""
     import onnxruntime
 
     options = onnxruntime.SessionOptions()

@@ -40,6 +40,7 @@ class Source:
         return json.loads(path.read_bytes()) if path else {}
 
     def _fetch(self, file: str) -> Path | None:
+        """A file from the hub's cache, or else downloaded, if the model has it and we are not offline."""
         import huggingface_hub as hub
 
         cached = hub.try_to_load_from_cache(self.name, file)

@@ -12,6 +12,7 @@ from selfrag.readers.pdf.spans import Fault, Page
 
 
 def read_pdf(path: Path, outline: Outline) -> None:
+    """Read the pages, by OCR where they need it and it is installed. Those left unread become warnings."""
     # Imported here because `scans` imports this package, and needs no PDFium to read a picture.
     from selfrag.readers import scans
     from selfrag.readers.pdf.extract import extract_pages

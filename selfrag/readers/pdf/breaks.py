@@ -50,6 +50,7 @@ class Column:
 
     @classmethod
     def of(cls, lines: list[Span]) -> "Column":
+        """Measure a column. Its leading is the commonest step between two lines that are plainly one sentence."""
         steps = Counter(round(_step(above, line), 1) for above, line in pairwise(lines) if _runs_on(above, line))
         # A table has no text, and slanted text has been given the size 1.
         text_lines = [line for line in lines if line.text and line.size > 1]

@@ -25,6 +25,7 @@ class Vocabulary:
     """The words that a document writes whole. They are the dictionary for those that it breaks."""
 
     def __init__(self, spans: list[Span]) -> None:
+        """Collect the words of the spans, but not the halves on either side of a hyphen that ends one."""
         self._words: set[str] = set()
         follows_hyphen = False
         for span in spans:

@@ -35,6 +35,7 @@ class PageText:
         return max(self._characters_by_turn, key=lambda turn: self._characters_by_turn[turn], default=0)
 
     def _read(self, glyphs: Glyphs) -> None:
+        """Sort each word: it is unreadable, runs in another direction, is struck out, or joins the phrases."""
         next_glyph = 0
         for word in glyphs.words():
             follows_space = word.first > next_glyph
