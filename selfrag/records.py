@@ -332,5 +332,13 @@ def parts_of(passage: Passage, passages: Sequence[Passage]) -> list[Passage]:
 
 
 def is_whole(parts: Sequence[Passage]) -> bool:
-    held = {n for each in parts if "part" in each for n in range(each["part"]["first"], each["part"]["last"] + 1)}
-    return not held or len(held) == parts[0]["part"]["total"]
+    """Whether these parts of one table or list hold all of it."""
+    held: set[int] = set()
+    for each in parts:
+        if "part" not in each:
+            return True
+        if each["part"]["of"] == "table":  # by its units, since format 2 stored a wide row as prose
+            held.update(unit["row"] for unit in each["units"] if "row" in unit)
+        else:
+            held.update(range(each["part"]["first"], each["part"]["last"] + 1))
+    return not parts or len(held) == parts[0]["part"]["total"]

@@ -17,6 +17,7 @@ from langchain_core.outputs import ChatGeneration, ChatResult
 from langchain_core.runnables import RunnableLambda
 
 from selfrag import prompts
+from selfrag.units import passage_from
 
 FACT = "Employees get 25 days of leave."
 GOOD = {
@@ -159,6 +160,4 @@ class Unchanging(RunnableLambda):
         return None
 
     def recall(self, keys):
-        return [
-            {"id": name, "text": f"{FACT} Recalled.", "source": None, "page": None, "section": None} for _, name in keys
-        ]
+        return [passage_from(f"{FACT} Recalled.") | {"id": name} for _, name in keys]

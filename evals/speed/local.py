@@ -25,12 +25,12 @@ def copy_to_chroma(index: Index, folder: Path) -> None:
     collection = baselines.vector_store(str(folder))._collection
     store: Store
     with index._reading() as store:
-        pairs = store.passage_vectors()
+        pairs = list(store.vectors.by_passage().items())
         for start in range(0, len(pairs), 5000):
             batch = dict(pairs[start : start + 5000])
             passages = store.passages(batch)
             texts = [f"{passages[n]['section']}\n{passages[n]['text']}" for n in batch]
-            vectors = np.stack([np.frombuffer(each, np.float32) for each in store.vectors(batch.values())])
+            vectors = np.stack(list(store.vectors.read(batch.values())))
             collection.add(list(map(str, batch)), vectors, documents=texts)
 
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from selfrag.text.units import units
+from selfrag.units import passage_from, units_of
 from tests.fakes import completion, openai_server, prompt_name
 
 CALL_SECONDS, TOKEN_SECONDS = 0.3, 0.005
@@ -23,7 +23,7 @@ def tokens(text: str) -> int:
 
 def _reply(prompt: str) -> Any:
     passage = re.search(r"<passage [^\n]*\n(.*?)\n</passage>", prompt, re.DOTALL)
-    answer = [unit.reading for unit in units(passage[1])[:2]] if passage else []
+    answer = [unit.reading for unit in units_of(passage_from(passage[1]))[:2]] if passage else []
     match prompt_name(prompt):
         case "route":
             return {"action": "search", "text": "", "queries": [], "language": "en"}

@@ -14,7 +14,8 @@ from evals.prepare import prepare
 from evals.speed.measure import seconds
 from selfrag import Index
 from selfrag.index.chroma_folder import ChromaFolder
-from selfrag.index.store import FileRecord, text_digest
+from selfrag.index.store import FileRecord
+from selfrag.index.stored_passages import text_digest
 from selfrag.index.vectors import CHROMA_FROM_VECTORS, VectorSearch
 from selfrag.models.embedders import LocalEmbedder
 from selfrag.records import Chunk, Identity
@@ -31,7 +32,7 @@ def synthetic_index(folder: Path, size: int, texts: list[str], vectors: np.ndarr
             chunks = [Chunk(texts[pick], None, None, f"{start} {pick}") for pick in picks]
             moved = vectors[picks] + noise.normal(0, 0.02, (1000, vectors.shape[1])).astype(np.float32)
             moved /= np.linalg.norm(moved, axis=1, keepdims=True)
-            writer.store.add_vectors(
+            writer.store.vectors.add(
                 (text_digest(each.embedded), row.tobytes()) for each, row in zip(chunks, moved, strict=True)
             )
             tags = json.dumps({"half": start // 1000 % 2, "tenth": start // 1000 % 10})
@@ -48,10 +49,10 @@ def main(data: Path) -> None:
             found = set(map(int, chroma.query(vector, n_results=50, include=[])["ids"][0][:10]))
             recalls.append(len(found & set(scan.nearest(store, vector, 10))) / 10)
         print(f"recall@10 on the manual's {store.count_passages()} real vectors: {fmean(recalls):.3f}", flush=True)
-        pairs = dict(store.passage_vectors())
+        pairs = store.vectors.by_passage()
         passages = store.passages(pairs)
         texts = [passages[number]["text"] for number in pairs]
-        vectors = np.stack([np.frombuffer(each, np.float32) for each in store.vectors(pairs.values())])
+        vectors = np.stack(list(store.vectors.read(pairs.values())))
 
     with tempfile.TemporaryDirectory() as scratch:
         indexes = {size: synthetic_index(Path(scratch, str(size)), size, texts, vectors) for size in (10_000, 100_000)}

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from selfrag.errors import InputError, StorageError
 from selfrag.filters import Filter
-from selfrag.index import database, tenants
+from selfrag.index import database, old_passages, tenants
 from selfrag.index.choices import Given
 from selfrag.index.chroma_folder import ChromaFolder
 from selfrag.index.embedder_choice import EmbedderChoice, Recorded
@@ -204,7 +204,7 @@ class Index:
             database.check(db, self.path)
             store = Store(db)
             before = store.version()
-            recorded = Recorded.read(store.meta) if store.has_vectors() else None
+            recorded = Recorded.read(store.meta) if not store.vectors.is_empty() else None
             embedder = partial(self._embedders.matching, recorded, self.path)
             if self._embedders.named:
                 embedder()  # a mismatch fails before any change
@@ -213,6 +213,7 @@ class Index:
                 tenants.take_key(store, key)
             with IndexWriter(store, embedder, progress) as writer:
                 yield writer
+            old_passages.complete(store)
             store.drop_unused_vectors()
             database.erase_removed_text(db)
             writer.report.files, writer.report.passages = store.count_files(), store.count_passages()

@@ -11,7 +11,8 @@ from typing_extensions import TypedDict
 
 from selfrag.index.naming import short_names
 from selfrag.index.selection import Selection
-from selfrag.index.store import Store, stamp_of, text_digest
+from selfrag.index.store import Store, stamp_of
+from selfrag.index.stored_passages import text_digest
 from selfrag.records import Collection, own_keys, short_source
 from selfrag.text.clean import count, shorten
 

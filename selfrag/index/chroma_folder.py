@@ -18,7 +18,7 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from selfrag.errors import one_line
-from selfrag.index.store import Store
+from selfrag.index.store import Store, index_id
 from selfrag.private import close_to_others, private_file
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 BATCH = 2000  # Chroma takes 5,461 at most
 READER_PATIENCE_SECONDS = 10  # a reader lets go within a second of the index changing
 HNSW: Any = {"hnsw": {"space": "ip", "ef_search": 128}}
+_UUID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}")  # the name of each folder that Chroma makes
 MARK = "made-by-selfrag"
 log = logging.getLogger("selfrag")
 
@@ -57,7 +58,8 @@ class ChromaFolder:
         version = store.version()
         try:
             with FileLock(self._lock_path, timeout=READER_PATIENCE_SECONDS if changed else 0, mode=0o600):
-                if (sound := self._sound_version()) == version:
+                sound = self._sound_version()
+                if sound == version:
                     return
                 if sound is None and not self._is_ours():
                     log.warning(
@@ -65,7 +67,7 @@ class ChromaFolder:
                     )
                     return
                 self.path.mkdir(mode=0o700, exist_ok=True)
-                if sound is None or sound.partition(":")[0] != version.partition(":")[0]:
+                if sound is None or index_id(sound) != index_id(version):
                     self._empty()
                 with self._opened(version) as collection:
                     _mirror(store, collection)
@@ -85,7 +87,7 @@ class ChromaFolder:
         for path in self.path.iterdir():
             if path.name.startswith("chroma.sqlite3"):
                 path.unlink()
-            elif re.fullmatch(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", path.name):
+            elif _UUID.fullmatch(path.name):
                 shutil.rmtree(path)
 
     @contextmanager
@@ -105,6 +107,7 @@ class ChromaFolder:
         self._seal.write_text(json.dumps({"version": version, "files": self._checksums()}))
 
     def _sound_version(self) -> str | None:
+        """The index's version that the folder mirrors, if its files are still as they were sealed."""
         seal = self._read_seal()
         return str(seal["version"]) if seal and seal["files"] == self._checksums() else None
 
@@ -133,10 +136,11 @@ def chroma_settings() -> "Settings":
 
 
 def all_ids(collection: "Collection") -> set[str]:
-    pages = (
-        collection.get(include=[], limit=BATCH * 10, offset=start) for start in range(0, collection.count(), BATCH * 10)
-    )
-    return {name for page in pages for name in page["ids"]}
+    page_size = 10 * BATCH
+    names: set[str] = set()
+    for start in range(0, collection.count(), page_size):
+        names.update(collection.get(include=[], limit=page_size, offset=start)["ids"])
+    return names
 
 
 def batches(names: set[str]) -> Iterator[list[str]]:
@@ -145,8 +149,8 @@ def batches(names: set[str]) -> Iterator[list[str]]:
 
 
 def _mirror(store: Store, collection: "Collection") -> None:
-    wanted, held = set(map(str, store.vector_ids())), all_ids(collection)
+    wanted, held = set(map(str, store.vectors.ids())), all_ids(collection)
     for names in batches(held - wanted):
         collection.delete(names)
     for names in batches(wanted - held):
-        collection.add(names, np.stack([np.frombuffer(each, np.float32) for each in store.vectors(map(int, names))]))
+        collection.add(names, np.stack(list(store.vectors.read(map(int, names)))))

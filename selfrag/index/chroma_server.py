@@ -1,6 +1,5 @@
 """One collection on a Chroma server, through its REST API: Chroma's own client cannot be given a timeout."""
 
-import json
 from collections.abc import Iterator
 from itertools import count
 from typing import Any, NamedTuple
@@ -9,24 +8,25 @@ from urllib.parse import quote
 import httpx
 
 from selfrag.errors import InputError, OutageError, StorageError
-from selfrag.filters import tags
 from selfrag.index.chroma_folder import HNSW
-from selfrag.index.store import text_digest
+from selfrag.index.chroma_records import Record, metadata_of, passage_of, place_of
 from selfrag.outbound import host_of
 from selfrag.records import Passage
 from selfrag.settings import settings
 
-# Chroma Cloud's limits, kept on any server.
-BATCH = 300
-_MAX_KEYS = 32
-_MAX_VALUE_BYTES = 4096
-_MAX_TEXT_BYTES = 16_384
-_MORE = ("title", "date", "version", "metadata", "part", "document_id")  # as JSON, since Chroma's metadata is flat
+BATCH = 300  # records in one request: Chroma Cloud's limit, kept on any server
 
 
-class Record(NamedTuple):
-    passage: Passage
-    root: str  # the path that was ingested, from which a filter's relative paths count
+class Opened(NamedTuple):
+    id: str
+    metadata: dict[str, Any]
+
+
+class Editions(NamedTuple):
+    """The first and the last edition that a record is part of."""
+
+    first: int
+    last: int
 
 
 class ChromaServer:
@@ -43,31 +43,31 @@ class ChromaServer:
             timeout=configured.chroma_timeout,
         )
 
-    def open(self, create: bool = False) -> tuple[str, dict[str, Any]]:
-        """The collection's id and metadata."""
+    def open(self, create: bool = False) -> Opened:
         if create:
             found = self._call("POST", "", {"name": self.collection, "get_or_create": True, "configuration": HNSW})
         else:
             found = self._call("GET", f"/{quote(self.collection, safe='')}")
-        return found["id"], found["metadata"] or {}
+        return Opened(found["id"], found["metadata"] or {})
 
     def describe_as(self, collection: str, metadata: dict[str, Any]) -> None:
         self._call("PUT", f"/{collection}", {"new_metadata": metadata})
 
-    def editions(self, collection: str) -> Iterator[tuple[str, tuple[int, int]]]:
-        """Each record's id, with the first and the last edition that it is part of."""
-        return ((name, (at.get("first", 0), at.get("last", 0))) for name, at in self._records(collection, []))
+    def editions(self, collection: str) -> dict[str, Editions]:
+        """By each record's id."""
+        records = self._records(collection, [])
+        return {name: Editions(metadata.get("first", 0), metadata.get("last", 0)) for name, metadata in records}
 
     def set_editions(self, collection: str, ids: list[str], first: int | None, last: int) -> None:
         change = {"last": last} if first is None else {"first": first, "last": last}
         for batch in _batches(ids):
             self._call("POST", f"/{collection}/update", {"ids": batch, "metadatas": [change] * len(batch)})
 
-    def add(self, collection: str, records: list[Record], vectors: list[list[float]], first: int, last: int) -> None:
+    def add(self, collection: str, records: list[Record], vectors: list[list[float]], editions: Editions) -> None:
         body = {
             "ids": [each.passage["id"] for each in records],
             "documents": [each.passage["text"] for each in records],
-            "metadatas": [_flat(each) | {"first": first, "last": last} for each in records],
+            "metadatas": [metadata_of(each) | editions._asdict() for each in records],
             "embeddings": vectors,
         }
         self._call("POST", f"/{collection}/upsert", body)
@@ -80,19 +80,22 @@ class ChromaServer:
         query = {"query_embeddings": [vector], "n_results": min(k, BATCH), "where": condition("$and", where) or None}
         found = self._call("POST", f"/{collection}/query", query | {"include": ["documents", "metadatas"]})
         records = zip(found["ids"][0], found["documents"][0], found["metadatas"][0], strict=True)
-        return [_record(*each).passage for each in records if each[2]]  # else it was deleted during the query
+        return [
+            passage_of(name, text, metadata) for name, text, metadata in records if metadata
+        ]  # else it has just gone
 
     def passages(self, collection: str, ids: list[str]) -> list[Passage]:
         found = self._call("POST", f"/{collection}/get", {"ids": ids[:BATCH], "include": ["documents", "metadatas"]})
-        return [each.passage for each in map(_record, found["ids"], found["documents"], found["metadatas"])]
+        return list(map(passage_of, found["ids"], found["documents"], found["metadatas"]))
 
     def places(self, collection: str, where: list[dict[str, Any]]) -> Iterator[Record]:
-        return (_record(name, "", at) for name, at in self._records(collection, where))
+        return (place_of(name, metadata) for name, metadata in self._records(collection, where))
 
     def _records(self, collection: str, where: list[dict[str, Any]]) -> Iterator[tuple[str, dict[str, Any]]]:
         query = {"include": ["metadatas"], "limit": BATCH, "offset": 0, "where": condition("$and", where) or None}
         for offset in count(0, BATCH):
-            if not (page := self._call("POST", f"/{collection}/get", query | {"offset": offset}))["ids"]:
+            page = self._call("POST", f"/{collection}/get", query | {"offset": offset})
+            if not page["ids"]:
                 return
             yield from zip(page["ids"], (each or {} for each in page["metadatas"]), strict=True)
 
@@ -114,39 +117,11 @@ class ChromaServer:
         raise OutageError(f"Chroma at {self.name} refused the request ({reply.status_code}); {fix}.")
 
 
-def tag_key(key: str, value: str) -> str:
-    """A key of its own for each value, since Chroma's keys are short and its values are not lists."""
-    return f"tag {text_digest(json.dumps([key, value])).hex()[:24]}"
-
-
 def condition(operator: str, conditions: list[dict[str, Any]]) -> dict[str, Any]:
-    return {operator: conditions} if len(conditions) > 1 else dict(*conditions)
-
-
-def _flat(record: Record) -> dict[str, Any]:
-    passage = record.passage
-    named = {"source": passage["source"], "title": passage.get("title"), "date": passage.get("date")}
-    flat = {
-        "source": passage["source"] or "",
-        "page": passage["page"] or 0,
-        "section": (passage["section"] or "")[:1000],
-    }
-    more = {key: value for key, value in passage.items() if key in _MORE} | {"root": record.root}
-    flat |= {"more": json.dumps(more, ensure_ascii=False)}
-    flat |= {tag_key(*each): True for each in tags(passage.get("metadata", {}) | named)}
-    is_long = any(len(str(each).encode()) > _MAX_VALUE_BYTES for each in flat.values())
-    if is_long or len(flat) + 2 > _MAX_KEYS or len(passage["text"].encode()) > _MAX_TEXT_BYTES:
-        raise InputError(
-            f"A passage of {passage['source']} is too large to publish; keep its metadata to 23 values and 4,000 bytes."
-        )
-    return flat
-
-
-def _record(name: str, text: str, at: dict[str, Any]) -> Record:
-    more = json.loads(at.get("more", "{}"))
-    root = more.pop("root", "")
-    place = {key: at.get(key) or None for key in ("source", "page", "section")}
-    return Record(more | {"id": name, "text": text, **place}, root)
+    """Chroma's "$and" and "$or" need two conditions or more."""
+    if len(conditions) > 1:
+        return {operator: conditions}
+    return conditions[0] if conditions else {}
 
 
 def _batches(ids: list[str]) -> Iterator[list[str]]:

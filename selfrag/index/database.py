@@ -79,6 +79,23 @@ INSERT INTO choices
     SELECT '', substr(key, 1, instr(key, ' ') - 1), substr(key, instr(key, ' ') + 1), value
     FROM meta WHERE instr(key, ' ');
 DELETE FROM meta WHERE instr(key, ' ');
+ALTER TABLE passages ADD units TEXT;  -- JSON; NULL for a passage of an earlier format, until a write has ended
+CREATE INDEX passages_without_units ON passages (file_id) WHERE units IS NULL;
+CREATE TABLE tables (
+    id INTEGER PRIMARY KEY,
+    passage_id INTEGER NOT NULL REFERENCES passages,  -- its first; a filter allows the table if it allows that
+    description TEXT NOT NULL                         -- JSON: its caption, unit line and columns
+);
+CREATE INDEX tables_by_passage ON tables (passage_id);
+CREATE TABLE table_rows (
+    table_id INTEGER NOT NULL REFERENCES tables,
+    number INTEGER NOT NULL,
+    passage_id INTEGER NOT NULL REFERENCES passages,  -- the first that shows it
+    role TEXT NOT NULL,   -- only 'data' is to be counted or summed
+    cells TEXT NOT NULL,  -- a JSON list, as they were typed
+    typed TEXT NOT NULL,  -- a JSON list: each cell's number or ISO date, or null; empty if none has one
+    UNIQUE (table_id, number)
+);
 """
 _STEPS = (_FORMAT_1, _FORMAT_2, _FORMAT_3)
 # For each format, the columns that it added to a table, as a reader of an older index sees them.
@@ -87,7 +104,7 @@ _NEW_COLUMNS = {
         "files": "NULL AS date, NULL AS version, NULL AS metadata, NULL AS read_at",
         "passages": "NULL AS part, NULL AS metadata",
     },
-    3: {"files": "'' AS tenant, NULL AS set_aside"},
+    3: {"files": "'' AS tenant, NULL AS set_aside", "passages": "NULL AS units"},
 }
 
 

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from selfrag.errors import InputError
-from selfrag.index.store import FileRecord, Held, text_digest
+from selfrag.index.store import FileRecord, Held
+from selfrag.index.stored_passages import text_digest
 from selfrag.index.tenants import tenant_of
 from selfrag.index.writer import IndexWriter
 from selfrag.readers.loaders import outline_of

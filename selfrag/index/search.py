@@ -20,15 +20,21 @@ def hybrid_search(
 ) -> list[Passage]:
     depth = max(k, DEPTH)
     nearest = vectors.nearest(store, vector, depth, among.vectors if among else None)
-    scores: dict[int, float] = defaultdict(float)
-    for ranking in (
-        among.passages[np.searchsorted(among.vectors, nearest)].tolist()
-        if among
-        else store.passages_of_vectors(nearest),
-        lexical.search(store.db, query, depth, among.has_passage.__getitem__ if among else None),
-    ):
-        for rank, passage_id in enumerate(ranking, 1):
-            scores[passage_id] += 1 / (_DAMPING + rank)
-    best = sorted(scores, key=lambda passage_id: -scores[passage_id])[:k]
+    if among:
+        by_vector = among.passages[np.searchsorted(among.vectors, nearest)].tolist()
+        by_word = lexical.search(store.db, query, depth, admits=among.has_passage.__getitem__)
+    else:
+        by_vector = store.vectors.passages_of(nearest)
+        by_word = lexical.search(store.db, query, depth, admits=None)
+    best = _fused(by_vector, by_word)[:k]
     passages = store.passages(best)
     return [passages[passage_id] for passage_id in best]
+
+
+def _fused(*rankings: list[int]) -> list[int]:
+    """Best first. Each ranking gives a passage more, the higher it has it."""
+    scores: dict[int, float] = defaultdict(float)
+    for ranking in rankings:
+        for rank, passage_id in enumerate(ranking, 1):
+            scores[passage_id] += 1 / (_DAMPING + rank)
+    return sorted(scores, key=lambda passage_id: -scores[passage_id])

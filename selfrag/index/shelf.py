@@ -17,7 +17,8 @@ from selfrag.index import catalogue, database, naming, tenants
 from selfrag.index.embedder_choice import EmbedderChoice, Recorded
 from selfrag.index.search import hybrid_search
 from selfrag.index.selection import Selection, Selector
-from selfrag.index.store import Store, text_digest
+from selfrag.index.store import Store
+from selfrag.index.stored_passages import text_digest
 from selfrag.index.vectors import VectorSearch
 from selfrag.records import MOST_READ, Collection, Excerpt, Passage, checked_question
 

@@ -1,21 +1,23 @@
-"""The files, passages and vectors of an index. Each file changes in one transaction."""
+"""The files of an index, through which its passages come and go. Each file changes in one transaction."""
 
-import hashlib
 import json
 import os
 import re
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from selfrag.index import lexical, old_tables
-from selfrag.records import ID_KEY, Chunk, Identity, Passage, Portion, own_keys
+from selfrag.index import stored_passages
+from selfrag.index.stored_passages import text_digest
+from selfrag.index.stored_vectors import StoredVectors
+from selfrag.records import ID_KEY, Chunk, Identity, Passage
 from selfrag.text.clean import encodable
 
 NO_TENANT = ""  # every file's, in an index with no tenant key
 _IS_THE_FILE = "tenant = ? AND path = ?"
+_WORD_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z\d])|(?<=\d)(?=[A-Za-z])")  # within LeavePolicy, or Q3report
 
 Change = Literal["added", "updated", "unchanged"]
 
@@ -52,8 +54,9 @@ class Held(NamedTuple):
         return self.metadata.get(ID_KEY)
 
 
-def text_digest(text: str) -> bytes:
-    return hashlib.sha256(text.encode()).digest()[:16]
+def index_id(version: str) -> str:
+    """Which index a version is of."""
+    return version.partition(":")[0]
 
 
 def stamp_of(status: os.stat_result) -> str:
@@ -66,12 +69,14 @@ def _name_words(file: FileRecord) -> str:
     path = Path(file.source or "")
     depth = len(path.parts) - len(Path(file.root).parts) if file.root else 1
     text = " ".join([*path.parent.parts[-max(depth, 1) :], path.stem])
-    return " ".join(dict.fromkeys([text, re.sub(r"(?<=[a-z])(?=[A-Z\d])|(?<=\d)(?=[A-Za-z])", " ", text)]))
+    parted = _WORD_JOINT.sub(" ", text)
+    return text if parted == text else f"{text} {parted}"
 
 
 class Store:
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
+        self.vectors = StoredVectors(db)
 
     def meta(self, key: str) -> Any:
         row = self.db.execute("SELECT value FROM meta WHERE key = ?", [key]).fetchone()
@@ -147,38 +152,7 @@ class Store:
         ]
 
     def passages(self, ids: Iterable[int]) -> dict[int, Passage]:
-        rows = self.db.execute(
-            "SELECT passages.id, source, page, section, text, title, date, version, part, read_at, files.metadata, "
-            "passages.metadata FROM passages JOIN files ON files.id = file_id "
-            "WHERE passages.id IN (SELECT value FROM json_each(?))",
-            [json.dumps(list(ids))],
-        )
-        found: dict[int, Passage] = {}
-        old_parts: dict[int, Portion] = {}
-        for number, source, page, section, text, title, date, version, part, read_at, *metadata in rows:
-            found[number] = {
-                "id": text_digest(repr((source, page, section, text, *filter(None, metadata[1:])))).hex()[:16],
-                "text": text,
-                "source": source,
-                "page": page,
-                "section": section,
-                "title": title or None,
-                "date": date,
-                "metadata": own_keys(
-                    {key: value for each in metadata for key, value in json.loads(each or "{}").items()}
-                ),
-            }
-            if name := json.loads(metadata[1] or "{}").get(ID_KEY):
-                found[number]["document_id"] = name
-            if version:
-                found[number]["version"] = version
-            if part:
-                found[number]["part"] = json.loads(part)
-            elif not read_at:
-                old_parts |= {} if number in old_parts else old_tables.parts(self.db, number, text)
-                if number in old_parts:
-                    found[number]["part"] = old_parts[number]
-        return found
+        return stored_passages.load(self.db, ids)
 
     def sources(self, file_ids: Sequence[int] | None) -> set[str]:
         """Of these files, or of all that have passages."""
@@ -195,46 +169,16 @@ class Store:
         query = "SELECT passages.id FROM files JOIN passages ON files.id = file_id WHERE source IS ?"
         return [row[0] for row in self.db.execute(query, [source])]
 
-    def passage_vectors(self) -> list[tuple[int, int]]:
-        """(passage id, vector id) for every passage that is not set aside."""
-        query = "SELECT passages.id, vector_id FROM passages JOIN files ON files.id = file_id WHERE set_aside IS NULL"
-        return self.db.execute(f"{query} ORDER BY 1").fetchall()
-
     def root_of_each(self, passage_ids: Iterable[int]) -> dict[int, str]:
         query = "SELECT passages.id, root FROM passages JOIN files ON files.id = file_id "
         query += "WHERE passages.id IN (SELECT value FROM json_each(?))"
         rows = self.db.execute(query, [json.dumps(list(passage_ids))])
         return {number: encodable(os.fsdecode(root)) for number, root in rows}
 
-    def passages_of_vectors(self, vector_ids: Iterable[int]) -> list[int]:
-        """One passage for each vector in use: any others are copies of it."""
-        # In one row, since each row fetched gives up the interpreter's lock, and a busy process is slow to return it.
-        query = "SELECT json_group_array((SELECT id FROM passages WHERE vector_id = value)) FROM json_each(?)"
-        found = json.loads(self.db.execute(query, [json.dumps(list(map(int, vector_ids)))]).fetchone()[0])
-        return [each for each in found if each is not None]
-
-    def has_vectors(self) -> bool:
-        return self.db.execute("SELECT 1 FROM vectors LIMIT 1").fetchone() is not None
-
-    def has_vector(self, digest: bytes) -> bool:
-        return self.db.execute("SELECT 1 FROM vectors WHERE digest = ?", [digest]).fetchone() is not None
-
-    def vector_ids(self) -> list[int]:
-        return sorted(row[0] for row in self.db.execute("SELECT id FROM vectors"))
-
-    def vectors(self, ids: Iterable[int]) -> Iterator[bytes]:
-        for each in ids:
-            yield self.db.execute("SELECT vector FROM vectors WHERE id = ?", [each]).fetchone()[0]
-
-    def add_vectors(self, rows: Iterable[tuple[bytes, bytes]]) -> None:
-        """Committed ahead of their file, so that an interrupted ingest keeps its work."""
-        with self.db:
-            self.db.executemany("INSERT OR IGNORE INTO vectors (digest, vector) VALUES (?, ?)", rows)
-
     def put_file(self, file: FileRecord, identity: Identity, chunks: Sequence[Chunk]) -> Change:
         """Replace a file whole. Its vectors must be stored already."""
         names = f"{_name_words(file)} {identity.title}"
-        digest = text_digest(repr((chunks, identity, names, file.metadata))).hex()
+        digest = text_digest(repr((stored_passages.fingerprint(chunks), identity, names, file.metadata))).hex()
         with self.db:
             self._bring_back(file)
             old = self.db.execute(f"SELECT id, digest, problem FROM files WHERE {_IS_THE_FILE}", file.key).fetchone()
@@ -249,13 +193,7 @@ class Store:
             if old and old[1:] == (digest, file.problem):
                 return "unchanged"
             self._delete_passages(self._passage_ids(file))
-            for chunk in chunks:
-                extras = [each and json.dumps(each) for each in (chunk.part, chunk.metadata)]
-                passage_id = self.db.execute(
-                    "INSERT INTO passages VALUES (NULL, ?, (SELECT id FROM vectors WHERE digest = ?), ?, ?, ?, ?, ?)",
-                    [file_id, text_digest(chunk.embedded), chunk.page, chunk.section, chunk.text, *extras],
-                ).lastrowid
-                lexical.add(self.db, passage_id, f"{names} {chunk.section or ''}", chunk.text)
+            stored_passages.add(self.db, file_id, chunks, names)
         return "updated" if old else "added"
 
     def note_problem(self, file: FileRecord) -> None:
@@ -279,8 +217,9 @@ class Store:
 
     def bring_back(self, files: Iterable[FileRecord]) -> None:
         with self.db:
-            for file in files if self.has_set_aside() else []:
-                self._bring_back(file)
+            if self.has_set_aside():
+                for file in files:
+                    self._bring_back(file)
 
     def remove_files(self, files: Iterable[FileRecord]) -> None:
         with self.db:
@@ -322,10 +261,8 @@ class Store:
         self.db.execute("DELETE FROM files WHERE id = ?", [file_id])
 
     def drop_unused_vectors(self) -> None:
-        unused = "FROM vectors WHERE NOT EXISTS (SELECT 1 FROM passages WHERE vector_id = vectors.id)"
         with self.db:
-            # The inner query reads only the small digest index.
-            if self.db.execute(f"DELETE FROM vectors WHERE id IN (SELECT id {unused} ORDER BY digest)").rowcount:
+            if self.vectors.drop_unused():
                 self.advance()
 
     def advance(self) -> None:
@@ -343,8 +280,7 @@ class Store:
 
     def _delete_passages(self, ids: Sequence[int]) -> None:
         if ids:
-            self.db.executemany("DELETE FROM words WHERE rowid = ?", [[each] for each in ids])
-            self.db.executemany("DELETE FROM passages WHERE id = ?", [[each] for each in ids])
+            stored_passages.delete(self.db, ids)
             self._note_text_to_erase()
         self.advance()
 

@@ -5,14 +5,14 @@ import logging
 import threading
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from selfrag.index import database
 from selfrag.index.chroma_folder import ChromaFolder
-from selfrag.index.store import Store
+from selfrag.index.store import Store, index_id
 
 if TYPE_CHECKING:
     from chromadb import Collection
@@ -22,6 +22,11 @@ CHROMA_FROM_VECTORS = 20_000
 CHROMA_AFTER_SCANS = 4
 IDLE_SECONDS = 60
 log = logging.getLogger("selfrag")
+
+
+class _Held(NamedTuple):
+    version: str
+    collection: "Collection"
 
 
 class VectorSearch:
@@ -35,7 +40,7 @@ class VectorSearch:
         self._scanned_version = ""
         self._scans = 0
         self._holder: threading.Thread | None = None
-        self._held: tuple[str, Collection] | None = None
+        self._held: _Held | None = None
         self._last_used = 0.0
 
     def nearest(
@@ -45,20 +50,15 @@ class VectorSearch:
         version = store.version()
         with self._lock:
             self._last_used = time.monotonic()
-            if among is None and self._held and self._held[0] == version:
-                return [int(name) for name in self._held[1].query(vector, n_results=limit, include=[])["ids"][0]]
+            if among is None and self._held and self._held.version == version:
+                (names,) = self._held.collection.query(vector, n_results=limit, include=[])["ids"]
+                return [int(name) for name in names]
             if version != self._scanned_version:
                 self._load(store, version, len(vector))
             if among is None:
                 self._consider_chroma(version)
             ids, matrix = self._id_array, self._matrix[: len(self._ids)]
-        rows = slice(None) if among is None else np.searchsorted(ids, among)
-        if among is not None and 4 * len(among) < len(ids):
-            matrix, ids, rows = matrix[rows], among, slice(None)
-        # Not by BLAS, which would leave its threads spinning beside the models.
-        scores, ids = np.einsum("ij,j->i", matrix, vector)[rows], ids[rows]
-        best = np.argpartition(-scores, limit)[:limit] if len(ids) > limit else np.arange(len(ids))
-        return [int(ids[position]) for position in best[np.argsort(-scores[best], kind="stable")]]
+        return _scan(matrix, ids, vector, among, limit)
 
     def _load(self, store: Store, version: str, width: int) -> None:
         """Read only the vectors that are new since the last scan.
@@ -66,14 +66,17 @@ class VectorSearch:
         During an ingest that happens for each question, so they go into spare rows. A fresh matrix each time would
         leave a freed one in every thread's heap.
         """
-        same_index = version.partition(":")[0] == self._scanned_version.partition(":")[0]
-        old, ids = self._ids if same_index else [], store.vector_ids()
-        has_only_grown = old and ids[: len(old)] == old and len(ids) <= len(self._matrix)
-        kept, matrix = (len(old), self._matrix) if has_only_grown else (0, np.empty((2 * len(ids), width), np.float32))
-        rows = {each: row for row, each in enumerate(old)}
-        new = store.vectors(each for each in ids if each not in rows)
-        for row, each in enumerate(ids[kept:], kept):
-            matrix[row] = self._matrix[rows[each]] if each in rows else np.frombuffer(next(new), np.float32)
+        old_ids = self._ids if index_id(version) == index_id(self._scanned_version) else []
+        ids = store.vectors.ids()
+        has_only_grown = bool(old_ids) and ids[: len(old_ids)] == old_ids
+        if has_only_grown and len(ids) <= len(self._matrix):
+            matrix, filled = self._matrix, len(old_ids)
+        else:
+            matrix, filled = np.empty((2 * len(ids), width), np.float32), 0
+        old_rows = {each: row for row, each in enumerate(old_ids)}
+        new = store.vectors.read(each for each in ids if each not in old_rows)
+        for row, each in enumerate(ids[filled:], filled):
+            matrix[row] = self._matrix[old_rows[each]] if each in old_rows else next(new)
         self._ids, self._matrix, self._scanned_version = ids, matrix, version
         self._id_array = np.array(ids, np.int64)
 
@@ -107,7 +110,7 @@ class VectorSearch:
                 atexit.unregister(let_go)
 
     def _serve(self, version: str, collection: "Collection", ending: threading.Event) -> None:
-        self._held = version, collection
+        self._held = _Held(version, collection)
         try:
             while not ending.wait(0.25) and time.monotonic() - self._last_used < IDLE_SECONDS:
                 with database.reading(self._folder) as db:
@@ -116,3 +119,28 @@ class VectorSearch:
         finally:
             with self._lock:
                 self._held = None
+
+
+def _scan(
+    matrix: NDArray[np.float32],
+    ids: NDArray[np.int64],
+    vector: NDArray[np.float32],
+    among: NDArray[np.int64] | None,
+    limit: int,
+) -> list[int]:
+    """The ids of the rows nearest to `vector`, nearest first."""
+    if among is None:
+        scores = _dot(matrix, vector)
+    else:
+        rows = np.searchsorted(ids, among)
+        are_few = len(among) < len(ids) / 4  # then to copy them out costs less than to score the others
+        scores = _dot(matrix[rows], vector) if are_few else _dot(matrix, vector)[rows]
+        ids = among
+    best = np.argpartition(-scores, limit)[:limit] if len(ids) > limit else np.arange(len(ids))
+    return [int(ids[position]) for position in best[np.argsort(-scores[best], kind="stable")]]
+
+
+def _dot(matrix: NDArray[np.float32], vector: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Not by BLAS, which would leave its threads spinning beside the models."""
+    scores: NDArray[np.float32] = np.einsum("ij,j->i", matrix, vector)
+    return scores

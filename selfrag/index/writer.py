@@ -6,11 +6,13 @@ from collections.abc import Callable, Collection
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property, partial
+from typing import Any
 
 from selfrag.errors import StorageError
 from selfrag.index.chunking import chunk
 from selfrag.index.report import Progress, SyncReport
-from selfrag.index.store import Change, FileRecord, Store, text_digest
+from selfrag.index.store import Change, FileRecord, Store
+from selfrag.index.stored_passages import text_digest
 from selfrag.models.embedders import Embedder
 from selfrag.models.onnx.network import Floats
 from selfrag.readers.identity import identify
@@ -55,21 +57,26 @@ class IndexWriter:
     def put(self, file: FileRecord, outline: Outline) -> None:
         blocks = outline.blocks()
         chunks = chunk(blocks, self.embedder.count_tokens, self.embedder.window) if blocks else []
-        file = replace(file, problem="; ".join(outline.warnings) or (None if chunks else "it holds no text"))
-        given = json.loads(file.metadata or "{}")
-        chunks = [_without(each, given.keys()) for each in chunks]
+        if outline.warnings:
+            file = replace(file, problem="; ".join(outline.warnings))
+        else:
+            file = replace(file, problem=None if chunks else "it holds no text")
+        tags = json.loads(file.metadata or "{}")
+        chunks = [_without(each, tags.keys()) for each in chunks]
+        has_new_text = self._embed_new(chunks)
+        share = 0 if has_new_text else 1  # of the file's progress that is left for its last step
+        self._queue(partial(self._write_file, file, _identity(file, outline, tags, chunks), chunks, share))
+
+    def _embed_new(self, chunks: list[Chunk]) -> bool:
+        """Start on the texts that have no vector yet, and say whether there were any."""
         texts = {text_digest(each.embedded): each.embedded for each in chunks}
-        new = [digest for digest in texts if digest not in self._under_way and not self.store.has_vector(digest)]
+        new = [digest for digest in texts if digest not in self._under_way and not self.store.vectors.has(digest)]
         self._under_way.update(new)
         for start in range(0, len(new), BATCH):
             digests = new[start : start + BATCH]
             vectors = self._pool.submit(self.embedder.embed_passages, [texts[digest] for digest in digests])
             self._queue(partial(self._write_vectors, digests, vectors, len(digests) / len(new)))
-        outline.stated |= {name: str(given[name]) for name in Identity._fields if name in given}
-        if not file.root and len({repr(own_keys(each.metadata or {})) for each in chunks}) > 1:
-            stated, outline = outline.stated, Outline()  # a filter can part them, so one's text must not name the rest
-            outline.stated = stated
-        self._queue(partial(self._write_file, file, identify(outline, file.source), chunks, 0 if new else 1))
+        return bool(new)
 
     def keep(self, files: Collection[FileRecord]) -> None:
         self.store.bring_back(files)
@@ -93,13 +100,13 @@ class IndexWriter:
 
     def _write_vectors(self, digests: list[bytes], future: Future[Floats], share: float) -> None:
         vectors = future.result()
-        if not self.store.has_vectors():
+        if self.store.vectors.is_empty():
             self.store.set_meta("embedder", self.embedder.name)
             self.store.set_meta("dimensions", vectors.shape[1])
         self.store.set_meta("embedder_url", self.embedder.url)
         if vectors.shape != (len(digests), self.store.meta("dimensions")):
             raise StorageError("The embedder's vectors differ in size from those in the index; use a new index.")
-        self.store.add_vectors(zip(digests, (vector.tobytes() for vector in vectors), strict=True))
+        self.store.vectors.add(zip(digests, (vector.tobytes() for vector in vectors), strict=True))
         self._under_way.difference_update(digests)
         self.report.embedded += len(digests)
         self._advance(share)
@@ -124,6 +131,16 @@ class IndexWriter:
         self._files_done += share
         if self._progress:
             self._progress(self._files_done, self.files_to_do)
+
+
+def _identity(file: FileRecord, outline: Outline, tags: dict[str, Any], chunks: list[Chunk]) -> Identity:
+    """The user's tags go before what the document states."""
+    stated = outline.stated | {name: str(tags[name]) for name in Identity._fields if name in tags}
+    kinds_of_metadata = {repr(own_keys(each.metadata or {})) for each in chunks}
+    if not file.root and len(kinds_of_metadata) > 1:  # a filter can part them, so one's text must not name the rest
+        outline = Outline()
+    outline.stated = stated
+    return identify(outline, file.source)
 
 
 def _without(piece: Chunk, keys: Collection[str]) -> Chunk:

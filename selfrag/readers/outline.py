@@ -215,7 +215,7 @@ class Outline:
 
     def _recent_table(self) -> TableCells | None:
         for block in reversed(self._blocks[-_MAX_INTERRUPTION + 1 :]):
-            if block.table:
+            if block.table and block.metadata == self.metadata:
                 return block.table
         return None
 

@@ -162,11 +162,14 @@ def unit_line_near(unit: Unit) -> str:
     return next((label for label in [*labels, unit.section or ""] if measure_in(label).scale > 1), "")
 
 
-def with_units(passage: Passage) -> Passage:
-    """The way in for text from outside the index, which is read as Markdown. The text itself stays as it is."""
+def with_units(passage: Passage, first_table: int = 1) -> Passage:
+    """The way in for text from outside the index, which is read as Markdown. The text itself stays as it is.
+
+    Its tables get ids from `first_table` on. One that the passage is a `part` of keeps its id and its rows' numbers.
+    """
     if "units" in passage:
         return passage
-    return {**passage, **find_units(passage["text"], passage["section"])}
+    return {**passage, **find_units(passage["text"], passage["section"], first_table, passage.get("part"))}
 
 
 def passage_from(text: str) -> Passage:

@@ -21,7 +21,7 @@ class Structure(TypedDict):
 
 def abridged_cells(cells: Sequence[str]) -> list[str]:
     """Every piece of a wide row carries all its cells, so the long ones are cut short."""
-    return [cell if len(cell) <= LONG_CELL else shorten(cell, LONG_CELL) for cell in cells]
+    return [cell if len(cell) <= LONG_CELL else shorten(cell[: LONG_CELL + 1], LONG_CELL) for cell in cells]
 
 
 class UnitsBuilder:

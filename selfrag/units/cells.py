@@ -15,13 +15,14 @@ DateOrder = Literal["day first", "month first"]
 _LONGEST_CELL = 48
 _MOST_DIGITS = 18  # more make an account number, and no integer of SQLite's
 _BLANKS = {"", "n/a", "n.a.", "na", "n/m", "nm", "nan", "nil", "none", "null", "tba", "tbc", "tbd", "unknown", "#n/a"}
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}  # "１２．５" is "12.5"
 _NOTE_MARK = re.compile(r"(?<=[\w%)])(?: ?[*†‡]+| ?\[\w{1,2}\]| \([a-z\d]\))$")  # 12*, 12[a], 12 (1)
 _NUMBER = re.compile(
     rf"""(?P<before>[-−–+(\ ]*(?:(?P<currency>{CURRENCY})[-−–+(\ ]*)?)   # -$, $(, (EUR
          (?P<digits>\d(?:[\d.,'’\ ]*\d)?|[.,]\d+)(?P<exponent>[eE][-+]\d\d?)?
          (?:[.,]-|\.)?\ ?\)?\ ?                                          # 12.- and 12. are whole numbers
          (?:(?P<scale>(?i:{"|".join(SCALE_WORDS)})|[kKM]|(?(currency)(?i:mm|[mb])|(?!)))\b\.?\ ?)?
-         (?P<unit>{CURRENCY}|%|°?[^\W\d_]{{1,12}}[23²³]?(?:/[^\W\d_]{{1,8}})?|°)?  # €, %, kg, m², km/h
+         (?P<unit>{CURRENCY}|[%¢]|°?[^\W\d_]{{1,12}}[23²³]?(?:/[^\W\d_]{{1,8}})?|°)?  # €, %, kg, m², km/h
          \ ?\)?(?P<minus>-)?""",
     re.VERBOSE,
 )
@@ -71,7 +72,7 @@ def is_blank(cell: str) -> bool:
 
 def read_figure(cell: str) -> Figure | None:
     """As people type them: "(1,234)" is negative, "12 kg" has a unit, and "£1.2m" a scale too. "007" is a code."""
-    found = _NUMBER.fullmatch(_NOTE_MARK.sub("", squeeze(cell))) if len(cell) <= _LONGEST_CELL else None
+    found = _NUMBER.fullmatch(_NOTE_MARK.sub("", _plain(cell))) if len(cell) <= _LONGEST_CELL else None
     if not found or (found["unit"] or "").lower() in _NOT_UNITS or cell.count("(") != cell.count(")"):
         return None
     is_negative = bool(found["minus"]) or any(sign in found["before"] for sign in "-−–(")
@@ -94,10 +95,14 @@ def read_date(cell: str) -> dict[DateOrder, str]:
     if len(cell) > _LONGEST_CELL:
         return {}
     for pattern in _DATES:
-        found = pattern.fullmatch(cell)
+        found = pattern.fullmatch(_plain(cell))
         if found:
             return _date_readings(found.groupdict())
     return {}
+
+
+def _plain(cell: str) -> str:
+    return squeeze(cell) if cell.isascii() else squeeze(cell.translate(_FULL_WIDTH))
 
 
 def _date_readings(parts: dict[str, str]) -> dict[DateOrder, str]:

@@ -8,13 +8,13 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, count
 from typing import Literal
 
+from selfrag.records import Portion
 from selfrag.text.clean import squeeze
 from selfrag.units.builder import Structure, UnitsBuilder
-from selfrag.units.tables import describe_table
+from selfrag.units.tables import DescribedTable, describe_table
 
 _Kind = Literal["blank", "prose", "item", "heading", "code", "row", "rule"]
 
@@ -33,23 +33,23 @@ class _Block:
     end: int
 
 
-@lru_cache(maxsize=256)
-def find_units(text: str, section: str | None) -> Structure:
-    """`section` is the heading path that the text stands under."""
-    reader = _Reader(text, section)
+def find_units(text: str, section: str | None, first_table: int, part: Portion | None) -> Structure:
+    """`section` is the heading path that the text stands under, and `part` may say which rows its first table has."""
+    reader = _Reader(text, section, first_table, part)
     for block in _blocks(text):
         reader.add(block)
     return reader.finish()
 
 
 class _Reader:
-    def __init__(self, text: str, section: str | None) -> None:
+    def __init__(self, text: str, section: str | None, first_table: int, part: Portion | None) -> None:
         self._text = text
         self._builder = UnitsBuilder(text)
         self._headings = {0: section} if section else {}  # by level
         self._indents: list[int] = []  # of the last list item and those above it
         self._table_lines: list[_Block] = []
-        self._tables = 0
+        self._table_ids = count(first_table)
+        self._part = part if part and part["of"] == "table" else None  # until its table has been read
 
     def add(self, block: _Block) -> None:
         if block.kind in ("row", "rule"):
@@ -104,14 +104,15 @@ class _Reader:
         has_header = [line.kind for line in lines[:2]] == ["row", "rule"]
         header = rows.pop(0) if has_header else None
         names = self._cells(header) if header else []
-        self._tables += 1
         described = describe_table(
-            self._tables,
+            next(self._table_ids),
             paths=[[name] for name in names],
             body=[self._cells(row) for row in rows],
             caption=self._builder.caption(),
             headings=list(self._headings.values()),
         )
+        if self._part:
+            described, self._part = _as_part(described, self._part), None
         if header:
             self._builder.header(header.start, header.end, described.table)
         for line, row in zip(rows, described.rows, strict=True):
@@ -124,6 +125,11 @@ class _Reader:
         if cells and not cells[-1]:
             cells.pop()
         return [cell.strip().replace("\\|", "|") for cell in cells]
+
+
+def _as_part(described: DescribedTable, part: Portion) -> DescribedTable:
+    rows = [row._replace(number=number) for number, row in enumerate(described.rows, part["first"])]
+    return described._replace(table={**described.table, "id": part["whole"], "rows": part["total"]}, rows=rows)
 
 
 def _blocks(text: str) -> Iterator[_Block]:

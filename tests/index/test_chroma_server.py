@@ -1,5 +1,6 @@
 """Two replicas with no index of their own, on a real `chroma run`."""
 
+import random
 import socket
 import subprocess
 import sys
@@ -19,10 +20,10 @@ PAYDAY = {"question": "When are salaries paid?"}
 KILLED_PUBLISH = """
 import os, signal, sys
 from selfrag import Index
-from selfrag.index import published
+from selfrag.index import publishing
 from selfrag.index.chroma_server import ChromaServer
 
-published.BATCH, call, writes = 4, ChromaServer._call, []
+publishing.BATCH, call, writes = 4, ChromaServer._call, []
 
 def dying(server, method, path, body=None):
     reply = call(server, method, path, body)
@@ -90,6 +91,21 @@ def keep_tenants_apart(url, monkeypatch):
         assert on_the_server(NAMES) == ["vole plan"]
 
 
+def copy_units_and_tables(url, monkeypatch):
+    names = [f"{random.Random(n).getrandbits(96):x}" for n in range(300)]  # too much for one value of Chroma's
+    wide = "\t".join(["Shop", *names]) + "\nOslo" + "\t1,5" * 300
+    with monkeypatch.context() as patch:
+        patch.setenv("SELFRAG_CHROMA_COLLECTION", "tables")
+        index = Index("tables", embeddings=WordEmbeddings(), chroma_url=url)
+        index.add_documents([Document("Bring:\n\n- tea\n- milk", id="list"), Document(wide, id="wide")])
+        own, copied = (
+            {each["text"]: (each["units"], each["tables"]) for each in source.search("Oslo", 100)}
+            for source in (index, Index(embeddings=WordEmbeddings()))
+        )
+    assert copied == own and len(own["Bring:\n\n- tea\n\n- milk"][0]) == 3
+    assert any(units[-1].get("values") == [None, *[1.5] * 300] for units, _ in copied.values())
+
+
 def test_replicas_follow_the_server_through_an_update_and_an_outage(docs, tmp_path, monkeypatch):
     port = free_port()
     monkeypatch.setenv("SELFRAG_CHROMA_URL", url := f"http://127.0.0.1:{port}")
@@ -120,6 +136,7 @@ def test_replicas_follow_the_server_through_an_update_and_an_outage(docs, tmp_pa
             tagged = {"in": ["it.html", "leave.md"], "filter": {"source": [str(docs / "it.html")]}}
             assert {each["title"] for each in Index().search("leave", 3, search_kwargs=tagged)} == {"IT and security"}
             keep_tenants_apart(url, monkeypatch)
+            copy_units_and_tables(url, monkeypatch)
             with pytest.raises(StorageError, match="was embedded with sentence-transformers"):
                 Index(embeddings=WordEmbeddings(size=384)).search("salaries")
             with pytest.raises(StorageError, match="SELFRAG_CHROMA_COLLECTION"):

@@ -68,7 +68,7 @@ def editions(index, sections=SECTIONS):
 
 def stored_vectors(index):
     with database.reading(index.path) as db:
-        return Store(db).version(), set(map(str, Store(db).vector_ids()))
+        return Store(db).version(), set(map(str, Store(db).vectors.ids()))
 
 
 def assert_next_ingest_mends(index, folder, edition, files=FILES, sections=SECTIONS):

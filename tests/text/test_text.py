@@ -3,8 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from selfrag.text.pieces import split_to_fit
-from selfrag.text.units import units
 from selfrag.text.words import is_english
+from selfrag.units import passage_from, units_of
+
+
+def units(text):
+    return units_of(passage_from(text))
 
 
 def test_a_passage_is_cut_into_sentences_code_and_rows():

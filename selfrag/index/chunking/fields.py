@@ -1,7 +1,7 @@
 """A row written as named fields, "Name: Ann; Age: 31": a JSON record, or a row that is too wide for one passage."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -32,6 +32,7 @@ class Field(NamedTuple):
 @dataclass
 class NamedFields(RowPiece):
     fields: list[Field]
+    abridged: list[str]  # the row's cells with the long ones cut short, which all its pieces share
     key: Field | None = None  # the field that names the row, if this piece has it
     key_length: int = 0  # of the text that repeats it, before the piece's own
     is_whole: bool = True
@@ -62,10 +63,10 @@ class NamedFields(RowPiece):
 
     def _as_shown(self, touched: Sequence[Field], first: int, last: int) -> Row:
         """Of a long cell, it has only the words between `first` and `last`."""
-        cells = abridged_cells(self.row.cells)
-        for field in touched:
-            if field.is_long:
-                cells[field.column] = self.text[max(field.cell_start, first, self.key_length) : min(field.end, last)]
+        long_fields = [field for field in touched if field.is_long]
+        cells = self.abridged.copy() if long_fields else self.abridged
+        for field in long_fields:
+            cells[field.column] = self.text[max(field.cell_start, first, self.key_length) : min(field.end, last)]
         return self.row._replace(cells=cells)
 
 
@@ -84,7 +85,9 @@ def named_fields(block: Block, table: TableCells) -> NamedFields:
         fields.append(Field(column, start, len(text), len(text) + len(cell)))
         text += cell
     key = next((field for field in fields if field.column == table.key and not field.is_long), None)
-    return NamedFields(text, block.page, *described_row(table, block.position), fields, key)
+    return NamedFields(
+        text, block.page, *described_row(table, block.position), fields, abridged_cells(block.cells), key
+    )
 
 
 def cut_to_fit(whole: NamedFields, size: Size, room: int) -> Iterator[NamedFields]:
@@ -106,7 +109,7 @@ def cut_to_fit(whole: NamedFields, size: Size, room: int) -> Iterator[NamedField
         held = [field for field in whole.fields if field.start < end and start < field.end]
         fields = [field.moved(len(prefix) - start) for field in held]
         text = prefix + whole.text[start:end]
-        yield NamedFields(text, whole.page, whole.table, whole.row, fields, key, len(prefix), is_whole=False)
+        yield replace(whole, text=text, fields=fields, key=key, key_length=len(prefix), is_whole=False)
 
 
 def _one_field_a_line(whole: NamedFields) -> str:
