@@ -143,7 +143,7 @@ def _readable(quote: str, passage: Passage) -> str:
     if quoted[-1].reading.endswith((":", "?")):
         following = [unit for unit in units_of(passage)[quoted[-1].number + 1 :] if unit.kind != "header"]
         quoted += following[:1]
-    if all(unit.kind == "sentence" for unit in quoted) and not quoted[0].is_item:
+    if all(unit.kind == "sentence" for unit in quoted) and not quoted[0].lead:
         return passage["text"][quoted[0].start : quoted[-1].end]
     return " ".join(unit.reading for unit in quoted[0].lead + quoted)
 

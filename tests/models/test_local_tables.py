@@ -1,0 +1,55 @@
+"""The keyless loop computes on a table's stored values, and cites each unit where it stands."""
+
+import pytest
+from langchain_core.documents import Document
+
+from selfrag import Index, build_graph
+from tests.fakes import Scripted
+
+NOTES = " ".join(f"Remark {n} is about the engine." for n in range(80))
+WEEKS = ",".join(f"week {n} mileage" for n in range(90))
+MILES = ",".join(str(n) for n in range(90))
+
+
+def ask(text, question):
+    with open("cars.csv", "w", encoding="utf-8") as file:
+        file.write(text)
+    (index := Index()).sync("cars.csv")
+    return build_graph(index.as_retriever()).invoke({"question": question})["result"]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        f"Car,Notes,Price\nFiat,small,900\nAudi,{NOTES},4000\nSeat,red,1200\n",
+        f"Car,Price,Notes\nFiat,900,small\nAudi,4000,{NOTES}\nSeat,1200,red\n",
+        f"Car,{WEEKS},Price\nFiat,{MILES},900\nAudi,{MILES},4000\nSeat,{MILES},1200\n",
+        "Car;Price\nFiat;900,50\nAudi;4000,25\nSeat;1.200,00\nTotal;6.100,75\n",
+    ],
+    ids=["long cell first", "long cell last", "many columns", "decimal commas and a total"],
+)
+def test_the_maximum_is_of_every_row_of_data(table):
+    answer = ask(table, "Which car has the highest price?")["answer"]
+    assert "Audi" in answer and "Price: 4000" in answer
+    assert not any(other in answer for other in ("Fiat", "Seat", "Total"))
+
+
+@pytest.fixture
+def lead_in_on_the_page_before():
+    pages = ["Hotels are paid up to these limits:", "| City | Limit |\n|-|-|\n| Oslo | 160 |\n| Lima | 90 |"]
+    index = Index()
+    index.add_documents([Document(text, metadata={"source": "travel.pdf", "page": n}) for n, text in enumerate(pages)])
+    return index.as_retriever()
+
+
+def test_a_lead_in_is_cited_to_its_own_page(lead_in_on_the_page_before):
+    result = build_graph(lead_in_on_the_page_before).invoke({"question": "What is the hotel limit in Oslo?"})["result"]
+    cited = [(citation["quote"], citation["page"]) for citation in result["citations"]]
+    assert cited == [("Hotels are paid up to these limits:", 1), ("| Oslo | 160 |", 2)]
+
+
+def test_a_finding_has_the_page_of_its_unit(lead_in_on_the_page_before):
+    model = Scripted(grade_passages={"relevant": [], "verdict": "insufficient"})
+    result = build_graph(lead_in_on_the_page_before, model).invoke({"question": "Which hotels are paid?"})["result"]
+    (finding,) = [each for each in result["refusal"]["findings"] if "Oslo" in each["passage"]]
+    assert finding["quote"].startswith("Hotels are paid") and finding["page"] == 1
