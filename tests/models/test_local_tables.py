@@ -1,5 +1,7 @@
 """The keyless loop computes on a table's stored values, and cites each unit where it stands."""
 
+from pathlib import Path
+
 import pytest
 from langchain_core.documents import Document
 
@@ -12,8 +14,7 @@ MILES = ",".join(str(n) for n in range(90))
 
 
 def ask(text, question):
-    with open("cars.csv", "w", encoding="utf-8") as file:
-        file.write(text)
+    Path("cars.csv").write_text(text)
     (index := Index()).sync("cars.csv")
     return build_graph(index.as_retriever()).invoke({"question": question})["result"]
 
