@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 from selfrag.errors import InputError, OutageError, SelfRagError, StorageError
 
 if TYPE_CHECKING:
-    from selfrag.api import as_middleware, as_tool, build_graph, check
+    from selfrag.api import as_middleware, build_graph, check
     from selfrag.index import Index
     from selfrag.options import Options
     from selfrag.records import Citation, Claim, Finding, Passage, Refusal, Result, TraceStep, Usage
+    from selfrag.tool import as_tool
 
 __all__ = [
     "Citation",
@@ -31,11 +32,18 @@ __all__ = [
     "build_graph",
     "check",
 ]
+_HOMES = {
+    "Index": "index",
+    "Options": "options",
+    "as_middleware": "api",
+    "as_tool": "tool",
+    "build_graph": "api",
+    "check": "api",
+}
 
 
 def __getattr__(name: str) -> Any:
     """Import on first use: LangGraph alone takes a second, which `selfrag --help` should not pay."""
     if name not in __all__:
         raise AttributeError(f"module 'selfrag' has no attribute {name!r}")
-    home = {"Index": "index", "Options": "options"}.get(name, "api" if name.islower() else "records")
-    return getattr(import_module(f"selfrag.{home}"), name)
+    return getattr(import_module(f"selfrag.{_HOMES.get(name, 'records')}"), name)

@@ -7,14 +7,12 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from langchain_core.documents import Document
 from langchain_core.retrievers import RetrieverLike
-from langchain_core.runnables import Runnable, RunnableConfig
-from langchain_core.tools import BaseTool, StructuredTool
-from langgraph.constants import TAG_NOSTREAM
+from langchain_core.runnables import Runnable
 from langgraph.types import Checkpointer
 
 from selfrag.errors import InputError
 from selfrag.graph import Graph, wire
-from selfrag.graph.runner import Runner
+from selfrag.graph.runner import NEEDS_A_CHECKPOINTER, BeforeRelease, Runner
 from selfrag.models.local.groundedness import LocalGroundedness
 from selfrag.models.local.relevance import LocalRelevance
 from selfrag.models.local.router import LocalRouter
@@ -22,10 +20,8 @@ from selfrag.models.local.specialists import Specialists
 from selfrag.models.local.usefulness import LocalUsefulness
 from selfrag.models.local.writer import LocalWriter
 from selfrag.options import Options, resolve_options
-from selfrag.records import Result
 from selfrag.roles import Roles
 from selfrag.settings import LOCAL, Settings, settings
-from selfrag.state.message import as_text
 from selfrag.verify.answer import Checked, check_answer
 
 if TYPE_CHECKING:
@@ -57,20 +53,29 @@ def build_graph(
     system_prompt: str | None = None,
     fallback_retriever: RetrieverLike | None = None,
     ask_back: Literal["refuse", "interrupt"] = "refuse",
+    before_release: BeforeRelease | None = None,
     **options: Any,
 ) -> Graph:
     """The graded loop as a compiled LangGraph. Building it loads no model and opens no index.
 
     `subject` tells the router what the collection is about. `roles` replaces any of the five roles with your own
-    object. `options` are the defaults for a run's context: `k`, `strictness`, `prompts` and so on.
+    object. `before_release` is given each checked result, and returns the one to release; it may call `interrupt()`.
+    `options` are the defaults for a run's context: `k`, `strictness`, `prompts` and so on.
     """
     if ask_back not in ("refuse", "interrupt"):
         raise InputError(f'ask_back is {ask_back!r}; choose "refuse" or "interrupt".')
+    if ask_back == "interrupt" and checkpointer is False:
+        raise InputError(NEEDS_A_CHECKPOINTER.format('ask_back="interrupt"'))
+    if before_release is not None and not callable(before_release):
+        raise InputError("before_release must be a function that takes a result, and returns the one to release.")
     if fallback_retriever is not None:
         _check_retriever(fallback_retriever)
     options["system_prompt"] = system_prompt
     runner = make_runner(retriever, model, grader, base_url, context_window, subject, roles, **options)
-    return wire(replace(runner, fallback=fallback_retriever, pauses_to_ask_back=ask_back == "interrupt"), checkpointer)
+    runner = replace(
+        runner, fallback=fallback_retriever, pauses_to_ask_back=ask_back == "interrupt", before_release=before_release
+    )
+    return wire(runner, checkpointer)
 
 
 def check(
@@ -84,27 +89,6 @@ def check(
 ) -> Checked:
     """Judge any answer against any passages, sentence by sentence."""
     return make_checker(grader, base_url, context_window)(answer, passages, question)
-
-
-def as_tool(graph: Graph, name: str = "ask_documents", description: str | None = None) -> BaseTool:
-    """The graph as a tool for an agent. Its reply carries the citations or the refusal; its artifact is the result."""
-    # The agent's own reply is what its consumers should see in the messages stream.
-    quiet: RunnableConfig = {"tags": [TAG_NOSTREAM]}
-
-    def reply(result: Result) -> tuple[str, Result]:
-        return as_text(result), result
-
-    def ask(question: str) -> tuple[str, Result]:
-        return reply(graph.invoke({"question": question}, quiet)["result"])
-
-    async def aask(question: str) -> tuple[str, Result]:
-        return reply((await graph.ainvoke({"question": question}, quiet))["result"])
-
-    default = (
-        "Answer a question from the user's documents. Pass one full question that stands alone. The reply is a "
-        "checked answer with numbered sources, or a refusal. Keep the sources, and do not guess after a refusal."
-    )
-    return StructuredTool.from_function(ask, aask, name, description or default, response_format="content_and_artifact")
 
 
 def as_middleware(

@@ -58,20 +58,32 @@ class InForce(NamedTuple):
     wanted: Filter
 
 
-_in_force: ContextVar[InForce | None] = ContextVar("filter_in_force", default=None)
+_in_force: ContextVar[tuple[InForce, ...]] = ContextVar("filters_in_force", default=())
 
 
-def in_force() -> InForce | None:
+def in_force() -> tuple[InForce, ...]:
+    """Several, if a retriever asks another graph."""
     return _in_force.get()
 
 
 @contextmanager
 def enforcing(order: InForce) -> Iterator[None]:
-    token = _in_force.set(order)
+    token = _in_force.set((*in_force(), order))
     try:
         yield
     finally:
         _in_force.reset(token)
+
+
+def misplaced_filter(fields: Mapping[str, Any]) -> str | None:
+    """Among someone else's keys, one that looks meant as a filter: `where={"team": "red"}`, but not `where="Oslo"`."""
+    for key in ("filter", "filters", "where", "search_kwargs"):
+        if fields.get(key) and not isinstance(fields[key], str | int | float):
+            return key
+    for key in ("context", "config", "configurable"):
+        if isinstance(fields.get(key), Mapping) and misplaced_filter(fields[key]):
+            return key
+    return "in" if fields.get("in") is not None else None
 
 
 def tags(metadata: Mapping[str, Any]) -> Iterator[tuple[str, str]]:

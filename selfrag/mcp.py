@@ -11,7 +11,6 @@ from mcp.types import ToolAnnotations
 
 from selfrag.errors import SelfRagError
 from selfrag.index.catalogue import spread
-from selfrag.index.retriever import IndexRetriever
 from selfrag.options import Options
 from selfrag.service import Answerer
 from selfrag.verify.answer import check_answer
@@ -20,9 +19,18 @@ MOST_LISTED = 500
 Where = dict[str, str | int | float | bool | list[str | int]] | None
 
 
+class _StrictServer(MCPServer):
+    async def call_tool(self, name: str, arguments: dict[str, Any], *rest: Any, **options: Any) -> Any:
+        """The library drops the arguments that a tool does not know, and one of them could be a filter."""
+        for tool in await self.list_tools():
+            unknown = sorted(arguments.keys() - tool.input_schema["properties"].keys())
+            if tool.name == name and unknown:
+                raise ToolError(f'{name} takes no {unknown[0]!r}; a filter goes in `filter`, as {{"team": "red"}}.')
+        return await super().call_tool(name, arguments, *rest, **options)
+
+
 def server(answerer: Answerer) -> MCPServer:
-    runner, served = answerer.runner, MCPServer("selfrag", log_level="WARNING")
-    retriever: IndexRetriever = runner.search(None).retriever  # with any filter that the command was given
+    runner, retriever, served = answerer.runner, answerer.index, _StrictServer("selfrag", log_level="WARNING")
     tool = served.tool(annotations=ToolAnnotations(read_only_hint=True))
 
     @tool
@@ -47,10 +55,10 @@ def server(answerer: Answerer) -> MCPServer:
             return dict(await asyncio.to_thread(check_answer, judge, runner.options, answer, passages, question))
 
     @tool
-    async def documents() -> dict[str, Any]:
+    async def documents(filter: Where = None) -> dict[str, Any]:
         """The documents that can be asked about (a sample, if they are many), and files that could not be read."""
         with _explained():
-            found = await asyncio.to_thread(retriever.shelf.listing, retriever.filter)
+            found = await asyncio.to_thread(retriever.shelf.listing, retriever.filter.narrowed({"filter": filter}))
         listed = spread(found["documents"], MOST_LISTED)
         return {"count": len(found["documents"]), "documents": listed, "unread": found["unread"][:MOST_LISTED]}
 

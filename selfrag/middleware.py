@@ -1,13 +1,16 @@
 """Check an agent's final answer against what its tools returned."""
 
 import asyncio
+import json
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
-from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolMessage
+from langgraph.constants import TAG_NOSTREAM
 
 from selfrag.records import MAX_QUESTION_CHARACTERS
 from selfrag.text.clean import squeeze
@@ -25,29 +28,55 @@ class CheckAnswer(AgentMiddleware[Any, Any]):
         self._check = check
 
     def wrap_model_call(self, request: ModelRequest, handler: Callable[[ModelRequest], ModelResponse]) -> ModelResponse:
-        return self._checked(request, handler(request))
+        return self._checked(request, handler(_unstreamed(request)))
 
     async def awrap_model_call(
         self, request: ModelRequest, handler: Callable[[ModelRequest], Awaitable[ModelResponse]]
     ) -> ModelResponse:
-        return await asyncio.to_thread(self._checked, request, await handler(request))
+        return await asyncio.to_thread(self._checked, request, await handler(_unstreamed(request)))
 
     def _checked(self, request: ModelRequest, response: ModelResponse) -> ModelResponse:
-        reply = response.result[-1]
-        results = [str(each.text) for each in request.messages if isinstance(each, ToolMessage)]
+        reply, results = response.result[-1], _current_results(request.messages)
         if not isinstance(reply, AIMessage) or reply.tool_calls or not reply.text.strip() or not results:
             return response
+        text, evidence = str(reply.text), " ".join(results)
         asked = next((str(each.text) for each in reversed(request.messages) if isinstance(each, HumanMessage)), "")
-        if _states_nothing(str(reply.text), asked, " ".join(results)):
+        if _states_nothing(text, asked, evidence):
             return response
-        said, _ = split_marks(str(reply.text), " ".join(results))  # they are a tool's own, and number no result
-        checked = self._check(said or str(reply.text), results, asked[:MAX_QUESTION_CHARACTERS].strip() or None)
+        said, _ = split_marks(text, evidence)  # they are a tool's own, and number no result
+        checked = self._check(said or text, results, asked[:MAX_QUESTION_CHARACTERS].strip() or None)
         kept = [each["text"] for each in checked["claims"] if each["support"] == "full"]
-        rest = ("\n" if "\n" in reply.text.strip() else " ").join(kept)
-        text = reply.content if checked["grounded"] else f"{rest}\n\n{LEFT_OUT}" if kept else NOTHING_LEFT
         verdict = {"grounded": checked["grounded"], "dropped": len(checked["claims"]) - len(kept)}
-        update = {"content": text, "response_metadata": reply.response_metadata | {"selfrag_check": verdict}}
+        update: dict[str, Any] = {"response_metadata": reply.response_metadata | {"selfrag_check": verdict}}
+        if not checked["grounded"]:
+            separator = "\n" if "\n" in text.strip() else " "
+            update["content"] = f"{separator.join(kept)}\n\n{LEFT_OUT}" if kept else NOTHING_LEFT
         return replace(response, result=[*response.result[:-1], reply.model_copy(update=update)])
+
+
+def _unstreamed(request: ModelRequest) -> ModelRequest:
+    """A reply that is going to be checked reaches the agent's stream whole, afterwards."""
+    model = request.model
+    if not isinstance(model, BaseChatModel) or not _current_results(request.messages):
+        return request
+    quiet = model.model_copy(update={"tags": [*(model.tags or []), TAG_NOSTREAM], "disable_streaming": True})
+    return request.override(model=quiet)
+
+
+def _current_results(messages: Sequence[AnyMessage]) -> list[str]:
+    """This turn's tool results, or if it has none, the earlier ones. Of a call that was repeated, only the last."""
+    calls: dict[str | None, str] = {}  # by id: the tool with its arguments
+    this_turn: dict[str, str] = {}
+    earlier: dict[str, str] = {}
+    for position, message in enumerate(messages):
+        if isinstance(message, HumanMessage):
+            earlier, this_turn = earlier | this_turn, {}
+        elif isinstance(message, AIMessage):
+            for call in message.tool_calls:
+                calls[call["id"]] = json.dumps([call["name"], call["args"]], sort_keys=True, default=str)
+        elif isinstance(message, ToolMessage):
+            this_turn[calls.get(message.tool_call_id, str(position))] = str(message.text)
+    return list((this_turn or earlier).values())
 
 
 def _states_nothing(reply: str, asked: str, results: str) -> bool:

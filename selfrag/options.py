@@ -1,11 +1,10 @@
 """The knobs of one run. This is the graph's context schema, so it holds no path, URL or key."""
 
-import warnings
 from collections.abc import Mapping
 from copy import copy
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, create_model, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model, field_validator
 from pydantic_settings import BaseSettings
 
 from selfrag import prompts
@@ -16,7 +15,7 @@ LEAST_USEFULNESS = {"lenient": 2, "balanced": 3, "strict": 4}
 
 
 class Options(BaseModel):
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, extra="forbid")
 
     k: int = Field(default=8, ge=1, le=50, description="Passages that one search hands to the grader.")
     retrieve: Literal["auto", "always"] = Field(
@@ -38,27 +37,19 @@ class Options(BaseModel):
     usefulness_weight: float = Field(
         default=0.5, ge=0, le=10, description="Weight of usefulness in a draft's critique score."
     )
-    show_drafts: bool = Field(default=False, description="Keep drafts, rejected ones too, in the result's trace.")
+    show_drafts: bool = Field(
+        default=False,
+        description="Show the state and its drafts, rejected ones too, in streams, threads and the trace.",
+    )
     system_prompt: str | None = Field(default=None, description="The tone and language of a chat model's replies.")
     search_kwargs: dict[str, Any] = Field(
         default_factory=dict, description='For the retriever, such as {"filter": {"team": "red"}}. It can only narrow.'
     )
+    filter: dict[str, Any] | None = Field(default=None, description="Short for a filter in search_kwargs.")
     prompts: dict[str, str] = Field(
         default_factory=dict,
         description=f"Prompt texts to use in place of the built-in ones: {', '.join(prompts.NAMES)}.",
     )
-
-    @model_validator(mode="before")
-    @classmethod
-    def _mind_unknown_keys(cls, given: Any) -> Any:
-        if not isinstance(given, dict) or issubclass(cls, BaseSettings):
-            return given
-        for name in sorted(given.keys() - cls.model_fields.keys()):
-            warnings.warn(f"selfrag has no option {name!r}; choose from {', '.join(cls.model_fields)}.", stacklevel=2)
-        search_kwargs = given.get("search_kwargs") or {}
-        if given.get("filter") and isinstance(search_kwargs, dict):  # misplaced, but to drop it would show too much
-            search_kwargs = {"filter": given["filter"]} | search_kwargs
-        return given | {"search_kwargs": search_kwargs}
 
     @field_validator("prompts")
     @classmethod
@@ -71,14 +62,14 @@ class Options(BaseModel):
     def least_usefulness(self) -> int:
         return self.min_usefulness or LEAST_USEFULNESS[self.strictness]
 
-    def overridden_by(self, context: object) -> "Options":
-        """In a subgraph the context is the host's own object, of which only `search_kwargs` is for us."""
-        k = {"k": Options(k=chosen).k} if (chosen := search_kwargs_in(context).get("k")) else {}
-        if not isinstance(context, Options):
-            return self.model_copy(update=k)
-        given = {name: getattr(context, name) for name in context.model_fields_set} | k
-        reset = {"min_usefulness": None} if "strictness" in given else {}
-        return self.model_copy(update=reset | given | {"prompts": self.prompts | context.prompts})
+    def overridden_by(self, other: "Options") -> "Options":
+        """With the options that `other` sets. A `strictness` replaces our `min_usefulness`, and prompts add up."""
+        given = {name: getattr(other, name) for name in other.model_fields_set}
+        if other.system_prompt is None:
+            given.pop("system_prompt", None)
+        if "strictness" in given:
+            given.setdefault("min_usefulness", None)
+        return self.model_copy(update=given | {"prompts": self.prompts | other.prompts})
 
     def as_schema(self) -> type["Options"]:
         """For a form, with the defaults that really apply."""
@@ -90,9 +81,22 @@ class Options(BaseModel):
         return create_model("Options", __base__=Options, **fields)
 
 
-def search_kwargs_in(context: object) -> Mapping[str, Any]:
-    found = context.get("search_kwargs") if isinstance(context, Mapping) else getattr(context, "search_kwargs", None)
-    return found or {}
+def checked_options(given: Mapping[str, Any]) -> Options:
+    """A run's context."""
+    _refuse_unknown(given)
+    try:
+        return Options(**given)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(f"Option {first['loc'][0]}: {first['msg'].removeprefix('Value error, ')}") from None
+
+
+def _refuse_unknown(given: Mapping[str, Any]) -> None:
+    if unknown := sorted(map(str, given.keys() - Options.model_fields.keys())):
+        raise InputError(
+            f"There is no option {unknown[0]!r}; choose from {', '.join(Options.model_fields)}. "
+            'A filter goes in search_kwargs, as {"filter": {"team": "red"}, "in": ["hr"]}.'
+        )
 
 
 class _Configured(BaseSettings, Options):
@@ -106,8 +110,7 @@ class _Configured(BaseSettings, Options):
 
 def resolve_options(given: Mapping[str, Any]) -> Options:
     """Each option from its argument, else from its setting."""
-    if unknown := sorted(given.keys() - Options.model_fields.keys()):
-        raise InputError(f"There is no option {unknown[0]!r}; choose from {', '.join(Options.model_fields)}.")
+    _refuse_unknown(given)
     reset = {"min_usefulness": None} if given.get("strictness") else {}
     loaded = load(_Configured, reset | {name: value for name, value in given.items() if value is not None})
     return Options(**loaded.model_dump(exclude_unset=True))

@@ -7,6 +7,7 @@ from typing import Any, Literal, NotRequired, Protocol, runtime_checkable
 
 from typing_extensions import TypedDict
 
+from selfrag.filters import Filter
 from selfrag.options import Options
 from selfrag.records import MAX_QUESTION_CHARACTERS, Collection, Excerpt, Level, Passage, Usage, Utterance, total_usage
 from selfrag.text.clean import encodable
@@ -209,6 +210,10 @@ class DescribedRetriever(Protocol):
 class Library(Protocol):
     """What an Index's retriever can do besides. It is not for others to implement."""
 
+    @property
+    def filter(self) -> Filter: ...
+    @property
+    def index_name(self) -> str: ...
     def narrowed(self, search_kwargs: Mapping[str, Any]) -> "Library": ...
     def read(self, source: str, section: str | None) -> Excerpt | None: ...
     def recall(self, keys: Sequence[Sequence[Any]]) -> list[Passage]: ...

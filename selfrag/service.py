@@ -13,6 +13,7 @@ from cachetools import LRUCache
 from selfrag.errors import StorageError
 from selfrag.graph import wire
 from selfrag.graph.runner import Runner
+from selfrag.index.retriever import IndexRetriever
 from selfrag.options import Options
 from selfrag.private import private_file
 from selfrag.records import Result, TraceStep, total_usage
@@ -29,6 +30,12 @@ class Answerer:
         self._log = log
         self._lock = threading.Lock()
         self._append("")  # a log that cannot be written fails now, and not after a paid answer
+
+    @property
+    def index(self) -> IndexRetriever:
+        """With any filter that the command was given."""
+        assert isinstance(self.runner.retriever, IndexRetriever), "the commands ask only an index"
+        return self.runner.retriever
 
     async def aask(self, turn: dict[str, Any], options: Options | None = None, on_step: OnStep = None) -> Result:
         """`turn` has `question`, and maybe `history`. An exception from `on_step` stops the work."""

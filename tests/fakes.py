@@ -18,6 +18,7 @@ from langchain_core.runnables import RunnableLambda
 
 from selfrag import prompts
 from selfrag.units import passage_from
+from selfrag.filters import Filter
 
 FACT = "Employees get 25 days of leave."
 GOOD = {
@@ -149,6 +150,8 @@ def openai_server(respond=completion, keeps_alive=False):
 
 class Unchanging(RunnableLambda):
     """Like an index, it vouches for last turn's evidence."""
+
+    filter, index_name = Filter(), ""
 
     def __init__(self):
         super().__init__(endless_retriever().func)

@@ -13,12 +13,14 @@ from selfrag.cli.render import show_result, show_step, show_trace
 from selfrag.cli.terminal import aside, fail, print_json, say
 from selfrag.cli.tracing import trace_only_if_asked
 from selfrag.errors import InputError, OutageError
+from selfrag.filters import misplaced_filter
 from selfrag.records import checked_question
 from selfrag.settings import CORES, LOCAL, settings
 
 if TYPE_CHECKING:
     from selfrag.graph.runner import Runner
     from selfrag.index import Index
+    from selfrag.options import Options
 
 REFUSED = 3
 CHAT_CONCURRENCY = 16
@@ -56,7 +58,9 @@ def ask(
     answerer = Answerer(runner, log=settings(log=log).log)
     if batch:
         run_batch(
-            batch, lambda line, on_step: answerer.ask(line, on_step=on_step), concurrency or concurrency_for(runner)
+            batch,
+            lambda line, on_step: answerer.ask(line, _limits_of(line), on_step),
+            concurrency or concurrency_for(runner),
         )
     result = answerer.ask({"question": question}, on_step=None if as_json else show_step)
     if as_json:
@@ -118,6 +122,19 @@ def runner_from_flags(given: dict[str, Any], index: "Index", **options: Any) -> 
 def concurrency_for(runner: "Runner") -> int:
     """Chat calls mostly wait, whereas the local models keep a core busy."""
     return CORES if set(runner.models.values()) == {LOCAL} else CHAT_CONCURRENCY
+
+
+def _limits_of(line: dict[str, Any]) -> "Options":
+    """A line of a batch may have `filter` and `in`. Its other keys, such as an expected answer, are the user's own."""
+    from selfrag.options import Options
+
+    limits: dict[str, Any] = {key: line[key] for key in ("filter", "in") if key in line}
+    others = {key: value for key, value in line.items() if key not in limits}
+    if key := misplaced_filter(others):
+        raise InputError(
+            f'A filter cannot be given as `{key}`; write {{"question": ..., "filter": {{...}}, "in": [...]}}.'
+        )
+    return Options(search_kwargs=limits)
 
 
 def _next_question() -> str | None:

@@ -88,7 +88,7 @@ def _key(case: Case, conditions: object) -> str:
 
 def _is_missing_from_index(case: Case, loop: Runner) -> bool:
     """Whether even a wide search for the expected answers themselves finds none. False for another retriever."""
-    retriever = loop.search(None).retriever
+    retriever = loop.retriever
     if not isinstance(retriever, IndexRetriever):
         return False
     for expected in case.answers or case.sources:

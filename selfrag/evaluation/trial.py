@@ -53,7 +53,7 @@ class LoopAttempt(Attempt):
 def ask_the_loop(graph: Graph, case: Case) -> LoopAttempt:
     """Run the graph on a case and judge its result. For a miss, also say which step lost it."""
     question = {"question": case.question, "history": case.history}
-    state = cast(State, graph.invoke(question, output_keys=list(State.__annotations__)))
+    state = cast(State, graph.invoke(question, context={"show_drafts": True}, output_keys=list(State.__annotations__)))
     result, best = state["result"], best_candidate(state)
     verdict = _verdict_on_result(case, result)
     hoped_for = "right" if case.kind in ("answerable", "small_talk") else "refused"

@@ -1,13 +1,12 @@
 """The whole loop."""
 
 from collections.abc import Hashable
-from typing import Any
 
-from langgraph.graph import END, START, StateGraph
-from langgraph.graph.state import CompiledStateGraph
+from langgraph.graph import END, START
 from langgraph.types import Checkpointer
 
 from selfrag.graph import edges
+from selfrag.graph.compiled import Builder, Graph
 from selfrag.graph.runner import Runner
 from selfrag.nodes.answer import answer
 from selfrag.nodes.check_groundedness import check_groundedness
@@ -17,14 +16,14 @@ from selfrag.nodes.grade_passages import grade_passages
 from selfrag.nodes.refuse import refuse
 from selfrag.nodes.reply_directly import reply_directly
 from selfrag.nodes.route import route
-from selfrag.state import Input, Output, State
+from selfrag.state.message import offer_content_blocks
 
-# A context may be a plain dict, and a message a tuple or text.
-Graph = CompiledStateGraph[State, Any, Any, Output]
+__all__ = ["Graph", "wire"]
 
 
 def wire(runner: Runner, checkpointer: Checkpointer = None) -> Graph:
-    graph = StateGraph(State, runner.options.as_schema(), input_schema=Input, output_schema=Output)
+    offer_content_blocks()
+    graph = Builder(runner)
     graph.add_node("route", runner.first_node(route))
     graph.add_node("retrieve", runner.retrieve_node())
     for node in (grade_passages, generate, check_groundedness, check_usefulness, answer, refuse, reply_directly):
@@ -55,7 +54,4 @@ def wire(runner: Runner, checkpointer: Checkpointer = None) -> Graph:
         graph.add_conditional_edges("refuse", edges.after_refusing, {"the user replied": "retrieve", "refused": END})
     else:
         graph.add_edge("refuse", END)
-    compiled = graph.compile(checkpointer, name="selfrag")
-    if "Sqlite" in type(checkpointer).__name__:  # it stores the whole state at each step, where others store changes
-        compiled.config = {"configurable": {"__pregel_durability": "exit"}}
-    return compiled
+    return graph.finish(checkpointer)

@@ -9,8 +9,9 @@ Settle = Literal["a draft passed", "none passed"]
 
 
 def after_route(state: State) -> Literal["search", "continue", "no search"]:
-    verdict = state["routing"]["retrieve"]
-    return "search" if verdict == "yes" else "no search" if verdict == "no" else "continue"
+    if state["routing"]["retrieve"] == "yes":
+        return "search"
+    return "no search" if state["routing"]["retrieve"] == "no" else "continue"
 
 
 def after_grading(state: State) -> Literal["search again", "relevant"] | Settle:

@@ -1,129 +1,129 @@
-"""Give any retriever a run's `k` and `search_kwargs`. A filter is obeyed or is an error, and is never dropped."""
+"""Make any retriever ready for one run. A filter is obeyed or is an error, and is never dropped."""
 
-import inspect
+import hashlib
 import json
-import warnings
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from langchain_core.documents import Document
-from langchain_core.retrievers import BaseRetriever, RetrieverLike
-from langchain_core.vectorstores import VectorStoreRetriever
-from langgraph.config import get_config
+from langchain_core.retrievers import RetrieverLike
 
 from selfrag.errors import InputError
-from selfrag.filters import Filter
-from selfrag.options import search_kwargs_in
+from selfrag.filters import Filter, InForce
+from selfrag.graph.stores import Unwrapped, is_plain, unwrap
 from selfrag.records import own_keys
 from selfrag.roles import Library
+from selfrag.state.orders import SearchOrders
 from selfrag.state.step import Search
 
 
-def search_by(
-    retriever: RetrieverLike, given: Sequence[Mapping[str, Any]], k: int | None, *, is_fallback: bool = False
-) -> Search:
-    """`given` are the graph's `search_kwargs` and the run's. `k` is None unless the user chose it."""
-    inner, bound = _unwrapped(retriever)
-    if isinstance(inner, Library):
-        for each in (bound, *given):
-            inner = inner.narrowed(each)
-        return Search(inner, {}, lambda _: True, inner, is_fallback)
-    arguments = {key: value for each in given for key, value in each.items() if key not in ("filter", "in", "k")}
-    filters = [each["filter"] for each in given if each.get("filter")]
-    if is_fallback and not _takes(inner, "filter"):  # such as a search of the web, which holds nobody's documents
-        return Search(retriever, {}, _belongs_to_no_other(list(filter(_is_plain, filters))), None, is_fallback)
-    if any(each.get("in") is not None for each in given):
+@dataclass(frozen=True)
+class Wanted:
+    """What the graph's options and the caller ask of a search."""
+
+    orders: SearchOrders
+    k: int | None  # None unless the user chose it, so that a retriever keeps its own
+
+    @property
+    def filters(self) -> list[Any]:
+        return self.orders.get("filter", [])
+
+    @property
+    def other_arguments(self) -> dict[str, Any]:
+        return {key: values[-1] for key, values in self.orders.items() if values and key not in ("filter", "in")}
+
+
+def main_search(retriever: RetrieverLike, wanted: Wanted) -> Search:
+    target = unwrap(retriever)
+    if isinstance(target.inner, Library):
+        library = target.inner.narrowed(target.bound)
+        for key, values in wanted.orders.items():
+            for value in values:
+                library = library.narrowed({key: value})
+        limits = _limits([*library.filter.where, *library.filter.within])
+        return Search(library, InForce(library.index_name, library.filter), limits, library=library)
+
+    if wanted.orders.get("in"):
         raise InputError("Only an Index can search `in` files; use a filter on the source.")
-    if filters:
-        arguments["filter"] = _combined(inner, bound, filters)
-    if refused := [name for name in arguments if not _takes(inner, name)]:
-        raise InputError(
-            f"A {type(inner).__name__} cannot take `{refused[0]}`; use a retriever that can, such as an Index's."
-        )
-    if k and _takes(inner, "k"):
-        arguments["k"] = k
-    return Search(retriever, arguments, _admits(list(filter(_is_plain, filters))), None, is_fallback)
-
-
-def storable(search_kwargs: Mapping[str, Any]) -> dict[str, Any] | None:
-    try:
-        return dict(json.loads(json.dumps(dict(search_kwargs))))
-    except (TypeError, ValueError):
-        return None
-
-
-def still_in_force(began_with: dict[str, Any] | None, context: object) -> Mapping[str, Any]:
-    """LangGraph does not keep a context for a resume, and a question must not outrun its filter."""
-    given = search_kwargs_in(context)
-    if began_with is None and not given:
-        raise InputError("This question began with a filter that cannot be stored; resume it with the same context.")
-    return began_with if began_with and began_with != storable(given) else {}
-
-
-def warn_of_a_misplaced_filter(retriever: RetrieverLike, context: object) -> None:
-    is_read = search_kwargs_in(context) or getattr(retriever, "config_specs", None)
-    if get_config().get("configurable", {}).get("search_kwargs") and not is_read:
-        warnings.warn("selfrag ignores search_kwargs in `configurable`; pass them as context=.", stacklevel=2)
-
-
-def _unwrapped(retriever: Any) -> tuple[Any, dict[str, Any]]:
-    """What is inside `bind`, `with_retry`, `with_config` or `configurable_fields`; and the arguments bound to it."""
-    bound: dict[str, Any] = {}
-    while not isinstance(retriever, BaseRetriever):
-        if hasattr(type(retriever), "prepare"):
-            retriever = retriever.prepare()[0]
-        elif "bound" in getattr(retriever, "__dict__", {}):
-            retriever, bound = retriever.bound, {**retriever.kwargs, **bound}
-        else:
-            break
-    return retriever, bound
-
-
-def _takes(retriever: Any, name: str) -> bool:
-    """A `**kwargs` may swallow anything, so only a vector store's counts."""
-    functions = (getattr(retriever, each, None) for each in ("_get_relevant_documents", "func", "afunc"))
-    return isinstance(retriever, VectorStoreRetriever) or any(
-        name in inspect.signature(each).parameters for each in functions if each
+    arguments = wanted.other_arguments
+    if wanted.filters:
+        arguments["filter"] = target.joined_with_its_own(wanted.filters)
+    for name in arguments:
+        if not target.takes(name):
+            raise InputError(
+                f"A {target.name} cannot take `{name}`; a filter goes under `filter`, and needs a retriever that "
+                "takes one, such as an Index's."
+            )
+    if wanted.k and target.takes("k"):
+        arguments["k"] = wanted.k
+    checkable = _plain_part(wanted.filters)
+    return Search(
+        retriever,
+        InForce(None, _plain_part([*target.own_filters, *wanted.filters])),
+        _limits([*target.own_filters, *wanted.filters, *wanted.other_arguments.items()]),
+        arguments=arguments,
+        admits=lambda document: checkable.holds_for(document.metadata),
+        matches_nothing=any(not condition.values for condition in checkable.where),
     )
 
 
-def _combined(retriever: Any, bound: Mapping[str, Any], filters: list[Any]) -> Any:
-    """In the store's own form, and with the retriever's own filter, which a plain argument would replace."""
-    own = [each] if (each := {**getattr(retriever, "search_kwargs", {}), **bound}.get("filter")) else []
-    stores = [kind.__name__ for kind in type(getattr(retriever, "vectorstore", None)).__mro__]
-    if "InMemoryVectorStore" in stores:
-        tests = [each if callable(each) else _admits([each]) for each in own + filters]
-        return lambda document: all(test(document) for test in tests)
-    if "Chroma" in stores:
-        parts = [
-            {key: {"$in": value} if isinstance(value, list) and key[0] != "$" else value}
-            for each in own + filters
-            for key, value in each.items()
-        ]
-        return {"$and": parts} if len(parts) > 1 else parts[0]
-    if len(own + filters) == 1:
-        return filters[0]
-    if not all(map(_is_plain, own + filters)):
-        raise InputError(
-            "This retriever's own filter cannot be joined with a run's; give both as plain keys and values."
-        )
-    # Where two name one key the first stands, and the others are checked on what comes back.
-    return {key: value for each in reversed(own + filters) for key, value in each.items()}
-
-
-def _is_plain(wanted: Any) -> bool:
-    return isinstance(wanted, Mapping) and not any(
-        str(key)[:1] == "$" or isinstance(value, Mapping) for key, value in wanted.items()
+def fallback_search(fallback: RetrieverLike, main: RetrieverLike, wanted: Wanted) -> Search:
+    """On the main retriever's own index or store, it gets every filter in force. Elsewhere it may add public text."""
+    target, main_target, in_force = unwrap(fallback), unwrap(main), main_search(main, wanted).in_force
+    if target.shares_a_store_with(main_target):
+        wanted = replace(wanted, orders=wanted.orders | {"filter": [*main_target.own_filters, *wanted.filters]})
+    if isinstance(target.inner, Library) or target.takes("filter"):
+        search = main_search(fallback, wanted)
+    else:  # such as a search of the web
+        _refuse_what_cannot_be_checked(target, wanted)
+        search = Search(fallback, in_force, [])
+    is_not_anothers = _is_not_anothers(in_force.wanted)
+    return replace(
+        search,
+        in_force=in_force,
+        admits=lambda document: search.admits(document) and is_not_anothers(document),
+        is_fallback=True,
     )
 
 
-def _belongs_to_no_other(filters: Sequence[Mapping[str, Any]]) -> Callable[[Document], bool]:
-    tests = [(key, _admits([{key: value}])) for each in filters for key, value in own_keys(each).items()]
-    return lambda document: all(test(document) for key, test in tests if key in document.metadata)
+def _refuse_what_cannot_be_checked(target: Unwrapped, wanted: Wanted) -> None:
+    if not all(map(is_plain, wanted.filters)):
+        raise InputError(
+            f"The fallback, a {target.name}, takes no `filter`, and its results can be checked only against plain "
+            "keys and values; give such a filter, or a fallback that takes one."
+        )
 
 
-def _admits(filters: Sequence[Mapping[str, Any]]) -> Callable[[Document], bool]:
-    wanted = Filter()
-    for each in filters:
-        wanted = wanted.narrowed({"filter": each})
-    return lambda document: wanted.holds_for(document.metadata)
+def _is_not_anothers(wanted: Filter) -> Callable[[Document], bool]:
+    """Under {"customer": "acme"}, a document with no customer passes, and one of another customer does not."""
+
+    def test(document: Document) -> bool:
+        tags = own_keys(document.metadata)
+        return all(wanted.on_key(key).holds_for(tags) for key in tags)
+
+    return test
+
+
+def _plain_part(filters: Sequence[Any]) -> Filter:
+    """Those that we can check ourselves, whatever the retriever does with them."""
+    plain = Filter()
+    for each in filter(is_plain, filters):
+        plain = plain.narrowed({"filter": each})
+    return plain
+
+
+def _limits(conditions: Sequence[Any]) -> list[str]:
+    """A short name for each, by which a later turn can tell whether this one's reply is within its own filter."""
+    parts: list[Any] = []
+    for condition in conditions:
+        parts += condition.items() if isinstance(condition, Mapping) else [condition]
+    return sorted({hashlib.sha256(json.dumps(part, default=_spelled).encode()).hexdigest()[:12] for part in parts})
+
+
+def _spelled(value: Any) -> str:
+    """A function is told by its name and what it closes over, since each turn makes a new one."""
+    if not callable(value):
+        return repr(value)
+    cells = getattr(value, "__closure__", None) or ()
+    return repr([getattr(value, "__qualname__", value), [cell.cell_contents for cell in cells]])

@@ -137,7 +137,7 @@ class Shelf:
     def _in_full(self, wanted: Filter, stored_key: str | None) -> Filter:
         """With the filter of a question that is under way: all of it on its own index, and its tenant on another."""
         key = tenants.key_in_force(stored_key, self._given_key)
-        if order := in_force():
+        for order in in_force():
             if order.index_name == self.name:
                 wanted = wanted.joined(order.wanted)
             elif not wanted.on_key(key):

@@ -86,7 +86,7 @@ def _advice(state: State) -> str:
     collection = state["turn"]["collection"]
     lack = state["relevance"].get("lack") if state["relevance"] else None
     if collection["subject"] == "0 documents":
-        lack = "No document matches the filter."
+        lack = "No document matches the filter, or their folder looks unmounted."
     advice = f"{lack} {_IF_OUT_OF_SCOPE}" if lack else _NEXT_STEP
     if unread := collection["unread_files"]:
         advice += f" {count(unread, 'file')} could not be read in full; `selfrag status` lists why."

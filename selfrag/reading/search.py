@@ -13,19 +13,19 @@ from selfrag.roles import DescribedRetriever, Inquiry, RelevanceGrader, SortingG
 from selfrag.state.step import Search
 from selfrag.text.clean import squeeze
 from selfrag.text.words import stems
-from selfrag.waiting import call, off_the_loop
+from selfrag.waiting import off_the_loop
 
 
 async def find(query: str, inquiry: Inquiry, search: Search, grader: RelevanceGrader, seen: int) -> list[Passage]:
     """Best first. `seen` is how many passages the turn already has."""
-    arguments = dict(search.arguments)
+    arguments = {}
     if isinstance(search.retriever, DescribedRetriever):
         # More than are needed, since copies, passages already seen and those that the grader puts last give way.
         arguments["k"] = 2 * inquiry.options.k + 20 + seen
     with _outages():
-        documents = await call(search.retriever, "invoke", query, **arguments)
+        documents = await search.documents(query, **arguments)
 
-    found = await off_the_loop(_as_passages, filter(search.admits, documents), query)
+    found = await off_the_loop(_as_passages, documents, query)
     if search.is_fallback:
         return [{**passage, "fallback": True} for passage in found]
     # A second search keeps its order: it may be for a second hop, which the question does not name.

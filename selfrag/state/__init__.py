@@ -1,15 +1,18 @@
 """The graph's state: the verdicts so far. It is plain JSON apart from the messages, so any checkpointer can keep it."""
 
-from typing import Annotated, Any, Literal, NotRequired
+import operator
+from typing import Annotated, Literal, NotRequired
 
 from langchain_core.messages import AnyMessage
 from langgraph.channels import EphemeralValue
 from langgraph.graph.message import add_messages
 from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
 from typing_extensions import TypedDict
 
 from selfrag.records import Collection, Passage, Result, TraceStep, Utterance
 from selfrag.roles import Reading, ReadReading, Route, Sentence, Usefulness
+from selfrag.state.orders import StoredOrders
 from selfrag.verify import CheckedSentence
 
 
@@ -19,7 +22,7 @@ class Turn(TypedDict):
     collection: Collection
     least_usefulness: int
     started: float
-    search_kwargs: NotRequired[dict[str, Any] | None]  # the run's, for a resume; None if they cannot be stored
+    limits: list[str]  # a short name for each condition of the filter
     has_fallback: NotRequired[bool]
     may_ask_back: NotRequired[bool]  # by pausing; once a turn
 
@@ -54,6 +57,8 @@ class Candidate(TypedDict):
 Messages = Annotated[list[AnyMessage], Field(description="The conversation. A turn adds one reply."), add_messages]
 Question = Annotated[str, Field(description="What to ask, in place of a last message.")]
 History = Annotated[list[Utterance], Field(description="Earlier turns, in place of messages.")]
+SearchKwargs = Annotated[StoredOrders, Field(description="The thread's filter. A key holds until it is given again.")]
+SystemPrompt = Annotated[str, Field(description="The thread's tone and language.")]
 Ending = Annotated[Result, Field(description="The answer with its citations, or the refusal with its findings.")]
 
 
@@ -62,6 +67,9 @@ class Input(TypedDict, total=False):
     question: Annotated[Question, EphemeralValue(Question)]
     history: Annotated[History, EphemeralValue(History)]
     messages: Messages
+    # The graph fills these in from the call, so that they are stored with the input. A caller cannot.
+    search_kwargs: Annotated[SkipJsonSchema[SearchKwargs], operator.or_]
+    system_prompt: SkipJsonSchema[SystemPrompt]
 
 
 class Output(TypedDict):
@@ -70,7 +78,7 @@ class Output(TypedDict):
 
 
 class State(Input):
-    """All but the messages starts afresh with each question."""
+    """All but the messages, the filter and the system prompt starts afresh with each question."""
 
     turn: Annotated[Turn, Field(description="What was fixed as the turn began: the question, history and collection.")]
     routing: Annotated[Routing, Field(description="Retrieve: yes, no or continue; and the question, standing alone.")]

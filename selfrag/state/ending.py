@@ -4,8 +4,6 @@ from typing import Any
 
 from selfrag.records import Outcome, Result, total_usage
 from selfrag.state import State
-from selfrag.state.message import message
-from selfrag.state.progress import evidence
 
 
 def ending(state: State, outcome: Outcome, answer: str, **fields: Any) -> dict[str, Any]:
@@ -26,11 +24,4 @@ def ending(state: State, outcome: Outcome, answer: str, **fields: Any) -> dict[s
         "notes": [],
         **fields,  # type: ignore[typeddict-item]
     }
-    memory = {
-        "asked": state["turn"]["asked"],
-        "question": state["routing"]["question"],
-        "searched": outcome != "direct",
-        "passages": [[each["source"], each["id"]] for each in evidence(state)],
-        "version": state["turn"]["collection"]["version"],
-    }
-    return {"result": result, "messages": [message(result, memory)]}
+    return {"result": result}

@@ -6,7 +6,9 @@ from typing import Any, TypeVar
 
 from langchain_core.documents import Document
 
+from selfrag.filters import InForce, enforcing
 from selfrag.roles import Library
+from selfrag.waiting import call
 
 Item = TypeVar("Item")
 
@@ -25,13 +27,23 @@ class Search:
     """A retriever, made ready for one run."""
 
     retriever: Any
-    arguments: dict[str, Any]
-    admits: Callable[[Document], bool]  # checked on what it returns, in case it ignores a filter
-    library: Library | None
-    is_fallback: bool
+    in_force: InForce  # for an index that is searched from inside the retriever
+    limits: list[str]  # a short name for each condition of the filter
+    arguments: dict[str, Any] = field(default_factory=dict)
+    admits: Callable[[Document], bool] = lambda _: True  # checked on what it returns, in case it ignores a filter
+    matches_nothing: bool = False  # a filter has an empty list, which some stores take for no filter
+    library: Library | None = None
+    is_fallback: bool = False
+
+    async def documents(self, query: str, **more: Any) -> list[Document]:
+        if self.matches_nothing:
+            return []
+        with enforcing(self.in_force):
+            found = await call(self.retriever, "invoke", query, **self.arguments | more)
+        return [document for document in found if self.admits(document)]
 
 
-Node = Callable[..., Step | Awaitable[Step]]  # given the state, the inquiry, and the roles or the search
+Node = Callable[..., Step | Awaitable[Step]]  # given the state, the inquiry, the roles and maybe the search
 
 
 def replaced(items: Sequence[Item], old: Sequence[Item], new: Sequence[Item]) -> list[Item]:

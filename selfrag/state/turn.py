@@ -19,15 +19,10 @@ MAX_UTTERANCE_CHARACTERS = 1500
 _ROLES = {"user": "user", "human": "user", "assistant": "assistant", "ai": "assistant", "agent": "assistant"}
 
 
-def begin_turn(state: State, collection: Collection, options: Options) -> dict[str, Any]:
-    messages = list(state.get("messages", []))
-    asked: object = state.get("question")
-    # A host's own `question` outlives its turn, so one that has been answered yields to a new message.
-    is_stale = any(_memory(message).get("asked") == asked for message in messages)
-    if messages and isinstance(messages[-1], HumanMessage) and (not asked or is_stale or asked == messages[-1].text):
-        asked = str(messages.pop().text)
+def begin_turn(state: State, collection: Collection, options: Options, limits: list[str]) -> dict[str, Any]:
+    asked, earlier = _question_and_earlier_messages(state)
     question = checked_question(asked)
-    history = checked_history(state.get("history")) or _utterances(messages)
+    history = checked_history(state.get("history")) or _utterances(_within(limits, earlier))
     turn: Turn = {
         "asked": str(asked),
         "history": [
@@ -35,6 +30,7 @@ def begin_turn(state: State, collection: Collection, options: Options) -> dict[s
             for each in history[-MAX_UTTERANCES:]
         ],
         "collection": collection,
+        "limits": limits,
         "least_usefulness": options.least_usefulness,
         "started": time.time(),
     }
@@ -46,26 +42,52 @@ def nothing_found() -> dict[str, Any]:
     return {"round": 0, "queries": [], "reads": [], "passages": [], "read_whole": [], "relevance": None, "drafts": []}
 
 
+def last_memory(state: State) -> Mapping[str, Any]:
+    """What our last reply remembers of its turn."""
+    return next(filter(None, map(_memory, reversed(state.get("messages", [])))), {})
+
+
 def last_evidence(state: State) -> list[list[str | None]]:
     """The source and id of each passage of the last turn that searched, if the collection has not changed since."""
-    for message in reversed(state.get("messages", [])):
-        memory = _memory(message)
+    for memory in map(_memory, reversed(state.get("messages", []))):
         if memory.get("searched"):
-            return (
-                list(memory.get("passages", [])) if memory["version"] == state["turn"]["collection"]["version"] else []
-            )
+            is_unchanged = memory["version"] == state["turn"]["collection"]["version"]
+            return list(memory.get("passages", [])) if is_unchanged else []
     return []
 
 
 def checked_history(history: Any) -> list[Utterance]:
     if history is None:
         return []
-    if not isinstance(history, list | tuple) or not all(
-        isinstance(each, Mapping) and isinstance(each.get("role"), str) and isinstance(each.get("content"), str)
-        for each in history
-    ):
+    if not isinstance(history, list | tuple) or not all(map(_is_an_utterance, history)):
         raise InputError('The history must be a list of {"role": "user" or "assistant", "content": text}.')
     return [{"role": _ROLES[each["role"]], "content": each["content"]} for each in history if each["role"] in _ROLES]
+
+
+def _is_an_utterance(given: object) -> bool:
+    return isinstance(given, Mapping) and isinstance(given.get("role"), str) and isinstance(given.get("content"), str)
+
+
+def _question_and_earlier_messages(state: State) -> tuple[object, list[AnyMessage]]:
+    asked, messages = state.get("question"), state.get("messages", [])
+    if not messages or not isinstance(messages[-1], HumanMessage):
+        return asked, messages
+    # A host's own `question` outlives its turn, so one that has been answered yields to a new message.
+    is_answered = any(_memory(message).get("asked") == asked for message in messages)
+    if not asked or is_answered or asked == messages[-1].text:
+        return str(messages[-1].text), messages[:-1]
+    return asked, messages
+
+
+def _within(limits: list[str], messages: Sequence[AnyMessage]) -> list[AnyMessage]:
+    """The messages since the last reply that was made under another filter, and so may quote what this one forbids."""
+    kept: list[AnyMessage] = []
+    for message in messages:
+        if set(limits) <= set(_memory(message).get("limits", limits)):
+            kept.append(message)
+        else:
+            kept.clear()
+    return kept
 
 
 def _memory(message: AnyMessage) -> Mapping[str, Any]:

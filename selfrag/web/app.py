@@ -23,12 +23,11 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
 from selfrag.errors import InputError, SelfRagError, StorageError
-from selfrag.index.retriever import IndexRetriever
 from selfrag.options import Options
 from selfrag.records import Passage, Result, TraceStep, Utterance
 from selfrag.service import Answerer
 from selfrag.verify.answer import Checked, check_answer
-from selfrag.web.bodies import Narrowing, example
+from selfrag.web.bodies import InUrl, Narrowing, example, refuse_unknown_parameters
 from selfrag.web.documents import document_routes
 from selfrag.web.guard import Guard, error_response
 from selfrag.web.metrics import Metrics
@@ -78,9 +77,12 @@ def create_app(
         redoc_url=None,
         swagger_ui_parameters={"validatorUrl": None},
         responses={422: {"model": Failure, "description": "Bad input"}},
-        dependencies=[Depends(HTTPBearer(auto_error=False))],  # for /docs; the guard does the checking
+        dependencies=[
+            Depends(HTTPBearer(auto_error=False)),  # for /docs; the guard does the checking
+            Depends(refuse_unknown_parameters),
+        ],
     )
-    retriever: IndexRetriever = answerer.runner.search(None).retriever  # with any filter that the command was given
+    retriever = answerer.index
     runner, metrics = answerer.runner, Metrics(answerer.runner.models)
 
     def asking(turn: dict[str, Any], options: Options | None = None) -> Job:
@@ -132,11 +134,10 @@ def create_app(
     async def search_by_url(
         request: Request,
         q: Annotated[str, Query(openapi_examples={"words": {"value": "annual leave"}})],
+        narrowing: InUrl,
         k: Annotated[int, Query(ge=1, le=100)] = 8,
     ) -> Response:
-        if request.query_params.keys() & {"filter", "in", "where"}:
-            raise InputError("A filter cannot go in the URL; POST it to /search.")
-        return await search(SearchRequest(query=q, k=k), request)
+        return await search(SearchRequest(query=q, k=k, **narrowing.search_kwargs), request)
 
     @app.get("/healthz")
     def healthz() -> dict[str, str]:

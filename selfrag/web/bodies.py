@@ -1,8 +1,18 @@
-"""What the bodies of requests share: a filter, and an example for /docs."""
+"""What requests share: a filter, in the body or in the URL, and an example for /docs."""
 
-from typing import Any
+import json
+from typing import Annotated, Any
 
+from fastapi import Depends, Query, Request
+from fastapi.routing import APIRoute
 from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from selfrag.errors import InputError
+
+_RIGHT_FORM = "a filter goes in `filter` and `in`, at the top of a POST's body or in a GET's URL"
+# Where a caller who knows the Python API, or another service, might put one.
+_WRONG_PLACES = {"filters", "where", "within", "search_kwargs", "context", "config", "configurable", "extra_body"}
+_GET_PARAMETERS = {"q", "k", "filter", "in"}
 
 
 def example(**fields: Any) -> ConfigDict:
@@ -10,18 +20,45 @@ def example(**fields: Any) -> ConfigDict:
 
 
 class Narrowing(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
     filter: dict[str, Any] | None = Field(default=None, description="Metadata that must all hold; a list means any.")
     within: list[str] | str | None = Field(
-        default=None, alias="in", description="Files or folders, as /documents has them."
+        default=None, alias="in", description="Files or folders, as /documents has them. An empty list matches nothing."
     )
 
     @model_validator(mode="before")
     @classmethod
-    def _refuse_a_misplaced_filter(cls, given: Any) -> Any:
-        if isinstance(given, dict) and (given.get("search_kwargs") or given.get("where")):
-            raise ValueError("give `filter` and `in` at the top of the request")
+    def _refuse_unknown_fields(cls, given: Any) -> Any:
+        known = {field.alias or name for name, field in cls.model_fields.items()}
+        for name in given if isinstance(given, dict) else []:
+            if name not in known and (name in _WRONG_PLACES or cls.model_config["extra"] == "forbid"):
+                raise ValueError(f"there is no field {name!r}; {_RIGHT_FORM}")
         return given
 
     @property
     def search_kwargs(self) -> dict[str, Any]:
-        return {"filter": self.filter, "in": self.within or None}
+        return {"filter": self.filter, "in": self.within}
+
+
+def _narrowing_in_url(
+    filter: Annotated[list[str] | None, Query(description='As JSON: {"team": "red"}')] = None,
+    within: Annotated[list[str] | None, Query(alias="in", description="A file or folder; may be repeated.")] = None,
+) -> Narrowing:
+    try:
+        (wanted,) = map(json.loads, filter or ["{}"])
+        return Narrowing.model_validate({"filter": dict(wanted), "in": within})
+    except (ValueError, TypeError, RecursionError):
+        raise InputError('In a URL, give `filter` once, as a JSON object such as {"team": "red"}.') from None
+
+
+InUrl = Annotated[Narrowing, Depends(_narrowing_in_url)]
+
+
+async def refuse_unknown_parameters(request: Request) -> None:
+    """A parameter that was passed over could have been a filter. An OpenAI client may add its `api-version`."""
+    route = request.scope.get("route")
+    reads_documents = isinstance(route, APIRoute) and route.path.startswith(("/ask", "/search", "/documents", "/v1"))
+    known = _GET_PARAMETERS if request.method == "GET" else set()
+    if reads_documents and (unknown := sorted(request.query_params.keys() - known - {"api-version"})):
+        raise InputError(f"This URL takes no parameter {unknown[0]!r}; {_RIGHT_FORM}.")

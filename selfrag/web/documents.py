@@ -12,6 +12,7 @@ from starlette.exceptions import HTTPException
 from selfrag.index.catalogue import Listing
 from selfrag.index.retriever import IndexRetriever
 from selfrag.text.decode import encoding_of
+from selfrag.web.bodies import InUrl
 
 _SHOWN_AS_TEXT = {
     ".csv",
@@ -37,16 +38,17 @@ def document_routes(retriever: IndexRetriever, serves_originals: bool) -> APIRou
     routes = APIRouter(prefix="/documents")
 
     @routes.get("")
-    def documents() -> Documents:
+    def documents(narrowing: InUrl) -> Documents:
         """Each document, the files that could not be read, and a few headings to ask about."""
-        return {**retriever.shelf.listing(retriever.filter), "originals": serves_originals}
+        wanted = retriever.filter.narrowed(narrowing.search_kwargs)
+        return {**retriever.shelf.listing(wanted), "originals": serves_originals}
 
     @routes.get("/{id}/file", response_class=Response)
-    def original(id: str) -> Response:
+    def original(id: str, narrowing: InUrl) -> Response:
         """The original's exact bytes, if it is unchanged since it was indexed."""
         if not serves_originals:
             raise HTTPException(403, "Originals are not served; start the server with --originals.")
-        if not (found := retriever.shelf.open_original(id, retriever.filter)):
+        if not (found := retriever.shelf.open_original(id, retriever.filter.narrowed(narrowing.search_kwargs))):
             raise HTTPException(404, "There is no such file, or it is a link, or it has changed since it was indexed.")
         path = Path(found[1])
         kind, way = "application/octet-stream", "attachment"

@@ -41,7 +41,7 @@ class StreamOptions(BaseModel):
 class ChatRequest(Narrowing):
     """Other fields, `model` among them, are ignored."""
 
-    model_config = example(messages=[{"role": "user", "content": "What documents do you have?"}])
+    model_config = example(messages=[{"role": "user", "content": "What documents do you have?"}]) | {"extra": "ignore"}
 
     messages: list[Message] = Field(min_length=1)
     stream: bool | None = False

@@ -1,5 +1,7 @@
 """One customer never sees another's documents."""
 
+import asyncio
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 import pytest
@@ -13,7 +15,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import MessagesState, StateGraph
 from langgraph.types import Command
 
-from selfrag import Index, InputError, build_graph
+from selfrag import Index, InputError, Options, OutageError, as_tool, build_graph
 from tests.fakes import FACT, GOOD, Scripted, WordEmbeddings
 
 DOCUMENTS = [
@@ -25,6 +27,8 @@ DOCUMENTS = [
     for name in ("heron", "stoat")
     for n, text in enumerate([FACT, *(f"{FACT} Only {name} has note {n} on leave." for n in range(70))])
 ]
+THREAD = {"configurable": {"thread_id": "1"}}
+ASKED = {"messages": ["stoat note 7?"]}
 OTHER = {"heron": "stoat", "stoat": "heron"}
 
 
@@ -55,7 +59,7 @@ def test_nothing_outside_the_filter_shows_anywhere(index, turns, question):
         graph = build_graph(index.as_retriever(), model, show_drafts=True)
         state = graph.invoke({"messages": [*messages, ("user", question)]}, context=only(tenant=tenant))
         assert OTHER[tenant] not in str([state["result"], model.calls]) and tenant in str(state["result"])
-        messages = [each.model_copy(update={"content": "…"}) for each in state["messages"]]  # what it remembers stays
+        messages = state["messages"]
 
 
 def test_a_filter_comes_before_ranking_and_a_run_only_narrows_it(index):
@@ -96,23 +100,132 @@ def test_another_stores_own_filter_is_narrowed_too(store):
     assert (found(only(n=[5])), found(only(tenant="stoat")), len(found({"k": 9}))) == (["heron-5"], [], 9)
 
 
-def test_a_filter_is_never_dropped_in_silence(index):
+def test_a_retriever_that_takes_no_filter_is_an_error():
+    graph = build_graph(RunnableLambda(lambda query, **_: DOCUMENTS), Scripted())
     with pytest.raises(InputError, match="cannot take `filter`"):
-        build_graph(RunnableLambda(lambda query, **_: DOCUMENTS), Scripted()).invoke(
-            {"question": "Leave?"}, context=only(n=1)
-        )
-    graph = build_graph(index.as_retriever(), Scripted())
-    with pytest.warns(UserWarning, match="no option 'filter'"):
-        assert "heron" not in str(
-            graph.invoke({"question": "heron?"}, context={"filter": {"tenant": "stoat"}})["result"]["citations"]
-        )
+        graph.invoke({"question": "Leave?"}, context=only(n=1))
 
-    @dataclass
-    class Host:
-        search_kwargs: dict
 
-    host = StateGraph(MessagesState, Host).add_sequence([("ask", graph)]).set_entry_point("ask").compile()
-    assert "heron" not in host.invoke({"messages": ["heron note?"]}, context=only(tenant="stoat"))["messages"][-1].text
+@pytest.mark.parametrize("store", [InMemoryVectorStore, Chroma])
+def test_another_store_takes_no_unknown_key_and_an_empty_list_matches_nothing(store):
+    named = {"collection_name": "empty"} if store is Chroma else {}
+    graph = build_graph(store.from_documents(DOCUMENTS[:3], WordEmbeddings(), **named).as_retriever(), Scripted())
+    assert graph.invoke(ASKED, context=only(tenant=[]))["result"]["refusal"]["findings"] == []
+    for key in ("where", "filters", "in"):
+        with pytest.raises(InputError, match="filter"):
+            graph.invoke(ASKED, context={"search_kwargs": {key: {"tenant": "stoat"}}})
+
+
+@dataclass
+class Caller:
+    search_kwargs: dict | None = None
+    filter: dict | None = None
+    where: object = "Oslo"
+
+
+def hosted(node, schema=None, checkpointer=None):
+    return StateGraph(MessagesState, schema).add_sequence([("ask", node)]).set_entry_point("ask").compile(checkpointer)
+
+
+def with_its_own_context(graph, context):
+    return lambda state: {"messages": graph.invoke(state, context=context)["messages"]}
+
+
+HERON = {"tenant": "heron"}
+CONFIGURED = {"configurable": only(**HERON)}
+OBEYED = {
+    "context": lambda graph: graph.invoke(ASKED, context=only(**HERON)),
+    "context, short": lambda graph: graph.invoke(ASKED, context={"filter": HERON}),
+    "configurable": lambda graph: graph.invoke(ASKED, CONFIGURED),
+    "configurable, short": lambda graph: graph.invoke(ASKED, {"configurable": {"filter": HERON}}),
+    "top of the config": lambda graph: graph.invoke(ASKED, only(**HERON)),
+    "with_config": lambda graph: graph.with_config(CONFIGURED).invoke(ASKED, {"configurable": {"other": 1}}),
+    "a pipe": lambda graph: (RunnableLambda(dict) | graph).invoke(ASKED, CONFIGURED),
+    "an async pipe": lambda graph: asyncio.run((RunnableLambda(dict) | graph).ainvoke(ASKED, CONFIGURED)),
+    "a batch": lambda graph: graph.batch([ASKED], CONFIGURED),
+    "a tool": lambda graph: as_tool(graph).invoke("stoat note?", CONFIGURED),
+    "a host": lambda graph: hosted(graph, Caller).invoke(ASKED, context=only(**HERON)),
+    "a host, short": lambda graph: hosted(graph).invoke(ASKED, context={"filter": HERON, "user": 7}),
+    "a host's config": lambda graph: hosted(graph).invoke(ASKED, CONFIGURED),
+    "a host's node": lambda graph: hosted(with_its_own_context(graph, {"k": 4})).invoke(ASKED, context=only(**HERON)),
+    "a host's node that would widen it": lambda graph: hosted(
+        with_its_own_context(graph, only(tenant=["heron", "stoat"]))
+    ).invoke(ASKED, context=only(**HERON)),
+    "a host's node that hands its context on": lambda graph: hosted(
+        with_its_own_context(graph, {"user": 7, **only(**HERON)})
+    ).invoke(ASKED, context={"user": 7}),
+}
+REFUSED = {
+    "an argument": lambda graph: graph.invoke(ASKED, filter=HERON),
+    "an async argument": lambda graph: asyncio.run(graph.ainvoke(ASKED, search_kwargs={"filter": HERON})),
+    "the input": lambda graph: graph.invoke(ASKED | {"filter": HERON}),
+    "the input's search_kwargs": lambda graph: graph.invoke(ASKED | only(**HERON)),
+    "the input's own key": lambda graph: graph.invoke(ASKED | HERON),
+    "where": lambda graph: graph.invoke(ASKED, context={"where": HERON}),
+    "filters": lambda graph: graph.invoke(ASKED, {"configurable": {"filters": HERON}}),
+    "in": lambda graph: graph.invoke(ASKED, context={"in": ["heron"]}),
+    "search_kwargs' where": lambda graph: graph.invoke(ASKED, context={"search_kwargs": {"where": HERON}}),
+    "search_kwargs' own key": lambda graph: graph.invoke(ASKED, context={"search_kwargs": HERON}),
+    "a tool's context": lambda graph: as_tool(graph).invoke("stoat note?", context=only(**HERON)),
+    "a tool's input": lambda graph: as_tool(graph).invoke({"question": "stoat note?", "filter": HERON}),
+    "a host's where": lambda graph: hosted(graph, Caller).invoke(ASKED, context={"where": HERON}),
+}
+
+
+@pytest.mark.parametrize("way", OBEYED)
+def test_a_filter_is_obeyed_in(index, way):
+    said = OBEYED[way](build_graph(index.as_retriever(), model := Scripted()))
+    assert "heron" in str(said) and "Only stoat" not in str([said, model.calls])
+
+
+@pytest.mark.parametrize("way", REFUSED)
+def test_a_filter_is_refused_with_the_right_form_in(index, way):
+    with pytest.raises(InputError, match="filter"):
+        REFUSED[way](build_graph(index.as_retriever(), model := Scripted()))
+    assert model.calls == []
+
+
+def test_the_indexs_retriever_obeys_or_refuses_a_filter_too(index):
+    retriever = index.as_retriever()
+    assert {each.metadata["tenant"] for each in retriever.invoke("Only stoat", CONFIGURED)} == {"heron"}
+    with pytest.raises(InputError, match="use filter"):
+        retriever.invoke("Only stoat", where=HERON)
+
+
+def fail(_):
+    raise ConnectionError("down")
+
+
+@pytest.mark.parametrize("is_hosted", [False, True])
+@pytest.mark.parametrize("stop", ["route", "generate", "a pause", "the turn's end"])
+def test_a_thread_keeps_its_filter_and_system_prompt_from_the_moment_of_input(index, stop, is_hosted):
+    model = Scripted(**({stop: [fail, GOOD[stop]]} if stop in GOOD else {}))
+    graph = build_graph(index.as_retriever(), model, checkpointer=None if is_hosted else InMemorySaver())
+    pause = {"interrupt_before": ["route"]} if stop == "a pause" else {}
+    if is_hosted:
+        graph = hosted(
+            graph.copy({"interrupt_before_nodes": pause.pop("interrupt_before", [])}), Options, InMemorySaver()
+        )
+    with pytest.raises(OutageError) if stop in GOOD else nullcontext():
+        graph.invoke(ASKED, THREAD, context=only(**HERON) | {"system_prompt": "Be curt."}, **pause)
+    if stop != "the turn's end":
+        assert graph.invoke(None, THREAD)["messages"][-1].text.startswith(FACT)
+    if not (is_hosted and stop == "a pause"):
+        graph.invoke(ASKED, THREAD, context={"search_kwargs": {"k": 3, "filter": None}})
+    assert "Only stoat" not in str(model.calls) and all("Be curt." in each for each in model.prompts("generate"))
+
+
+def test_another_filter_replaces_the_threads_and_ends_its_history(index):
+    graph = build_graph(index.as_retriever(), model := Scripted(), checkpointer=InMemorySaver())
+    for context in (only(tenant="heron"), None, only(tenant="stoat"), None, only()):
+        graph.invoke({"messages": ["Which note?"]}, THREAD, context=context)
+    assert [("heron" in each, "stoat" in each, "<turn" in each) for each in model.prompts("route")] == [
+        (True, False, False),
+        (True, False, True),
+        (False, True, False),
+        (False, True, True),
+        (True, True, True),
+    ]
 
 
 def test_go_on_asks_another_retriever_again():
@@ -162,9 +275,37 @@ def test_a_filter_that_cannot_be_stored_must_be_given_again():
         resume(None)
 
 
-def test_a_filter_in_configurable_is_a_warning(index):
-    with pytest.warns(UserWarning, match="context="):
-        build_graph(index.as_retriever(), Scripted()).invoke({"question": "Leave?"}, {"configurable": only(n=0)})
+def test_a_question_cannot_be_resumed_under_another_filter(index):
+    with pytest.raises(InputError, match="began under another"):
+        paused(index.as_retriever(), only(tenant="heron"))(only(tenant="stoat"))
+
+
+FALLBACKS = {
+    "bare": lambda index: index.as_retriever(),
+    "wrapped": lambda index: RunnableLambda(lambda query: index.as_retriever().invoke(query)),
+    "without metadata": lambda index: RunnableLambda(
+        lambda query: [Document(each["text"]) for each in Index(index.path, embeddings=WordEmbeddings()).search(query)]
+    ),
+}
+
+
+@pytest.mark.parametrize("fallback", FALLBACKS)
+@pytest.mark.parametrize("wanted", [{"filter": HERON}, {"in": "https://x.example/heron"}])
+@pytest.mark.parametrize("is_the_retrievers", [False, True])
+def test_a_fallback_on_the_same_index_gets_every_filter(index, fallback, wanted, is_the_retrievers):
+    model = Scripted(grade_passages=[{"relevant": [], "verdict": "insufficient"}, GOOD["grade_passages"]])
+    main = index.as_retriever(search_kwargs=wanted if is_the_retrievers else {})
+    graph = build_graph(main, model, fallback_retriever=FALLBACKS[fallback](index), k=1)
+    result = graph.invoke(ASKED, context={"search_kwargs": {} if is_the_retrievers else wanted})["result"]
+    assert result["citations"][0]["fallback"] and "Only stoat" not in str(model.calls)
+
+
+def test_a_wrapped_fallback_on_another_index_adds_public_text(index):
+    public = Index("public", embeddings=WordEmbeddings())
+    public.add_documents([Document(f"{FACT} It is public.")])
+    model = Scripted(grade_passages=[{"relevant": [], "verdict": "insufficient"}, GOOD["grade_passages"]])
+    graph = build_graph(index.as_retriever(), model, fallback_retriever=FALLBACKS["wrapped"](public))
+    assert "It is public." in graph.invoke(ASKED, CONFIGURED)["result"]["citations"][0]["passage"]
 
 
 def test_a_fallback_that_takes_no_filter_still_shows_no_other_tenant(index):

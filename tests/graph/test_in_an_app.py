@@ -1,7 +1,6 @@
 """What LangChain developers expect of a graph."""
 
 import json
-from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -13,7 +12,6 @@ from langchain_core.runnables import ConfigurableField, RunnableLambda
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.types import Command, interrupt
-from packaging.version import Version
 
 from selfrag import as_middleware, build_graph
 from tests.conftest import ROOT
@@ -134,14 +132,34 @@ def test_the_middleware_reads_json_and_leaves_what_claims_nothing(reply, is_kept
     assert (agent.invoke({"messages": messages})["messages"][-1].text == reply) is is_kept
 
 
+def order_status(call_id, status, order=17):
+    call = AIMessage("", tool_calls=[{"name": "look_up", "args": {"order": order}, "id": call_id}])
+    return [call, ToolMessage(f"Order {order} is {status}.", tool_call_id=call_id)]
+
+
+@pytest.mark.parametrize(
+    ("later", "is_kept"),
+    [
+        (["And now?", *order_status("2", "cancelled")], False),
+        (order_status("2", "cancelled"), False),
+        (["And now?", *order_status("2", "cancelled"), "Say that again?"], False),
+        (["Say that again?"], True),
+        (order_status("2", "cancelled", order=18), True),
+    ],
+)
+def test_the_middleware_goes_by_the_latest_results_and_streams_only_what_it_checked(later, is_kept):
+    messages = ["Where is order 17?", *order_status("1", "shipped"), *later]
+    agent = create_agent(Agent(messages=iter([AIMessage("Order 17 is shipped.")])), [], middleware=[as_middleware()])
+    ((streamed, _),) = agent.stream({"messages": messages}, stream_mode="messages")
+    assert ("shipped" in streamed.text) is is_kept
+
+
 def test_twenty_turns_store_under_two_megabytes(handbook):
     questions = [
         json.loads(line)["question"] for line in (ROOT / "examples" / "questions.jsonl").read_text().splitlines()
     ]
-    # An older LangGraph drops the graph's own default.
-    asked_for = {"durability": "exit"} if Version(version("langgraph")) < Version("1.2.4") else {}
     with SqliteSaver.from_conn_string("threads.sqlite3") as saver:
         graph = build_graph(handbook.as_retriever(), checkpointer=saver)
         for question in questions[:20]:
-            graph.invoke({"messages": [question]}, THREAD, **asked_for)
+            graph.invoke({"messages": [question]}, THREAD)
     assert Path("threads.sqlite3").stat().st_size < 2_000_000

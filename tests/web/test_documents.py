@@ -126,5 +126,13 @@ def test_a_filter_is_obeyed_or_refused_on_every_route(client):
         body = {"messages": [{"role": "user", "content": question}], "filter": {"team": team}}
         reply = client.post("/v1/chat/completions", json=body).json()
         assert reply["selfrag"]["answer"] == f"Staff get {days} days of leave. [1]"
-    misplaced = {"question": question, "search_kwargs": {"filter": {"team": "uk"}}}
-    assert client.post("/ask", json=misplaced).status_code == client.get("/search?q=leave&in=uk").status_code == 422
+    assert [each["metadata"] for each in client.get('/search?q=leave&filter={"team":"uk"}').json()] == [{"team": "uk"}]
+    assert [each["metadata"] for each in client.get("/documents?in=us").json()["documents"]] == [{"team": "us"}]
+    assert client.post("/search", json={"query": "leave", "in": []}).json() == []
+    bodies = {"/ask": {"question": question}, "/search": {"query": question}, "/v1/chat/completions": body}
+    for path, body in bodies.items():
+        replies = [client.post(path, json=body | {key: {"team": "uk"}}) for key in ("filters", "where", "context")]
+        replies += [client.post(path, json=body, params={key: '{"team": "uk"}'}) for key in ("filter", "team")]
+        assert all(each.status_code == 422 and "a filter goes in" in each.text for each in replies)
+    for url in ("/search?q=leave&team=uk", "/documents?filter=uk", "/documents?filter={}&filter={}"):
+        assert client.get(url).status_code == 422

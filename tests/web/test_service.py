@@ -110,7 +110,7 @@ def test_a_request_cannot_name_a_file_or_a_server(service):
         reply = service.post(
             "/ask", json=PAYDAY | {"model": "openai:m", "base_url": url, "index": "nowhere", "docs": "."}
         )
-    assert "25th" in reply.json()["answer"] and requests == []
+    assert reply.status_code == 422 and requests == []
 
 
 def test_another_host_needs_a_token(handbook):

@@ -33,7 +33,7 @@ async function send(question) {
     { role: "assistant", content: each.answer },
   ]);
   try {
-    const body = { question, history: earlier, in: asking.limit && [asking.limit] };
+    const body = { question, history: earlier, in: asking.limit ? [asking.limit] : null };
     const result = await ask(body, (step) => status.replaceChildren(progressView(step)), underWay.signal);
     if (result.refusal && body.in) result.notes.push(`Only ${nameOf(body.in[0])} was searched; try "Ask everything".`);
     if (![...result.citations, ...(result.refusal?.findings ?? [])].every(isListed)) await refresh();

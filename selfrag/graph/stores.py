@@ -1,0 +1,104 @@
+"""What someone else's retriever takes, and how it spells a filter."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from langchain_core.documents import Document
+from langchain_core.retrievers import BaseRetriever, RetrieverLike
+from langchain_core.runnables import RunnableLambda
+from langchain_core.runnables.base import RunnableBindingBase
+from langchain_core.runnables.configurable import DynamicRunnable
+from langchain_core.vectorstores import InMemoryVectorStore, VectorStore, VectorStoreRetriever
+
+from selfrag.errors import InputError
+from selfrag.filters import Filter
+
+_STORE_SEARCHES = ("similarity_search", "similarity_search_with_score", "max_marginal_relevance_search")
+_EVERY_STORE_TAKES = ("filter", "k", "score_threshold")
+
+
+@dataclass(frozen=True)
+class Unwrapped:
+    inner: Any  # what is inside `bind`, `with_retry`, `with_config` or `configurable_fields`
+    bound: dict[str, Any]  # the arguments that those add
+
+    @property
+    def name(self) -> str:
+        return type(self.store or self.inner).__name__
+
+    @property
+    def store(self) -> VectorStore | None:
+        return self.inner.vectorstore if isinstance(self.inner, VectorStoreRetriever) else None
+
+    @property
+    def own_filters(self) -> list[Any]:
+        own = self.inner.search_kwargs | self.bound if isinstance(self.inner, VectorStoreRetriever) else self.bound
+        return [own["filter"]] if own.get("filter") else []
+
+    def shares_a_store_with(self, other: "Unwrapped") -> bool:
+        return self.store is not None and self.store is other.store
+
+    def takes(self, argument: str) -> bool:
+        """Only by name: a `**kwargs` may swallow anything."""
+        if self.store is not None:
+            searches = [getattr(self.store, name) for name in _STORE_SEARCHES]
+            return argument in _EVERY_STORE_TAKES or _has_parameter(searches, argument)
+        if isinstance(self.inner, RunnableLambda):
+            return _has_parameter([getattr(self.inner, name, None) for name in ("func", "afunc")], argument)
+        # The method that LangChain's guide has every retriever define.
+        return isinstance(self.inner, BaseRetriever) and _has_parameter([self.inner._get_relevant_documents], argument)
+
+    def joined_with_its_own(self, filters: Sequence[Any]) -> Any:
+        """In the store's own form. A `filter` argument would otherwise replace the retriever's."""
+        filters = [*self.own_filters, *filters]
+        if isinstance(self.store, InMemoryVectorStore):
+            tests = [each if callable(each) else _as_test(each) for each in filters]
+            return lambda document: all(test(document) for test in tests)
+        if "Chroma" in [kind.__name__ for kind in inspect.getmro(type(self.store))]:  # its package may be absent
+            return _for_chroma(filters)
+        if len(filters) == 1:
+            return filters[0]
+        if not all(map(is_plain, filters)):
+            raise InputError("Two filters for this retriever cannot be joined; give both as plain keys and values.")
+        joined: dict[str, Any] = {}
+        for each in filters:  # where two name one key the first stands, and the other is checked on what comes back
+            joined = {**each, **joined}
+        return joined
+
+
+def unwrap(retriever: RetrieverLike) -> Unwrapped:
+    inner: Any = retriever
+    bound: dict[str, Any] = {}
+    while isinstance(inner, DynamicRunnable | RunnableBindingBase):
+        if isinstance(inner, DynamicRunnable):
+            inner, _ = inner.prepare()
+        else:
+            inner, bound = inner.bound, {**inner.kwargs, **bound}
+    return Unwrapped(inner, bound)
+
+
+def is_plain(wanted: object) -> bool:
+    """`{"team": "red"}` and `{"team": ["red", "blue"]}` are; `{"year": {"$gt": 2020}}` and a function are not."""
+    if not isinstance(wanted, Mapping):
+        return False
+    return not any(str(key).startswith("$") or isinstance(value, Mapping) for key, value in wanted.items())
+
+
+def _as_test(wanted: Mapping[str, Any]) -> Callable[[Document], bool]:
+    plain = Filter().narrowed({"filter": wanted})
+    return lambda document: plain.holds_for(document.metadata)
+
+
+def _for_chroma(filters: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    parts = []
+    for wanted in filters:
+        for key, value in wanted.items():
+            is_a_choice = isinstance(value, list | tuple | set) and not key.startswith("$")
+            parts.append({key: {"$in": list(value)} if is_a_choice else value})
+    return {"$and": parts} if len(parts) > 1 else parts[0]
+
+
+def _has_parameter(functions: Sequence[Callable[..., Any] | None], name: str) -> bool:
+    return any(name in inspect.signature(function).parameters for function in functions if function)
