@@ -12,17 +12,11 @@ ARTICLES = {
     ("globex", "hours"): "The support line is open from 9:00 to 17:00.",
 }
 
-index = Index(".support")
+# With a tenant key, a write or a question that does not say whose it is raises an error.
+index = Index(".support", tenant_key="customer")
 index.add_documents(
-    (
-        Document(
-            text,
-            id=f"{customer}-{topic}",
-            metadata={"source": f"https://help.example.com/{customer}/{topic}", "customer": customer},
-        )
-        for (customer, topic), text in ARTICLES.items()
-    ),
-    replace="id",
+    Document(text, id=topic, metadata={"source": f"https://help.example.com/{topic}", "customer": customer})
+    for (customer, topic), text in ARTICLES.items()
 )
 
 

@@ -17,8 +17,8 @@ from langchain_core.outputs import ChatGeneration, ChatResult
 from langchain_core.runnables import RunnableLambda
 
 from selfrag import prompts
-from selfrag.units import passage_from
 from selfrag.filters import Filter
+from selfrag.units import passage_from
 
 FACT = "Employees get 25 days of leave."
 GOOD = {
@@ -110,6 +110,11 @@ def completion(body, content=None, finish="stop", prompt_tokens=10, completion_t
     }
 
 
+def embeddings(body):
+    data = [{"index": n, "embedding": WordEmbeddings().embed_query(text)} for n, text in enumerate(body["input"])]
+    return 200, {"data": data, "model": "e", "usage": {"prompt_tokens": 1, "total_tokens": 1}}
+
+
 @contextmanager
 def openai_server(respond=completion, keeps_alive=False):
     """A loopback server. `respond(body)` gives (status, JSON) and maybe headers. Yields its URL and the requests."""
@@ -120,7 +125,8 @@ def openai_server(respond=completion, keeps_alive=False):
         protocol_version = "HTTP/1.1" if keeps_alive else "HTTP/1.0"
 
         def do_POST(self):
-            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            sent = self.rfile.read(int(self.headers["Content-Length"]))
+            body = {"parts": sent} if "multipart" in self.headers.get("Content-Type", "") else json.loads(sent)
             requests.append(
                 body
                 | {"authorization": self.headers["Authorization"], "at": time.monotonic(), "headers": str(self.headers)}

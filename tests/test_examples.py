@@ -33,6 +33,8 @@ def example(name):
             "support_app",
             r"acme: [^\n]*14 days.*globex: [^\n]*60 days.*acme: I found.*acme: To reset.*passwords \(public",
         ),
+        ("redact", r"at \[email\]\. \[1\]"),
+        ("approval", r"To approve: Salaries are paid on the 25th.*Released: Salaries.*Released: A colleague will"),
         ("own_role", r"up to three days a week"),
     ],
 )

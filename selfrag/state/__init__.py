@@ -80,6 +80,8 @@ class Output(TypedDict):
 class State(Input):
     """All but the messages, the filter and the system prompt starts afresh with each question."""
 
+    search_kwargs: NotRequired[Annotated[SearchKwargs, operator.or_]]
+    system_prompt: NotRequired[SystemPrompt]
     turn: Annotated[Turn, Field(description="What was fixed as the turn began: the question, history and collection.")]
     routing: Annotated[Routing, Field(description="Retrieve: yes, no or continue; and the question, standing alone.")]
     round: Annotated[int, Field(description="0 to 2. A search or a redraft begins a round.")]

@@ -1,38 +1,19 @@
 """The installed command, as a person or a script runs it."""
 
-import io
 import json
 import os
 import pty
 import select
 import signal
 import subprocess
-import sys
 import time
-from collections import namedtuple
 
 import pytest
 
-from selfrag import Index, cli
+from selfrag import Index
 from tests.conftest import ROOT
 from tests.fakes import completion, openai_server
 from tests.servers import BIN, eventually
-
-Ran = namedtuple("Ran", "code out err")
-
-
-@pytest.fixture
-def run(monkeypatch, capsys, handbook):
-    monkeypatch.setenv("SELFRAG_INDEX", str(handbook.path))
-
-    def run(*arguments, stdin=b""):
-        monkeypatch.setattr(sys, "argv", ["selfrag", *map(str, arguments)])
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
-        with pytest.raises(SystemExit) as ending:
-            cli.main()
-        return Ran(ending.value.code, *capsys.readouterr())
-
-    return run
 
 
 def hear_ctrl_c():

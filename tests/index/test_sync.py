@@ -7,7 +7,7 @@ import pytest
 from langchain_core.documents import Document
 
 from selfrag import Index, InputError, StorageError
-from tests.fakes import WordEmbeddings, openai_server
+from tests.fakes import WordEmbeddings, embeddings, openai_server
 
 
 @pytest.fixture
@@ -190,11 +190,7 @@ def test_another_embedder_of_equal_size_or_a_newer_format_names_the_fix(index, d
 
 
 def test_a_provider_embeds_plain_text(docs):
-    def embed(body):
-        data = [{"index": n, "embedding": WordEmbeddings().embed_query(text)} for n, text in enumerate(body["input"])]
-        return 200, {"data": data, "model": "e", "usage": {"prompt_tokens": 1, "total_tokens": 1}}
-
-    with openai_server(embed) as (url, _):
+    with openai_server(embeddings) as (url, _):
         index = Index(embeddings="openai:e", base_url=url)
         index.sync(docs)
         assert "vpn connect" in index.search("connect to the VPN")[0]["text"]
