@@ -125,7 +125,9 @@ def make_runner(
             LOCAL_K if isinstance(filled.relevance, LocalRelevance) else defaults.k
         )
         defaults = Options.model_construct(defaults.model_fields_set, **dict(defaults) | {"k": min(k, 50)})
-    return Runner(retriever, filled, defaults, configured.subject, {"model": _name(model), "grader": _name(grader)})
+    return Runner(
+        retriever, filled, defaults, configured.subject, {"model": _name(model), "grader": _name(grader)}, _room(filled)
+    )
 
 
 def make_checker(
@@ -143,6 +145,13 @@ def _grader(model: Model, grader: Model, configured: Settings) -> Chat:
     if model == LOCAL:
         return LOCAL
     return configured.grader or model or configured.model
+
+
+def _room(roles: Roles) -> int | None:
+    """What the smallest window among the roles holds. The local grader takes passages one by one."""
+    if isinstance(roles.relevance, LocalRelevance):
+        return None
+    return min((role.room for role in vars(roles).values() if hasattr(role, "room")), default=None)
 
 
 def _check_retriever(retriever: object) -> None:

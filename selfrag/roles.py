@@ -157,6 +157,7 @@ class Inquiry:
     queries: Sequence[str] = ()  # searched for so far
     reads: Sequence[ReadReading] = ()  # carried out so far
     files: Sequence[str] = ()  # a sample of the files that a plan can `read`; none if the retriever only searches
+    room: int | None = None  # characters of passages that fit the chat models' windows; None with the local grader
 
 
 class Router(Protocol):

@@ -50,6 +50,7 @@ class Runner:
     options: Options
     subject: str | None
     models: dict[str, str]  # the names of the model and the grader
+    room: int | None = None  # see Inquiry
     fallback: RetrieverLike | None = None
     pauses_to_ask_back: bool = False
     before_release: BeforeRelease | None = None
@@ -91,7 +92,7 @@ class Runner:
         return _either_way(run)
 
     async def _run(self, node: Node, state: State, terms: _Terms, *search: Search) -> Update:
-        started, inquiry = time.perf_counter(), _inquiry(state, terms.options)
+        started, inquiry = time.perf_counter(), _inquiry(state, terms.options, self.room)
         outcome = node(state, inquiry, self.roles, *search)
         step = await outcome if inspect.isawaitable(outcome) else outcome
         entry = _trace_entry(node.__name__, state, inquiry, step, started)
@@ -144,7 +145,7 @@ def _call() -> Call:
     return call
 
 
-def _inquiry(state: State, options: Options) -> Inquiry:
+def _inquiry(state: State, options: Options, room: int | None) -> Inquiry:
     repairs = sum(step.get("repairs", 0) for step in state["trace"])
     return Inquiry(
         question=state["routing"]["question"],
@@ -159,6 +160,7 @@ def _inquiry(state: State, options: Options) -> Inquiry:
         queries=state["queries"],
         reads=state.get("reads", []),
         files=state["turn"]["collection"].get("files", []),
+        room=room,
     )
 
 

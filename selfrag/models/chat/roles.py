@@ -17,11 +17,18 @@ from selfrag.waiting import blocking, off_the_loop
 
 # It fills `{read}`, and only if the retriever can read.
 _READ = 'For a summary, or all of a table or list: {"kind": "read", "source": "a.pdf", "section": ""} reads it whole.'
+_INSTRUCTION_TOKENS = 700
+_CHARACTERS_A_TOKEN = 2  # low, since each passage has a tag, and figures take a token a digit
 
 
 class ChatRoles:
     def __init__(self, client: ChatClient) -> None:
         self._client = client
+
+    @property
+    def room(self) -> int:
+        """The characters of passages that a prompt can hold, beside its instructions and the reply."""
+        return max(self._client.window * 4 // 5 - _INSTRUCTION_TOKENS, 0) * _CHARACTERS_A_TOKEN
 
     async def aroute(self, inquiry: Inquiry) -> Route:
         messages = await off_the_loop(self._with_history, inquiry)
