@@ -1,21 +1,27 @@
 """Which hosts see documents."""
 
 import logging
-from collections.abc import Mapping
 from urllib.parse import urlsplit
 
 log = logging.getLogger("selfrag.outbound")
 
-_URL_FIELDS = ("openai_api_base", "azure_endpoint", "base_url", "anthropic_api_url", "endpoint", "endpoint_url")
-# For packages that keep no URL on the model: the variable that overrides their host, and that host.
-_USUAL_HOSTS = {
-    "openai": ("OPENAI_BASE_URL", "api.openai.com"),
-    "ollama": ("OLLAMA_HOST", "127.0.0.1:11434"),
-    "google_genai": ("GOOGLE_GEMINI_BASE_URL", "generativelanguage.googleapis.com"),
-    "mistralai": ("MISTRAL_BASE_URL", "api.mistral.ai"),
-    "openrouter": ("OPENROUTER_API_BASE", "openrouter.ai"),
-    "bedrock_converse": ("AWS_ENDPOINT_URL", "Amazon Bedrock (amazonaws.com)"),
+# Where a provider's package connects when it is given no URL. Azure has no such host, and Ollama's is the user's own.
+PROVIDER_HOSTS = {
+    "anthropic": "api.anthropic.com",
+    "google_genai": "generativelanguage.googleapis.com",
+    "mistralai": "api.mistral.ai",
+    "openai": "api.openai.com",
+    "openrouter": "openrouter.ai",
 }
+_URL_FIELDS = (
+    "azure_endpoint",
+    "openai_api_base",
+    "anthropic_api_url",
+    "openrouter_api_base",
+    "base_url",
+    "endpoint",
+    "endpoint_url",
+)
 
 
 def announce(host: str) -> None:
@@ -26,8 +32,9 @@ def announce(host: str) -> None:
 def url_of(model: object) -> str | None:
     """Where a LangChain model or embedder was told to connect."""
     for field in _URL_FIELDS:
-        if (url := getattr(model, field, None)) and isinstance(url, str):
-            return str(url)
+        url = getattr(model, field, None)
+        if url and isinstance(url, str):
+            return url
     return None
 
 
@@ -36,13 +43,15 @@ def host_of(url: str) -> str:
     return urlsplit(url if "//" in url else f"//{url}").netloc.rpartition("@")[2]
 
 
+def is_hosted(url: str) -> bool:
+    """Whether it is a provider's public address, such as https://api.mistral.ai/v1."""
+    return host_of(url) in PROVIDER_HOSTS.values()
+
+
 def own_server(model: object) -> str:
-    """The model's base URL without its secrets, fit to be stored; empty if it has none."""
+    """The URL of the user's own server that the model is on, without its secrets; empty if it is on none."""
     url = url_of(model)
-    return f"{urlsplit(url).scheme}://{host_of(url)}{urlsplit(url).path}" if url else ""
-
-
-def destination(model: object, provider: str, variables: Mapping[str, str]) -> str:
-    variable, usual = _USUAL_HOSTS.get(provider, ("", f"the provider {provider}"))
-    url = url_of(model) or variables.get(variable)
-    return host_of(url) if url else usual
+    if not url or is_hosted(url):
+        return ""
+    parts = urlsplit(url if "//" in url else f"http://{url}")
+    return f"{parts.scheme}://{host_of(url)}{parts.path}"

@@ -1,12 +1,8 @@
 """Where a setting comes from: the argument, then the SELFRAG_* variable, then .env, then the default."""
 
 import os
-import re
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from dotenv import dotenv_values
 from pydantic import Field, PositiveInt, ValidationError
@@ -20,10 +16,9 @@ DEFAULT_INDEX = ".selfrag"
 DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 SOURCES = SettingsConfigDict(env_prefix="SELFRAG_", env_ignore_empty=True, extra="ignore", enable_decoding=False)
-_KEY = re.compile(r"(?!SELFRAG|LANG)\w+_(?:API_KEY|AUTH_TOKEN|BEARER_TOKEN_BEDROCK)")
-_ENVIRONMENT = threading.RLock()
 
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 Loaded = TypeVar("Loaded", bound=BaseSettings)
 
 
@@ -41,6 +36,7 @@ class Settings(BaseSettings):
     api_key: str | None = Field(default=None, repr=False)
     context_window: PositiveInt | None = None
     timeout: Seconds = 120
+    reasoning_effort: Effort | Literal["default"] | None = None  # unset: low, for a model that is known to take it
     subject: str | None = None
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     reader: str = "deepset/tinyroberta-squad2"
@@ -74,21 +70,15 @@ def load(shape: type[Loaded], given: dict[str, Any]) -> Loaded:
         raise InputError(f"Option {name} (SELFRAG_{name.upper()}): {problem}") from None
 
 
-@contextmanager
-def provider_variables(*, with_keys: bool) -> Iterator[dict[str, str]]:
-    """While a provider's package sets itself up, ./.env counts as the environment does. It is not left there."""
+def provider_variables() -> dict[str, str]:
+    """The environment, with ./.env filling in what it lacks or leaves empty."""
     file, encoding = _dotenv()
-    with _ENVIRONMENT:
-        stated = dotenv_values(file, encoding=encoding) if file else {}
-        added = {name: value for name, value in stated.items() if value and not os.environ.get(name)}
-        os.environ.update(added)
-        hidden = {name: os.environ.pop(name) for name in list(os.environ) if not with_keys and _KEY.fullmatch(name)}
-        try:
-            yield dict(os.environ)
-        finally:
-            os.environ.update(hidden)
-            for name in added:
-                del os.environ[name]
+    stated = dotenv_values(file, encoding=encoding) if file else {}
+    variables = dict(os.environ)
+    for name, value in stated.items():
+        if value and not variables.get(name):
+            variables[name] = value
+    return variables
 
 
 def _dotenv() -> tuple[str | None, str | None]:

@@ -116,7 +116,7 @@ def embeddings(body):
 
 
 @contextmanager
-def openai_server(respond=completion, keeps_alive=False):
+def openai_server(respond=completion, keeps_alive=False, tls=None):
     """A loopback server. `respond(body)` gives (status, JSON) and maybe headers. Yields its URL and the requests."""
     requests = []
 
@@ -127,10 +127,8 @@ def openai_server(respond=completion, keeps_alive=False):
         def do_POST(self):
             sent = self.rfile.read(int(self.headers["Content-Length"]))
             body = {"parts": sent} if "multipart" in self.headers.get("Content-Type", "") else json.loads(sent)
-            requests.append(
-                body
-                | {"authorization": self.headers["Authorization"], "at": time.monotonic(), "headers": str(self.headers)}
-            )
+            body |= {"authorization": self.headers["Authorization"], "headers": str(self.headers), "path": self.path}
+            requests.append(body | {"at": time.monotonic()})
             status, reply, *headers = respond(body)
             self.send_response(status)
             for name, value in {"Content-Type": "application/json", **dict(*headers)}.items():
@@ -147,9 +145,11 @@ def openai_server(respond=completion, keeps_alive=False):
 
     with Server(("127.0.0.1", 0), Handler) as server:
         server.handle_error = lambda *_: None  # a client that timed out has gone
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         try:
-            yield f"http://127.0.0.1:{server.server_port}/v1", requests
+            yield f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}/v1", requests
         finally:
             server.shutdown()
 

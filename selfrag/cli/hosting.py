@@ -41,8 +41,7 @@ def studio(
         given.setdefault("embeddings", LOCAL)
     is_here = index or docs or not settings().chroma_url
     setup = {"index": str(source.path) if is_here else None, "limits": flags.limits(context.params)}
-    with provider_variables(with_keys=True) as variables:
-        variables |= {f"SELFRAG_{name.upper()}": str(value) for name, value in given.items()}
+    variables = provider_variables() | {f"SELFRAG_{name.upper()}": str(value) for name, value in given.items()}
     variables |= tracing_variables() | {"SELFRAG_STUDIO": json.dumps(setup), "LANGGRAPH_CLI_NO_ANALYTICS": "1"}
     for name in ("PROMPTS", "CACHE", "EMBEDDINGS", "RERANKER", "READER", "NLI"):  # the server starts elsewhere
         if (path := variables.get(f"SELFRAG_{name}")) and Path(path).exists():

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from selfrag.errors import StorageError
 from selfrag.models.embedders import AS_STATED, Embedder, is_local, make_embedder
 from selfrag.models.onnx.network import Floats
+from selfrag.outbound import is_hosted
 from selfrag.settings import DEFAULT_EMBEDDER, LOCAL
 
 if TYPE_CHECKING:
@@ -21,7 +22,10 @@ class Recorded(NamedTuple):
 
     @classmethod
     def read(cls, meta: Callable[[str], Any]) -> "Recorded":
-        return cls(meta("embedder"), meta("dimensions"), meta("embedder_url"))
+        url = meta("embedder_url")
+        if url and is_hosted(url):  # an earlier release recorded Mistral's own address
+            url = ""
+        return cls(meta("embedder"), meta("dimensions"), url)
 
     @property
     def advice(self) -> str:

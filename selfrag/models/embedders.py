@@ -1,18 +1,18 @@
 """Text to unit vectors, by a local model or any LangChain embeddings."""
 
 import re
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
-from selfrag.errors import InputError
 from selfrag.models.onnx.network import Floats, load
 from selfrag.models.onnx.recipe import Recipe, stated_recipe
-from selfrag.outbound import announce, destination, own_server
-from selfrag.settings import DEFAULT_EMBEDDER, provider_variables, settings
+from selfrag.models.providers.deadline import within
+from selfrag.outbound import own_server
+from selfrag.settings import DEFAULT_EMBEDDER, settings
 
 if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
@@ -41,7 +41,9 @@ def make_embedder(spec: "str | Embeddings", base_url: str | None = None, recorde
         model = getattr(spec, "model", None) or getattr(spec, "model_name", None)
         return LangChainEmbedder(f"{type(spec).__name__}:{model if isinstance(model, str) else ''}", spec)
     if not is_local(spec):
-        return LangChainEmbedder(spec, _connect(spec, base_url))
+        from selfrag.models.providers.embeddings import connect
+
+        return LangChainEmbedder(spec, connect(spec, base_url), settings().timeout)
     return LocalEmbedder(spec.removesuffix(AS_STATED), is_plain=bool(recorded and not recorded.endswith(AS_STATED)))
 
 
@@ -73,15 +75,12 @@ class LocalEmbedder:
 
     @cached_property
     def _plain_recipe(self) -> Recipe:
-        is_e5 = re.search(
-            r"\be5\b", Path(self.model).name
-        )  # trained with these prompts, though its files do not say so
-        recipe = Recipe("query: ", "passage: ") if is_e5 else Recipe()
-        return (
-            recipe._replace(pooling=("cls_token",))
-            if load(self.model, "states").config["first_token_pooling"]
-            else recipe
-        )
+        recipe = Recipe()
+        if re.search(r"\be5\b", Path(self.model).name):  # "e5-small-v2" needs prompts that its files do not state
+            recipe = Recipe(query_prompt="query: ", passage_prompt="passage: ")
+        if load(self.model, "states").config["first_token_pooling"]:
+            recipe = recipe._replace(pooling=("cls_token",))
+        return recipe
 
     @cached_property
     def _recipe(self) -> Recipe:
@@ -90,59 +89,36 @@ class LocalEmbedder:
     def _embed(self, prompt: str, text: str) -> Floats:
         network = load(self.model, "states")
         states = network.run(network.encode(prompt + text))
-        return self._recipe.pooled(
-            states[1 + self.count_tokens(prompt) :] if prompt and not self._recipe.pools_prompt else states
-        )
+        if prompt and not self._recipe.pools_prompt:
+            states = states[1 + self.count_tokens(prompt) :]  # without the start token and the prompt
+        return self._recipe.pooled(states)
 
 
 class LangChainEmbedder:
     window = 256  # the smallest in common use; LangChain does not say
 
-    def __init__(self, name: str, embeddings: "Embeddings") -> None:
-        self.name, self._embeddings = name, embeddings
+    def __init__(self, name: str, embeddings: "Embeddings", timeout: float | None = None) -> None:
+        """An object that the user made has no `timeout` from us: it keeps its own settings."""
+        self.name, self._embeddings, self._timeout = name, embeddings, timeout
         self.url = own_server(embeddings)
 
     def count_tokens(self, text: str) -> int:
+        """An estimate: one token for up to six letters, and one for any other character."""
         return len(re.findall(r"[A-Za-z]{1,6}|\S", text))
 
     def embed_passages(self, texts: Sequence[str]) -> Floats:
-        return self._call("embed_documents", list(texts))
+        return self._call(partial(self._embeddings.embed_documents, list(texts)))
 
     def embed_query(self, text: str) -> Floats:
-        return self._call("embed_query", text)
+        return self._call(partial(self._embeddings.embed_query, text))
 
-    def _call(self, method: str, argument: object) -> Floats:
-        from selfrag.models.chat.failures import outage
+    def _call(self, embed: Callable[[], Any]) -> Floats:
+        from selfrag.models.providers.failures import outage
 
         try:
-            return _unit(getattr(self._embeddings, method)(argument))
+            return _unit(within(self._timeout, embed) if self._timeout else embed())
         except Exception as error:
             raise outage(error, self.name, self._embeddings) from None
-
-
-def _connect(spec: str, base_url: str | None) -> "Embeddings":
-    from langchain.embeddings import init_embeddings
-
-    from selfrag.models.chat import failures, provider
-
-    vendor = spec.partition(":")[0]
-    configured = settings(base_url=base_url)
-    url = configured.embeddings_base_url or configured.base_url
-    with provider_variables(with_keys=not url or vendor == "azure_openai") as variables:
-        arguments = provider.credentials(vendor, url, variables)
-        if "openai" in vendor:
-            # Otherwise it downloads a tokenizer with no timeout, and sends token ids that other servers reject.
-            arguments |= {
-                "check_embedding_ctx_length": False,
-                "timeout": configured.timeout,
-                "max_retries": provider.RETRIES,
-            }
-        try:
-            embeddings = init_embeddings(spec, **arguments)
-        except Exception as error:
-            raise InputError(f"Cannot set up the embedder {spec}: {failures.redact(error)}") from None
-        announce(destination(embeddings, vendor, variables))
-    return embeddings
 
 
 def _unit(vectors: Any) -> Floats:

@@ -1,5 +1,6 @@
 """The chat path over HTTP, through the real OpenAI client, against servers that misbehave."""
 
+import asyncio
 import json
 import socket
 import threading
@@ -8,11 +9,13 @@ import traceback
 import pytest
 import tiktoken
 from langchain_core.messages import AIMessage
+from langchain_openai import ChatOpenAI
 
 from selfrag import InputError, OutageError, build_graph
 from selfrag.errors import UnreadableReply
 from selfrag.models.chat import tokens
 from selfrag.models.chat.replies import RouteReply, SupportReply, UsefulnessReply, parse
+from selfrag.models.providers import access
 from tests.fakes import FACT, GOOD, Scripted, completion, endless_retriever, openai_server, retriever_of
 
 
@@ -43,6 +46,51 @@ def test_a_field_that_the_server_rejects_is_dropped_once_and_for_all(field):
         result = ask(url)
     assert (result["outcome"], result["usage"]["model_calls"]) == ("answered", 5)
     assert [field in request for request in requests] == [True] + [False] * 5
+
+
+@pytest.mark.parametrize(
+    ("fails", "schemas"),
+    [(1, [True, False, True, True, True, True]), (99, [True, False, True, False, True, False, False, False])],
+)
+def test_a_400_that_names_no_cause_turns_schemas_off_only_if_it_keeps_coming(fails, schemas, server):
+    def respond(body):
+        if "response_format" in body and len(server.requests) <= fails:
+            return failure(400, "Bad request")
+        return completion(body)
+
+    server.respond = respond
+    assert server.ask("openai:m")["outcome"] == "answered"
+    assert ["response_format" in request for request in server.requests] == schemas
+
+
+def test_a_model_object_loses_only_a_temperature_that_is_rejected(server):
+    server.respond = lambda body: failure(400, "no temperature") if "temperature" in body else completion(body)
+    model = ChatOpenAI(
+        model="gpt-5.4-mini", base_url=server.url, api_key="none", reasoning_effort="none", temperature=0
+    )
+    assert build_graph(endless_retriever(), model).invoke({"question": "Leave?"})["result"]["outcome"] == "answered"
+    assert [request["reasoning_effort"] for request in server.requests] == ["none"] * 6 and model.temperature == 0
+
+
+def test_a_model_object_outlives_its_event_loop(server):
+    server.respond = completion
+    graph = build_graph(endless_retriever(), ChatOpenAI(model="m", base_url=server.url, api_key="none", max_retries=0))
+    runs = [asyncio.run(graph.abatch([{"question": "Leave?"}] * count)) for count in (3, 1)]
+    assert runs[1][0]["result"]["outcome"] == "answered"
+
+
+@pytest.mark.parametrize(("reasoning", "outcome"), [("{}", "answered"), ("Perhaps {}, but", "refused")])
+def test_json_that_a_server_calls_reasoning_is_the_reply_but_thoughts_are_not(reasoning, outcome, server):
+    def respond(body):
+        status, reply = completion(body)
+        message = reply["choices"][0]["message"]
+        message |= {"content": "", "reasoning_content": reasoning.format(message["content"])}
+        return status, reply
+
+    server.respond = respond
+    graph = server.graph("openai:m")
+    outputs = graph.invoke({"question": "Leave?"}), asyncio.run(graph.ainvoke({"question": "Leave?"}))
+    assert [each["result"]["outcome"] for each in outputs] == [outcome] * 2
 
 
 @pytest.mark.parametrize("schemas", [True, False])
@@ -101,13 +149,14 @@ def test_retry_after_is_honoured():
 
 
 def test_a_dead_or_silent_server_is_an_outage(monkeypatch):
-    monkeypatch.setenv("SELFRAG_TIMEOUT", "0.1")
+    monkeypatch.setattr(access, "RETRIES", 0)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{silent.getsockname()[1]}/v1"
         with pytest.raises(OutageError, match=r"cannot reach the server at 127\.0\.0\.1"):
             ask(url)
         silent.listen()
+        monkeypatch.setenv("SELFRAG_TIMEOUT", "0.1")
         with pytest.raises(OutageError, match="SELFRAG_TIMEOUT"):
             ask(url)
 
@@ -137,6 +186,17 @@ def test_a_server_that_cuts_the_prompt_is_caught():
         pytest.raises(OutageError, match="cut the prompt to 512"),
     ):
         ask(url, retriever_of(*(f"Passage {n}. " + "So it is. " * 60 for n in range(8))))
+
+
+def test_a_cut_prompt_of_few_words_is_caught_and_one_that_just_fills_a_usual_window_is_not(server):
+    figures = retriever_of(*(f"Row {n}: " + ",".join(["12.5"] * 170) for n in range(8)), FACT)
+    server.respond = lambda body: completion(body, prompt_tokens=min(len(json.dumps(body["messages"])), 4096))
+    with pytest.raises(OutageError, match="cut the prompt to 4096"):
+        ask(server.url, figures, context_window=16_000)
+    counts = iter([4096, 4136])
+    server.respond = lambda body: completion(body, prompt_tokens=next(counts, 10))
+    result = ask(server.url)
+    assert (result["outcome"], result["usage"]["model_calls"]) == ("answered", 6)
 
 
 def test_tiktoken_counts_when_it_can_and_a_hung_download_is_left_behind(monkeypatch):

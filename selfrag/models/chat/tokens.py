@@ -7,12 +7,14 @@ from collections.abc import Callable
 from contextlib import suppress
 
 DOWNLOAD_PATIENCE_SECONDS = 2.0
+# "Holidays: 25" is "Holid", "ays", ":", "2" and "5"
 _PIECE = re.compile(r"[A-Z]?[a-z]{1,4}|[!-~\n\t]| {2,4}")
 
 
 def estimate(text: str) -> int:
     """One token for four letters, and one for each digit or sign; other scripts by their bytes."""
-    return len(_PIECE.findall(text)) + len(text.encode(errors="replace")) - len(text)
+    bytes_beyond_ascii = len(text.encode(errors="replace")) - len(text)  # 1 for "é", 2 for "中"
+    return len(_PIECE.findall(text)) + bytes_beyond_ascii
 
 
 class TokenCounter:

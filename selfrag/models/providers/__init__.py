@@ -1,0 +1,1 @@
+"""Reach a provider's models through its LangChain package: keys, hosts, deadlines and failures."""

@@ -1,0 +1,1 @@
+from tests.models.protocols import server, shared_server  # noqa: F401
