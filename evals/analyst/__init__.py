@@ -1,0 +1,1 @@
+"""An analyst's collection, all of it invented, and 30 model-labelled questions: `python -m evals.analyst FOLDER`."""
