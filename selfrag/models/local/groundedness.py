@@ -179,8 +179,8 @@ def _source_at(seen: View, number: int) -> _Source:
     start, reading, premise = unit.start, plain(unit), seen.alone(unit)
     if number > 0 and _POINTS_BACK.match(unit.reading):
         premise = f"{seen.alone(seen.units[number - 1])} {reading}"
-    lead = next((each for each in reversed(seen.units[:number]) if not each.is_item), None)
-    if unit.is_item and lead and lead.reading.endswith(":") and denies(lead.reading):
+    lead = unit.lead[0] if unit.is_item and unit.lead else None
+    if lead and lead.reading.endswith(":") and denies(lead.reading):
         # "These are not refunded:" turns each of its items round.
         start, reading = lead.start, f"{plain(lead)} {reading}"
         premise = f"{seen.heading}: {reading}".lstrip(": ")
