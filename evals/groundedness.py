@@ -3,7 +3,9 @@
 import random
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from unittest.mock import patch
 
@@ -15,14 +17,18 @@ from selfrag.models.local.specialists import Specialists
 from selfrag.options import Options
 from selfrag.verify.answer import check_answer
 
-SHARES = (0.3, 0.4, 0.5, 0.6, 0.7)
+SHARES = (0.3, 0.4, 0.5, 0.6, 0.7)  # the values tried for MOSTLY_NEW
 FOLDS = 5
+RESAMPLES = 1000
 
 
-def f1(judged: Sequence[Row], share: float | None = None) -> float:
-    """With no `share`, each row is judged at the one chosen without its fold."""
-    flags = [(row["kind"] == "hallucinated", row["flagged"][share or row["chosen"]]) for row in judged]
-    return 2 * sum(true and hit for true, hit in flags) / sum(true + hit for true, hit in flags)
+@dataclass
+class Response:
+    """One of RAGTruth's, with the check's verdict at each share."""
+
+    is_hallucinated: bool
+    is_flagged_at: dict[float, bool]
+    share: float = 0.0  # the best one on the folds that it is not in
 
 
 def report(data: Path) -> None:
@@ -30,32 +36,49 @@ def report(data: Path) -> None:
     specialists.infer = cache(specialists.infer)
     grader = groundedness.LocalGroundedness(specialists)
 
-    def is_flagged(row: Row, share: float = groundedness.MOSTLY_NEW) -> bool:
-        with patch.object(groundedness, "MOSTLY_NEW", share):
-            return not check_answer(grader, Options(), row["answer"], row["passages"], row.get("question"))["grounded"]
-
-    by_source = defaultdict(list)
+    by_source: dict[str, list[Response]] = defaultdict(list)
+    flagged: dict[str, list[bool]] = defaultdict(list)  # by kind of answer, at the share in use
     for row in ragtruth(data):
-        by_source[row["group"]].append(row | {"flagged": {share: is_flagged(row, share) for share in SHARES}})
-    sources = list(by_source.values())
-    folds = [[row for source in sources[start::FOLDS] for row in source] for start in range(FOLDS)]
-    for fold in folds:
-        others = [row for other in folds if other is not fold for row in other]
-        chosen = max(SHARES, key=lambda share: f1(others, share))
-        for row in fold:
-            row["chosen"] = chosen
-    chance, everything = random.Random(0), [row for fold in folds for row in fold]
-    drawn = sorted(f1([row for each in chance.choices(sources, k=len(sources)) for row in each]) for _ in range(1000))
-    print(f"\n## groundedness: {len(everything)} RAGTruth QA responses to {len(sources)} sources")
-    print(f"F1 {f1(everything):.2f} ({drawn[25]:.2f}–{drawn[974]:.2f}); folds", [f"{f1(fold):.2f}" for fold in folds])
-    print("at each share", {share: f"{f1(everything, share):.2f}" for share in SHARES})
+        verdicts = {share: is_flagged(grader, row, share) for share in SHARES}
+        by_source[row["group"]].append(Response(row["kind"] == "hallucinated", verdicts))
+        flagged[row["kind"]].append(verdicts[groundedness.MOSTLY_NEW])
+    report_f1(list(by_source.values()))
 
-    flagged = defaultdict(list)
-    for row in everything:
-        flagged[row["kind"]].append(row["flagged"][groundedness.MOSTLY_NEW])
     for row in minimal_edits(data):
-        flagged[row["kind"]].append(is_flagged(row))
+        flagged[row["kind"]].append(is_flagged(grader, row))
     for row in rows(Path(__file__).with_name("claims.jsonl")):
         kind = "true claims" if row["grounded"] else "false claims"
-        flagged[kind].append(is_flagged(row | {"passages": [row["passage"]]}))
+        flagged[kind].append(is_flagged(grader, row | {"passages": [row["passage"]]}))
     print("flagged", {f"{kind} ({len(hits)})": spell(rate(hits)) for kind, hits in flagged.items()}, flush=True)
+
+
+def is_flagged(grader: groundedness.LocalGroundedness, row: Row, share: float = groundedness.MOSTLY_NEW) -> bool:
+    with patch.object(groundedness, "MOSTLY_NEW", share):
+        return not check_answer(grader, Options(), row["answer"], row["passages"], row.get("question"))["grounded"]
+
+
+def report_f1(sources: Sequence[list[Response]]) -> None:
+    """The responses to one source passage stay together, in a fold and in a resample."""
+    folds = [list(chain(*sources[start::FOLDS])) for start in range(FOLDS)]
+    for fold in folds:
+        others = list(chain(*(other for other in folds if other is not fold)))
+        scores = {share: f1(others, share) for share in SHARES}
+        for response in fold:
+            response.share = max(scores, key=scores.__getitem__)
+
+    chance = random.Random(0)
+    resampled = sorted(f1(list(chain(*chance.choices(sources, k=len(sources))))) for _ in range(RESAMPLES))
+    tail = RESAMPLES // 40  # 2.5% at each end
+    low, high = resampled[tail], resampled[-tail - 1]
+    everything = list(chain(*folds))
+    print(f"\n## groundedness: {len(everything)} RAGTruth QA responses to {len(sources)} sources")
+    print(f"F1 {f1(everything):.2f} ({low:.2f}–{high:.2f}); folds", [f"{f1(fold):.2f}" for fold in folds])
+    print("at each share", {share: f"{f1(everything, share):.2f}" for share in SHARES})
+
+
+def f1(responses: Sequence[Response], share: float | None = None) -> float:
+    """With no `share`, each response is judged at the one that was chosen without its fold."""
+    hallucinated = [each for each in responses if each.is_hallucinated]
+    flagged = [each for each in responses if each.is_flagged_at[share or each.share]]
+    caught = [each for each in flagged if each.is_hallucinated]
+    return 2 * len(caught) / (len(hallucinated) + len(flagged))
