@@ -21,8 +21,6 @@ _TIMES = [
     rf"(?:(?<=\bà )|(?<=\bàs )|(?<=\blas )){_HOUR} ?(?P<full_day>h|heures|horas)\b",
     # 17:30
     rf"{_HOUR}:{_MINUTE}\b",
-    # 5 o'clock
-    rf"{_HOUR}{SOFT}? o['’]clock",
 ]
 _NAMED_HOURS = {"noon": 12, "midday": 12, "midnight": 0}
 _NAMED_HOUR = re.compile(rf"(?i)\b(?:12 )?({'|'.join(_NAMED_HOURS)})\b")

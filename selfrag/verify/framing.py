@@ -19,8 +19,6 @@ _TELLS = "discuss|highlight|describe|state|say|mention|suggest|explain|note|indi
 _ADVERB = r"(?:\w+ly )?"
 
 _ATTRIBUTION = _any(
-    # (as mentioned in passage 2)
-    r"\((?:(?:see|from|as|in|per|mentioned|stated|according|to|refer|source:) )*passages? \d(?:[\d ,&]|and|passage)*\)",
     # According to the document,
     rf"\b(?:based on|according to|as \w+ in) {_SOURCES},?",
     # Passage 1 also states that
@@ -39,8 +37,8 @@ _CONNECTIVE = _any(
     r"in (?:summary|conclusion|addition),",
     # Without further information,
     r"without (?:\w+ ){1,2}(?:information|context),",
-    # It is worth noting that
-    r"(?:it(?:'s| is| appears| seems)(?: also)?(?: important to note| worth noting)?|(?:please )?note) that",
+    # Please note that
+    r"(?:please )?note that",
     # Here are the steps
     r"here(?:'s| is| are)(?: (?:the|an?|some|brief|steps)\b)*",
 )
@@ -53,8 +51,6 @@ SILENCE = _any(
     # The passages do not mention
     rf"^{_SOURCES} do(?:es)?(?: not|n't) {_ADVERB}"
     rf"(?:{_TELLS}|provide|give|(?:contain|include|offer)(?: \w+){{0,3}} (?:information|details?|instructions|answer))",
-    # None of the passages discuss
-    rf"^none of {_SOURCES} {_ADVERB}(?:{_TELLS}|provide)",
     # I am unable to answer
     r"^(?:(?:I|we)(?: am|'m| are)? |\W*)(?:unable|cannot|can't|could not|couldn't)(?: to)? "
     rf"{_ADVERB}(?:answer|determine|say|provide|find)",

@@ -193,8 +193,6 @@ def _measure(number: re.Match[str], per: str) -> Measure:
         if measure.dimension == "data" and per == "sec":  # 5 MB/s is 5 MBps
             return Measure("data rate", measure.size)
         return measure
-    if YEAR.fullmatch(number["digits"]):  # "the 2023 results"
-        return BARE
     if number["soft"] or _COUNTED_NOUN.match(number.string, number.end()):
         return THINGS
     return BARE

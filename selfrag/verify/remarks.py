@@ -67,7 +67,7 @@ def _states_nothing(sentence: str, known: str) -> bool:
     if has_a_stating_verb and not _is_an_open_question(rest):
         return False
     new_words = stems(rest) - stems(known) - _ABOUT_THE_TALK
-    if sentence.endswith(("!", "?")) and not has_a_stating_verb:  # "Enjoy your holiday!"
+    if sentence.endswith(("!", "?")) and not has_a_stating_verb:  # "Sick or annual leave?"
         return len(new_words) <= 2
     return len(new_words) <= 1
 

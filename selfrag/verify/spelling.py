@@ -43,8 +43,6 @@ _BEFORE_TEXT2NUM = [
     _Rule(r"(?i)\b(?<!first )(?<!second )(?<!and a )half\b", f"50{SOFT}%"),
     # once a year > 1 a year, but "once you have paid" stays
     _Rule(r"(?i)\bonce(?= (?:an?|per|every|each)\b|[.,]|$)", f"1{SOFT}"),
-    # the new one > the new
-    _Rule(r"(?i)\b(the|this|that|no|any|each|every|which|old|new|other) one\b", r"\1"),
     # one of them > a of them, which holds no number
     _Rule(r"(?i)\bone(?= (?:of|another|that|who|can|may|must|should|is|or more)\b|['’]s)", "a"),
     # one warning > 1 warning, but "twenty one" and "one hundred" stay

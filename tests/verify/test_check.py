@@ -54,6 +54,19 @@ def test_the_local_check_reads_times_versions_units_and_directions(passage, true
     assert [check(each, [passage])["grounded"] for each in (true, false)] == [True, False]
 
 
+@pytest.mark.parametrize(
+    ("passage", "true", "false"),
+    [
+        ("Badges are blue. Tomas joined in 2019. He leads Finance.", "Finance is led by Tomas.", "Tomas leads Design."),
+        ('{"plan": "Lite", "seats": 5, "backup": false}', "Lite has no backup.", "Lite has backup."),
+        ("Use items[1] for the name.", "For the name, use items[1].", "For the name, use items[2]."),
+        ("Parking is free if you book.", "Parking is free, as long as it is reserved.", "Parking is free."),
+    ],
+)
+def test_the_local_check_reads_pronouns_json_indexes_and_conditions(passage, true, false):
+    assert [check(each, [passage])["grounded"] for each in (true, false)] == [True, False]
+
+
 def test_the_last_row_of_a_long_table_keeps_its_header_and_scale():
     rows = "".join(f"| Depot {n} | {n + 1000} |\n" for n in range(300))
     table = f"Sales (in thousands)\n\n| Site | Sales ($) |\n|-|-|\n{rows}| Harbour | 77 |"

@@ -80,6 +80,18 @@ SPELLINGS = [
      ["€1.23", "€20.50"]),
     ("| | 2019 |\n|-|-|\n| Sales (in thousands): | |\n| North | 275 |\n| South | 12 |", ["275,000"], ["275 million"]),
     ("(In millions)\n\nNet sales 1,640 2,018", ["2,018 million", "2,018"], ["2,018 billion"]),
+    ("Sales were €2 billion.", ["€2bn", "€2B"], ["€2m"]),
+    ("It ends on 13.10.2022.", ["13 October 2022"], ["14.10.2022"]),
+    ("Heat it to 80° C.", ["80 °C"], ["80°F"]),
+    ("It weighs 2,5 kg.", ["2.5 kg"], ["3,5 kg"]),
+    ("It opens in May.", ["May"], ["5", "June"]),
+    ("There are 3 offices, Oslo among them.", ["Oslo is one of them", "second, Oslo"], ["one office"]),
+    ("The team scored 3.10.", ["it is 3.1"], ["3.01"]),
+    ("The lowest version is 2.1.", ["it is 2.1"], ["it is 2.10"]),
+    ("The gate shuts at 22:00.", ["it shuts at 10"], ["it shuts at 11"]),
+    ("(in millions)\n\n| Line | Sales | Per share |\n|-|-|-|\n| Plant 7 | $40 | $1.25 |\n| Shops | $9 | $0.30 |",
+     ["$40 million", "$1.25"], ["$7 million", "$1.25 million"]),
+    ("| Item | 2023 |\n|-|-|\n| Sales (£m) | 40 |\n| Staff | 75 |", ["£40 million", "75"], ["£40", "75 million"]),
     ("In Q2 of FY23 it grew.", ["the second quarter of 2023"], ["Q3", "FY22"]),
     ("Use version 15.2.1.", ["v15.2.1"], ["version 15.2.2", "version 15.2.1.4"]),
     ("It opened in 1900.[12]", ["in 1900"], ["12 years"]),
@@ -151,6 +163,8 @@ def test_a_value_passes_in_any_spelling_and_no_other_does(evidence, backed, unba
             True,
         ),
         (SPENDING, "The mean was $1,009 million.", "(2,018 + 0) / 2 = 1,009", False),
+        ("A pass is €25.", "They cost €75.", "25x3=75", True),
+        (SPENDING, "It changed by -$558 million.", "$-546 - $12 = $-558", True),
         (SPENDING, "It rose 23%.", "($2,018-$1,640)/$  1,640 = 23%", True),
         (SPENDING, "It rose 23%.", "(2,018 - 1,640) / 1,640 = 378 / 1,640 = 0.2305", True),
         (SPENDING, "It rose 23.0%.", "(2018 / 1640 - 1) x 100% ≈ 23.0%", True),
@@ -170,6 +184,9 @@ def test_a_sum_is_worked_out_from_operands_that_are_given(evidence, claim, writt
         ("Is it 60 days?", "Yes, it is 60 days.", False),
         ("Can I wait 60 days?", "You can wait 60 days, or 14 days.", False),
         ("Is it 60 days?", "It is 14 days, not 60 days.", True),
+        ("What do I get after 3 years?", "With 14 days for refunds, after 3 years nothing changes.", True),
+        ("Is it paid after 3 years?", "It is paid in 14 days after 3 years.", False),
+        ("Is it 60 days?", "It is 60 days, not 14 days.", False),
         ("I bought it 60 days ago. Can I return it?", "At 60 days you are past the 14 days allowed.", True),
     ],
 )
@@ -317,7 +334,7 @@ SALES = "Sales were 200 in 2016 and 250 in 2017."
         (SALES, "250 - 200 = 50", "Sales {} by 50.", "rose", "fell"),
         (SALES, "200 - 250 = -50", "Sales {} by 50.", "grew", "dropped"),
         (SALES, "(250 - 200) / 200 = 25%", "That is a 25% {}.", "increase", "decline"),
-        (SALES, "(250 - 200) / 200 = 50 / 200 = 25%", "Sales were {} 25%.", "up", "down"),
+        (SALES, "250 - 200 = 50; 50 / 200 = 25%", "Sales were {} 25%.", "up", "down"),
         (SALES, "", "Sales {} by 50 (250 - 200).", "climbed", "shrank"),
         (SALES, "", "Sales {} from 200 to 250.", "rose", "fell"),
         (SALES, "", "Sales {}.", "rose to 250 from 200", "fell from 250 to 200"),
@@ -328,6 +345,7 @@ SALES = "Sales were 200 in 2016 and 250 in 2017."
         ("The old fee was €80, and the new one is €60.", "80 - 60 = 20", "It was {} by €20.", "cut", "raised"),
         ("The fee is €60, changed from €80.", "80 - 60 = 20", "It {} by €20.", "fell", "rose"),
         ("The two readings are 200 and 250.", "250 / 200 - 1 = 25%", "It {} 25%.", "rose", "fell"),
+        ("The two readings are 200 and 250.", "(250 - 200) / 250 = 20%", "It {} 20%.", "fell", "rose"),
         (SPENDING, "2,018 - 1,640 = 378", "Plant spending {} by $378 million.", "increased", "decreased"),
         ("| Year | Staff |\n|-|-|\n| 2023 | 40 |\n| 2022 | 55 |", "55 - 40 = 15", "Staff {} by 15.", "fell", "rose"),
         ("| | Change |\n|-|-|\n| Sales | 9.8% |", "", "Sales {} 9.8%.", "rose", "fell"),
@@ -344,7 +362,9 @@ def test_a_word_of_direction_agrees_with_the_change(evidence, written, claim, ri
     ("evidence", "written", "claim"),
     [
         ("| | 2022 | 2023 |\n|-|-|-|\n| Costs | (50) | (80) |", "80 - 50 = 30", "Costs rose by 30."),
-        ("| | 2022 | 2023 |\n|-|-|-|\n| Costs | (50) | (80) |", "", "The result fell from a loss of 50 to 80."),
+        ("| | 2022 | 2023 |\n|-|-|-|\n| Costs | (50) | (80) |", "", "The result fell from 50 to 80 in losses."),
+        ("Growth was 5% in 2022 and 3% in 2023.", "", "Sales rose 5% in 2022 versus 3% in 2023."),
+        ("| | 2023 |\n|-|-|\n| Sales | 40 |", "", "Sales fell to 40."),
         ("The team was 5th, and is now 2nd.", "", "The team rose from 5th to 2nd."),
         ("Prices are reduced by 10% to 30%.", "", "Prices were cut from 10% to 30%."),
         ("Sales were 100 in 2023. Costs were 60 in 2023.", "(100 - 60) / 100 = 40%", "The margin rose to 40%."),
@@ -352,3 +372,32 @@ def test_a_word_of_direction_agrees_with_the_change(evidence, written, claim, ri
 )
 def test_a_direction_that_the_figures_leave_open_is_the_judges_to_decide(evidence, written, claim):
     assert passes(claim, evidence, *filter(None, [written]))
+
+
+@pytest.mark.parametrize(
+    ("claim", "released"),
+    [
+        ("As of March 2024, leave lasts 25 days.", True),
+        ("As of March 2023, leave lasts 25 days.", False),
+        ("By version 2.1, leave lasts 25 days.", True),
+        ("By version 2.2, leave lasts 25 days.", False),
+        ("Leave lasts 2024 days.", False),
+        ("Step 2: take your 25 days of leave.", True),
+    ],
+)
+def test_a_sentence_may_name_its_documents_date_or_version_and_number_itself(claim, released):
+    passage = passage_from("Leave is 25 days.") | {"date": "2024-03-12", "version": "2.1"}
+    checked = confirm({"text": claim, "cites": [1]}, {"support": "full", "quotes": ["25 days"]}, [passage], "")
+    assert (checked["support"] == "full") is released
+
+
+def test_only_a_changed_name_makes_a_copy_false():
+    evidence = "Staff in Oslo get a bus pass. Staff in Quito get a bus pass."
+    assert passes("Staff in Quito get a bus pass. ", evidence)
+    assert passes("Employees in Oslo get a bus pass.", evidence)
+    assert not passes("Staff in Lima get a bus pass.", evidence)
+
+
+def test_a_quote_may_leave_words_out():
+    passage = passage_from("Badges are blue. Staff who work nights get a taxi home.")
+    assert locate("Staff who ... a taxi", passage, "") == "Staff who work nights get a taxi home."
