@@ -1,9 +1,11 @@
 """Which way figures moved, so that "fell" cannot describe a rise."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise, product
+from functools import lru_cache
+from itertools import product
 
 from selfrag.verify.agreement import has_the_size
 from selfrag.verify.dimensions import MONTH_OF_YEAR, ORDINAL, TIME_OF_DAY
@@ -40,16 +42,19 @@ def with_changes(sentence: str) -> list[Quantity]:
 
     In "Sales rose to 177 in 2017", 177 has the direction "rise" and the period 2017.
     """
-    text, figures = respelled(sentence), quantities(sentence)
-    amounts = [each for each in figures if _is_an_amount(each)]
+    text = respelled(sentence)
     described = []
-    for figure in figures:
-        if figure in amounts:
-            alike = [each for each in amounts if each.measure.dimension == figure.measure.dimension]
+    amounts: dict[str, list[Quantity]] = defaultdict(list)  # by dimension
+    for figure in quantities(sentence):
+        if _is_an_amount(figure):
+            amounts[figure.measure.dimension].append(figure)
+        else:
+            described.append(figure)
+    for alike in amounts.values():
+        for figure, period in zip(alike, _periods_of(alike, text), strict=True):
             direction = _direction_named(_clause_at(text, figure.span[0]))
-            figure = replace(figure, direction=direction, period=_period_among(figure, alike, text))
-        described.append(figure)
-    return described
+            described.append(replace(figure, direction=direction, period=period))
+    return sorted(described, key=lambda figure: figure.span)
 
 
 def period_named(label: str) -> Period | None:
@@ -83,31 +88,51 @@ def direction_from(start: Quantity, end: Quantity) -> Direction | None:
 
 def wrong_direction(claim: str, known: Sequence[Quantity]) -> str | None:
     """Why a word of direction in the claim is wrong, if the evidence, a sum or the claim's own figures show it."""
+    text = respelled(claim)
     stated = [each for each in with_changes(claim) if each.direction and not each.is_negative]
     for figure in stated:
-        shown = {source.direction for source in _sources_of(figure, known)}
-        if shown and figure.direction not in shown and None not in shown:
+        sources = _sources_of(figure, known)
+        shown = {source.direction for source in sources}
+        if figure.direction in shown:
+            continue
+        if sources and None not in shown:  # "fell by 50", where the evidence or a sum has a rise of 50
             return f"{figure.text} comes of a {shown.pop()}, not of a {figure.direction}"
-
-    text = respelled(claim)
-    for one, other in pairwise(stated):
-        start, end = (one, other) if _follows("from", one, text) else (other, one)
-        if not (_follows("from", start, text) and _follows("to", end, text) and start.measure == end.measure):
-            continue
-        starts, ends = _sources_of(start, known), _sources_of(end, known)
-        if any(source.direction == end.direction for source in ends):  # the evidence puts it so too
-            continue
-        if any(source.is_negative for source in starts + ends):  # the claim has the sign in words: "a loss of 5"
-            continue
-        for actual in (direction_from(start, end), direction_between(starts, ends)):
-            if actual and actual != end.direction:
-                return f"between {start.text} and {end.text} there was a {actual}, not a {end.direction}"
+        if _follows("to", figure, text):
+            start = _start_of(figure, stated, text)
+            actual = _direction_to(figure, start, known)
+            if actual and actual != figure.direction:
+                return f"it was a {actual} to {figure.text}, not a {figure.direction}"
     return None
+
+
+def _start_of(end: Quantity, stated: Sequence[Quantity], text: str) -> Quantity | None:
+    """The 200 of "from 200 to 250" or of "to 250 from 200"."""
+    position = stated.index(end)
+    for neighbour in stated[max(position - 1, 0) : position + 2]:
+        if _follows("from", neighbour, text) and neighbour.measure == end.measure:
+            return neighbour
+    return None
+
+
+def _direction_to(end: Quantity, start: Quantity | None, known: Sequence[Quantity]) -> Direction | None:
+    """Which way a figure really went to reach `end`: from `start`, or else from all earlier figures of the evidence."""
+    ends = _sources_of(end, known)
+    if start:
+        starts = _sources_of(start, known)
+        if any(source.is_negative for source in starts + ends):  # the claim has the sign in words: "a loss of 5"
+            return None
+        as_stated = direction_from(start, end)
+        return direction_between(starts, ends) if as_stated == end.direction else as_stated
+    if not ends or any(each.direction == end.direction for each in known):  # "It was 250, down 5%"
+        return None
+    earlier = [each for each in known if each.measure == ends[0].measure and _is_earlier(each.period, ends[0].period)]
+    return direction_between(earlier, ends)
 
 
 def _at_full_scale(readings: Sequence[Quantity]) -> list[Quantity]:
     """A cell under "$ million" is read both as 2,018 million and as 2,018. Only the first compares with another."""
-    return [each for each in readings if each.scale == max(other.scale for other in readings)]
+    largest = max((each.scale for each in readings), default=1)
+    return [each for each in readings if each.scale == largest]
 
 
 def _sources_of(stated: Quantity, known: Sequence[Quantity]) -> list[Quantity]:
@@ -132,22 +157,21 @@ def _clause_at(text: str, position: int) -> str:
     return _CLAUSE_BREAK.split(text[:position])[-1] + _CLAUSE_BREAK.split(text[position:])[0]
 
 
+@lru_cache(maxsize=64)
 def _direction_named(clause: str) -> Direction | None:
     """None if the clause names both, as "the increase or decrease" does."""
     named = [direction for direction, words in _DIRECTION_WORDS.items() if words.search(clause)]
     return named[0] if len(named) == 1 else None
 
 
-def _period_among(figure: Quantity, alike: Sequence[Quantity], text: str) -> Period | None:
-    """Where a sentence has as many periods as like figures, they pair in order: "5 and 8 in 2022 and 2023"."""
+def _periods_of(alike: Sequence[Quantity], text: str) -> Sequence[Period | None]:
+    """One for each figure. If the text has as many periods, they pair in order: "5 and 8 in 2022 and 2023"."""
     for periods in _periods_by_kind(text):
         if len(periods) == len(alike):
-            return periods[alike.index(figure)]
-    if _follows("from", figure, text):
-        return _BEFORE
-    if any(_follows("from", each, text) for each in alike):  # "177, up from 135"
-        return _AFTER
-    return None
+            return periods
+    if any(_follows("from", figure, text) for figure in alike):  # "177, up from 135"
+        return [_BEFORE if _follows("from", figure, text) else _AFTER for figure in alike]
+    return [None] * len(alike)
 
 
 def _periods_by_kind(text: str) -> list[list[Period]]:
