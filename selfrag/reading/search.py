@@ -2,18 +2,29 @@
 
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import zip_longest
 
 from langchain_core.documents import Document
 from langgraph.errors import GraphBubbleUp
 
 from selfrag.errors import OutageError, SelfRagError, one_line
 from selfrag.reading.documents import passages_of
-from selfrag.records import Passage, is_piece, short_source
+from selfrag.records import MOST_READ, Passage, describe_place, is_piece, short_source
 from selfrag.roles import DescribedRetriever, Inquiry, RelevanceGrader, SortingGrader
 from selfrag.state.step import Search
 from selfrag.text.clean import squeeze
 from selfrag.text.words import stems
-from selfrag.waiting import off_the_loop
+from selfrag.waiting import off_the_loop, side_by_side
+
+
+async def search_for(
+    queries: list[str], inquiry: Inquiry, search: Search, grader: RelevanceGrader, seen: list[Passage]
+) -> list[Passage]:
+    """The best that these queries find between them, and that is not among the passages `seen` in this turn."""
+    rankings = await side_by_side(lambda query: find(query, inquiry, search, grader, len(seen)), queries)
+    fresh = unseen(in_turn([one_a_document(ranking) for ranking in rankings]), seen, inquiry.question)
+    best = fresh[: inquiry.options.k]
+    return best + _other_pieces(best, in_turn(rankings), inquiry.notes)
 
 
 async def find(query: str, inquiry: Inquiry, search: Search, grader: RelevanceGrader, seen: int) -> list[Passage]:
@@ -51,6 +62,34 @@ def one_a_document(found: list[Passage]) -> list[Passage]:
             documents.add(passage["part"]["whole"])
             kept.append(passage)
     return kept
+
+
+def _other_pieces(best: list[Passage], found: list[Passage], notes: list[str]) -> list[Passage]:
+    """The rest of each long document among the `best`, in the order `found`. A cut is noted for the user."""
+    firsts = {passage["part"]["whole"]: passage for passage in best if is_piece(passage)}
+    others: dict[int, dict[str, Passage]] = {document: {} for document in firsts}
+    for passage in filter(is_piece, found):
+        document = passage["part"]["whole"]
+        if document in firsts and passage["id"] != firsts[document]["id"]:
+            others[document][passage["id"]] = passage  # by id, since two queries may find one document
+    taken = in_turn([list(pieces.values()) for pieces in others.values()])[: MOST_READ - len(firsts)]
+
+    for document, first in firsts.items():
+        read = 1 + len([piece for piece in taken if piece["part"]["whole"] == document])
+        if read < first["part"]["total"]:
+            notes.append(
+                f"Only {read} of {first['part']['total']} pieces of {describe_place(first)} were read, "
+                "those with most of the question's words."
+            )
+    return taken
+
+
+def in_turn(lists: list[list[Passage]]) -> list[Passage]:
+    """The first of each list, then the second of each, so that a cut at the end falls on all alike."""
+    merged: list[Passage] = []
+    for same_rank in zip_longest(*lists):
+        merged += [passage for passage in same_rank if passage is not None]
+    return merged
 
 
 def unseen(found: list[Passage], seen: list[Passage], question: str) -> list[Passage]:
