@@ -2,11 +2,14 @@
 
 import json
 import shutil
-from pathlib import Path
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import numpy as np
+import onnx
 from numpy.typing import NDArray
+from onnx.external_data_helper import ExternalDataInfo, uses_external_data
 from safetensors import safe_open
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
@@ -29,7 +32,7 @@ def convert(name: str, head: Head, folder: Path) -> None:
     if weights:
         _build(weights, config, head, folder)
     else:
-        shutil.copyfile(_ready_graph(source, config), folder / "model.onnx")
+        _copy_ready_graph(source, config, folder)
     (folder / "config.json").write_text(json.dumps(config))
 
 
@@ -43,11 +46,33 @@ def _config(source: Source, head: Head) -> dict[str, Any]:
     return config
 
 
-def _ready_graph(source: Source, config: dict[str, Any]) -> Path:
+def _copy_ready_graph(source: Source, config: dict[str, Any], folder: Path) -> None:
+    """A graph may keep its weights in files beside it, such as onnx/model.onnx_data."""
+    file = _ready_graph(source, config)
+    shutil.copyfile(source.need(file), folder / "model.onnx")
+    graph = onnx.load(folder / "model.onnx", load_external_data=False).graph
+    locations = {ExternalDataInfo(tensor).location for tensor in _tensors(graph) if uses_external_data(tensor)}
+    for location in locations:
+        if Path(location).name != location:  # a path could lead out of the model's folder, and out of ours
+            raise InputError(f"{source.name} keeps weights in {location}; export it with them beside the graph.")
+        shutil.copyfile(source.need(PurePosixPath(file).with_name(location).as_posix()), folder / location)
+
+
+def _tensors(graph: onnx.GraphProto) -> Iterator[onnx.TensorProto]:
+    """Its weights and constants, with those of the graphs inside it, such as the branches of an If."""
+    yield from graph.initializer
+    for node in graph.node:
+        for attribute in node.attribute:
+            if attribute.HasField("t"):
+                yield attribute.t
+            if attribute.HasField("g"):
+                yield from _tensors(attribute.g)
+
+
+def _ready_graph(source: Source, config: dict[str, Any]) -> str:
     for file in _READY_GRAPHS:
-        path = source.find(file)
-        if path:
-            return path
+        if source.find(file):
+            return file
     raise InputError(
         f"Cannot run {source.name} ({config.get('model_type')}); "
         "name a BERT, RoBERTa or DeBERTa-v3 model with model.safetensors, or one with onnx/model.onnx."
