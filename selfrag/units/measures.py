@@ -31,7 +31,7 @@ _YEAR = r"(?:19|20)\d\d"
 
 _SCALE = re.compile(
     rf"""(?:(?i:\bin\ )|[(\[]\ ?|^|,\ |^{_YEAR}\ |^R\ |{_MONEY}[ '’]?)
-         (?P<word>(?i:{_WORD}))\b                                            # in thousands, (millions), $ million
+         (?P<word>(?ai:{_WORD}))\b                                            # in thousands, (millions), $ million
        | {_MONEY}[ '’]?(?P<letter>(?i:k|mm|m|b))\b                           # £m, USD k
        | \b(?P<prefix>[kKTM])(?:€|\$|£|(?:EUR|USD|GBP|CHF|SEK|NOK|DKK)\b)     # k€, TEUR, MSEK
        | (?<![\d,.'’‘])(?<!\d\ )[,'’‘]?000(?!\d|[,.]\d)                       # $'000, (000s); not 5,000
@@ -40,7 +40,7 @@ _SCALE = re.compile(
 )
 _UNIT = re.compile(
     rf"""(?:(?<![A-Za-z])[kKTM]?|(?<=_))(?P<currency>{CURRENCY})(?!\ ?(?!000)[(\d])(?![A-Z]{{2}})  # $, (EUR); not $5
-       | (?:(?i:\bin\ |\bof\ )|\()(?:U\.?S\.?\ |pounds\ )?(?P<name>(?i:{"|".join(_CURRENCY_NAMES)}))s?\b  # in euros
+       | (?:(?i:\bin\ |\bof\ )|\()(?:U\.?S\.?\ |pounds\ )?(?P<name>(?ai:{"|".join(_CURRENCY_NAMES)}))s?\b  # in euros
        | (?<!\d)(?<!\d\ )(?P<percent>%|(?i:\bper\ ?cent(?:age)?\b))                             # %; not 5%
        | (?:[(\[_]|\bin\ |,\ )(?P<physical>{_PHYSICAL})(?:[)\]]|$)                              # (kg), weight_kg""",
     re.VERBOSE,

@@ -27,7 +27,7 @@ _SIGNS = {
     ")": r"[\]}]",
 }
 _LABEL = re.compile(r"/ ?[a-z]+|\([A-Za-z ]+\)|[^\W\d][\w'-]*")  # "/month", "(net sales)", "passes"
-_SUM = re.compile(r"(?:[(-] ?)*#[ )]*(?:[-+*/][ (-]*#[ )]*)+")  # "(# - #) / #"
+_SUM = re.compile(r"(?:[(-] ?){0,9}#[ )]*(?:[-+*/][ (-]{0,9}#[ )]*)+")  # "(# - #) / #"
 MAX_SUM_CHARACTERS = 400  # of a skeleton; a longer one could nest deeper than Python can follow
 
 

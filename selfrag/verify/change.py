@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from fractions import Fraction
 from functools import lru_cache
 from itertools import product
 
@@ -144,8 +145,8 @@ def _is_an_amount(figure: Quantity) -> bool:
     return not (figure.is_year or figure.is_soft or figure.measure in (MONTH_OF_YEAR, ORDINAL, TIME_OF_DAY))
 
 
-def _signed_size(figure: Quantity) -> float:
-    size = float(figure.values[0] * figure.measure.size)
+def _signed_size(figure: Quantity) -> Fraction:
+    size = figure.values[0] * figure.measure.size
     return -size if figure.is_negative else size
 
 

@@ -23,7 +23,7 @@ _TIMES = [
     rf"{_HOUR}:{_MINUTE}\b",
 ]
 _NAMED_HOURS = {"noon": 12, "midday": 12, "midnight": 0}
-_NAMED_HOUR = re.compile(rf"(?i)\b(?:12 )?({'|'.join(_NAMED_HOURS)})\b")
+_NAMED_HOUR = re.compile(rf"(?ai)\b(?:12 )?({'|'.join(_NAMED_HOURS)})\b")
 
 
 class Time(NamedTuple):

@@ -58,7 +58,7 @@ def results_of(written: Sum, known: Sequence[Quantity], asked: Sequence[Quantity
         return []
 
     result = Quantity(
-        text=str(float(value)),
+        text="",  # it is written nowhere
         span=(0, 0),
         values=(abs(value),),
         sign="(" if value < 0 else "",  # a sentence may leave it out: "the difference is 5"

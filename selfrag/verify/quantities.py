@@ -61,7 +61,7 @@ class Quantity:
 
 YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
-_SCALE = "|".join(SCALES)
+_SCALE = f"(?a:{'|'.join(SCALES)})"  # ASCII only: ignoring case would else take the Turkish "İ" for "i"
 _ANY_STOPWORD = "|".join(sorted(STOPWORDS))
 
 # The parts of a number, in their order: "about -$(4.1) million", "20 working days".

@@ -405,3 +405,16 @@ def test_only_a_changed_name_makes_a_copy_false():
 def test_a_quote_may_leave_words_out():
     passage = passage_from("Badges are blue. Staff who work nights get a taxi home.")
     assert locate("Staff who ... a taxi", passage, "") == "Staff who work nights get a taxi home."
+
+
+@pytest.mark.parametrize(
+    "written",
+    [" * ".join(["999999999"] * 60), "-" * 380 + "999999999 * 999999999", "999999999 + " * 2000 + "1"],
+    ids=["huge", "deep", "long"],
+)
+def test_a_runaway_sum_only_fails_its_sentence(written):
+    assert not passes("It rose by 7.", "It is 999999999.", f"{written} = 7")
+
+
+def test_a_turkish_capital_breaks_no_word_of_scale_or_time():
+    assert passes("It is 5 at MİDDAY.", "(İN MİLLİONS)\n\nIt is 5 MİLLİON, in STERLİNG, at MİDDAY.")
