@@ -10,9 +10,9 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from selfrag.errors import SelfRagError
-from selfrag.index.catalogue import spread
 from selfrag.options import Options
 from selfrag.service import Answerer
+from selfrag.text.clean import spread
 from selfrag.verify.answer import check_answer
 
 MOST_LISTED = 500

@@ -196,6 +196,8 @@ class Collection(TypedDict):
     version: str  # changes whenever a passage does
     unread_files: int
     files: NotRequired[list[str]]  # a sample of their names, by which a router can ask to read one
+    languages: NotRequired[list[str]]  # ISO codes, commonest first
+    folders: NotRequired[list[str]]  # a sample, from the ingested folder down
 
 
 class Excerpt(NamedTuple):

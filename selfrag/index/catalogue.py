@@ -1,10 +1,11 @@
 """What an index holds, for a person or a router."""
 
 import json
-import math
 import os
+import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Any, BinaryIO
 
 from typing_extensions import TypedDict
@@ -14,10 +15,11 @@ from selfrag.index.selection import Selection
 from selfrag.index.store import Store, stamp_of
 from selfrag.index.stored_passages import text_digest
 from selfrag.records import Collection, own_keys, short_source
-from selfrag.text.clean import count, shorten
+from selfrag.text.clean import count, encodable, shorten, spread
 
 TITLES_IN_A_SUBJECT = 20
 _STARTERS = 4
+_FOLDERS = 20
 
 
 class Listed(TypedDict):
@@ -79,6 +81,11 @@ def _starters(store: Store, files: Iterable[int], selection: Selection | None) -
     return spread(list(dict.fromkeys(starters)), _STARTERS)
 
 
+def collection(store: Store, selection: Selection | None) -> Collection:
+    found = described(listing(store, selection), store.version())
+    return found | {"languages": languages(store, selection), "folders": folders(store, selection)}
+
+
 def described(found: Listing, version: str) -> Collection:
     uses = Counter(each["title"] for each in found["documents"])
     titles = list(dict.fromkeys(_named(each, uses[each["title"]] > 1) for each in found["documents"] if each["title"]))
@@ -99,8 +106,34 @@ def _named(document: Listed, has_a_namesake: bool) -> str:
     return f"{document['title']} ({place})" if has_a_namesake and place else document["title"]
 
 
-def spread(items: Sequence[Any], most: int) -> list[Any]:
-    return list(items[:: math.ceil(len(items) / most) or 1])
+def languages(store: Store, selection: Selection | None) -> list[str]:
+    """Those of the allowed documents, commonest first."""
+    uses = Counter(language for (language,) in _of_documents(store, selection, "language") if language)
+    return [language for language, _ in uses.most_common()]
+
+
+def folders(store: Store, selection: Selection | None) -> list[str]:
+    """A few that hold allowed documents, as `in` takes them: `hr`, or `acme/hr` if acme is one of several roots."""
+    below_roots = set()
+    for root, path in _of_documents(store, selection, "root, path"):
+        folder = os.path.dirname(path)  # noqa: PTH120 - a Path for each of many files is slow
+        if root and folder.startswith(root) and os.path.isabs(root):  # noqa: PTH117 - not a lone file, nor a URL
+            below_roots.add((root, folder))
+    has_several_roots = len({root for root, _ in below_roots}) > 1
+    names = set()
+    for root, folder in below_roots:
+        start = Path(os.fsdecode(root)).parent if has_several_roots else os.fsdecode(root)
+        names.add(encodable(Path(os.fsdecode(folder)).relative_to(start).as_posix()))
+    highest_first = sorted(names - {"."}, key=lambda name: (name.count("/"), name))
+    return highest_first[:_FOLDERS]
+
+
+def _of_documents(store: Store, selection: Selection | None, columns: str) -> sqlite3.Cursor:
+    """These columns of each allowed file that has text."""
+    query = f"SELECT {columns} FROM files WHERE EXISTS (SELECT 1 FROM passages WHERE file_id = files.id)"
+    if selection is None:
+        return store.db.execute(query)
+    return store.db.execute(f"{query} AND id IN (SELECT value FROM json_each(?))", [json.dumps(selection.files)])
 
 
 def document_id(path: bytes) -> str:

@@ -67,9 +67,10 @@ CREATE TABLE files_by_tenant (
     read_at TEXT,
     tenant TEXT NOT NULL,  -- its value of the index's tenant key; empty if there is no such key
     set_aside TEXT,        -- the folder that looks unmounted, while the file is kept but not searched
+    language TEXT,         -- an ISO code; NULL if an earlier format read it
     UNIQUE (tenant, path)
 );
-INSERT INTO files_by_tenant SELECT *, '', NULL FROM files;
+INSERT INTO files_by_tenant SELECT *, '', NULL, NULL FROM files;
 DROP TABLE files;
 ALTER TABLE files_by_tenant RENAME TO files;
 CREATE INDEX files_set_aside ON files (set_aside) WHERE set_aside IS NOT NULL;
@@ -104,7 +105,7 @@ _NEW_COLUMNS = {
         "files": "NULL AS date, NULL AS version, NULL AS metadata, NULL AS read_at",
         "passages": "NULL AS part, NULL AS metadata",
     },
-    3: {"files": "'' AS tenant, NULL AS set_aside", "passages": "NULL AS units"},
+    3: {"files": "'' AS tenant, NULL AS set_aside, NULL AS language", "passages": "NULL AS units"},
 }
 
 

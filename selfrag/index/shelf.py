@@ -73,8 +73,7 @@ class Shelf:
                 wanted = self._in_full(wanted, store.meta("tenant_key"))
                 key = store.version(), wanted
                 if key not in self._descriptions:
-                    found = catalogue.listing(store, self._select(store, wanted))
-                    self._descriptions[key] = catalogue.described(found, store.version())
+                    self._descriptions[key] = catalogue.collection(store, self._select(store, wanted))
                 described = self._descriptions[key]
         mark = f":{text_digest(json.dumps(wanted)).hex()}" if wanted else ""
         return described | {"version": described["version"] + mark}

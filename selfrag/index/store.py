@@ -13,10 +13,12 @@ from selfrag.index import stored_passages
 from selfrag.index.stored_passages import text_digest
 from selfrag.index.stored_vectors import StoredVectors
 from selfrag.records import ID_KEY, Chunk, Identity, Passage
-from selfrag.text.clean import encodable
+from selfrag.text.clean import encodable, spread
+from selfrag.text.languages import language_of, language_of_prose
 
 NO_TENANT = ""  # every file's, in an index with no tenant key
 _IS_THE_FILE = "tenant = ? AND path = ?"
+_PASSAGES_FOR_A_LANGUAGE = 8
 _WORD_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z\d])|(?<=\d)(?=[A-Za-z])")  # within LeavePolicy, or Q3report
 
 Change = Literal["added", "updated", "unchanged"]
@@ -71,6 +73,17 @@ def _name_words(file: FileRecord) -> str:
     text = " ".join([*path.parent.parts[-max(depth, 1) :], path.stem])
     parted = _WORD_JOINT.sub(" ", text)
     return text if parted == text else f"{text} {parted}"
+
+
+def _language(chunks: Sequence[Chunk]) -> str:
+    """By the sentences of a few passages from all over the file. Cells are mostly names, so they count only alone."""
+    sample = spread(chunks, _PASSAGES_FOR_A_LANGUAGE)
+    sentences = []
+    for chunk in sample:
+        sentences += [chunk.text[unit["start"] : unit["end"]] for unit in chunk.units if unit["kind"] == "sentence"]
+    if sentences:
+        return language_of_prose(" ".join(sentences))
+    return language_of(" ".join(chunk.text for chunk in sample))
 
 
 class Store:
@@ -185,9 +198,10 @@ class Store:
             row = vars(file) | identity._asdict() | {"id": old[0] if old else None, "digest": digest}
             row |= {"path": os.fsencode(file.path), "root": os.fsencode(file.root)}
             row["title"] = identity.title if chunks else ""
+            row["language"] = _language(chunks)
             file_id = self.db.execute(
                 "REPLACE INTO files VALUES (:id, :path, :root, :source, :title, :stamp, :reader, :digest, :problem, "
-                ":date, :version, :metadata, strftime('%Y-%m-%dT%H:%M:%SZ'), :tenant, NULL)",
+                ":date, :version, :metadata, strftime('%Y-%m-%dT%H:%M:%SZ'), :tenant, NULL, :language)",
                 row,
             ).lastrowid
             if old and old[1:] == (digest, file.problem):
@@ -254,7 +268,7 @@ class Store:
         for tenant, ids in passages.items():
             copy = self.db.execute(
                 "INSERT INTO files SELECT NULL, path, root, source, title, stamp, reader, digest, problem, date, "
-                "version, metadata, read_at, ?, set_aside FROM files WHERE id = ?",
+                "version, metadata, read_at, ?, set_aside, language FROM files WHERE id = ?",
                 [tenant, file_id],
             ).lastrowid
             self.db.executemany("UPDATE passages SET file_id = ? WHERE id = ?", [[copy, each] for each in ids])

@@ -23,7 +23,8 @@ from selfrag.state.progress import (
 from selfrag.state.step import Step
 from selfrag.state.turn import nothing_found
 from selfrag.text.clean import count, shorten
-from selfrag.text.words import language_of, overlap
+from selfrag.text.languages import language_of
+from selfrag.text.words import overlap
 from selfrag.units import page_of, units_in, units_of
 from selfrag.verify.remarks import checked_missing, checked_question_back
 from selfrag.waiting import off_the_loop

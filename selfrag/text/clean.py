@@ -1,7 +1,12 @@
 """One spelling for text that looks the same, and text that is safe to print."""
 
+import math
 import re
 import unicodedata
+from collections.abc import Sequence
+from typing import TypeVar
+
+Item = TypeVar("Item")
 
 # Joiners carry meaning in some scripts and in emoji, so they go only where they split Latin words.
 _INVISIBLE = re.compile(r"[\x00\u00ad\u200b\u2060\ufeff]|(?<=[ -\u024f])[\u200c\u200d]+")
@@ -43,3 +48,8 @@ def printable(text: str) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def spread(items: Sequence[Item], most: int) -> list[Item]:
+    """An even sample, from the first on."""
+    return list(items[:: math.ceil(len(items) / most) or 1])

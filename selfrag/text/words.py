@@ -62,10 +62,3 @@ def is_english(text: str) -> bool:
     foreign = [word for word in found if word in _FOREIGN]
     english = [word for word in found if word in STOPWORDS]
     return len(foreign) < 2 or len(foreign) <= len(english)
-
-
-def language_of(text: str) -> str:
-    """An ISO code. On a few words it is only a guess."""
-    import chardet
-
-    return "en" if is_english(text) else chardet.detect(text.encode(errors="replace"))["language"] or ""
