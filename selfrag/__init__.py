@@ -7,6 +7,8 @@ from selfrag.errors import InputError, OutageError, SelfRagError, StorageError
 
 if TYPE_CHECKING:
     from selfrag.api import as_middleware, build_graph, check
+    from selfrag.grids import grid
+    from selfrag.grids.cells import GridCell, GridRow
     from selfrag.index import Index
     from selfrag.options import Options
     from selfrag.records import Citation, Claim, Finding, Passage, Refusal, Result, TraceStep, Usage
@@ -16,6 +18,8 @@ __all__ = [
     "Citation",
     "Claim",
     "Finding",
+    "GridCell",
+    "GridRow",
     "Index",
     "InputError",
     "Options",
@@ -31,14 +35,18 @@ __all__ = [
     "as_tool",
     "build_graph",
     "check",
+    "grid",
 ]
 _HOMES = {
+    "GridCell": "grids.cells",
+    "GridRow": "grids.cells",
     "Index": "index",
     "Options": "options",
     "as_middleware": "api",
     "as_tool": "tool",
     "build_graph": "api",
     "check": "api",
+    "grid": "grids",
 }
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from cachetools import LRUCache
 
+from selfrag import prompts
 from selfrag.errors import StorageError
 from selfrag.graph import wire
 from selfrag.graph.runner import Runner
@@ -17,9 +18,12 @@ from selfrag.index.retriever import IndexRetriever
 from selfrag.options import Options
 from selfrag.private import private_file
 from selfrag.records import Result, TraceStep, total_usage
+from selfrag.settings import CORES, LOCAL, settings
 from selfrag.waiting import blocking, call, off_the_loop
 
 OnStep = Callable[[TraceStep], None] | None
+
+CHAT_CONCURRENCY = 16
 
 
 class Answerer:
@@ -27,7 +31,7 @@ class Answerer:
         self.runner = runner
         self._graph = wire(runner)
         self._cache: LRUCache[bytes, Result] = LRUCache(cache_size)
-        self._log = log
+        self.log = log
         self._lock = threading.Lock()
         self._append("")  # a log that cannot be written fails now, and not after a paid answer
 
@@ -40,7 +44,7 @@ class Answerer:
     async def aask(self, turn: dict[str, Any], options: Options | None = None, on_step: OnStep = None) -> Result:
         """`turn` has `question`, and maybe `history`. An exception from `on_step` stops the work."""
         turn = {"question": turn.get("question"), "history": turn.get("history")}
-        setup = await off_the_loop(self.runner.setup, options) if self._cache.maxsize or self._log else {}
+        setup = await off_the_loop(self.runner.setup, options) if self._cache.maxsize or self.log else {}
         # The setup holds the index's version and the filter, and the prompts hold the date.
         key = hashlib.sha256(json.dumps([turn, setup, str(date.today())]).encode()).digest()
         with self._lock:
@@ -53,7 +57,7 @@ class Answerer:
             if self._cache.maxsize and not is_chance and await off_the_loop(self.runner.setup, options) == setup:
                 with self._lock:
                     self._cache[key] = result
-        if self._log:
+        if self.log:
             hashes = {
                 each["passage_id"]: hashlib.sha256(each["passage"].encode()).hexdigest() for each in result["citations"]
             }
@@ -77,13 +81,36 @@ class Answerer:
         return output
 
     def _append(self, line: str) -> None:
-        if self._log:
+        if self.log:
             try:
-                private_file(self._log)
-                with self._log.open("ab", buffering=0) as file:  # one write, so that processes can share the file
+                private_file(self.log)
+                with self.log.open("ab", buffering=0) as file:  # one write, so that processes can share the file
                     file.write(line.encode())
             except OSError as error:
-                raise StorageError(f"Cannot write to {self._log} ({error.strerror}); name another --log.") from None
+                raise StorageError(f"Cannot write to {self.log} ({error.strerror}); name another --log.") from None
+
+
+def concurrency_for(runner: Runner) -> int:
+    """Chat calls mostly wait, whereas the local models keep a core busy."""
+    return CORES if set(runner.models.values()) == {LOCAL} else CHAT_CONCURRENCY
+
+
+def model_settings(base_url: str | None, context_window: int | None) -> dict[str, Any]:
+    """The settings that can change an answer, but are not in a runner's `setup`."""
+    configured = settings(base_url=base_url, context_window=context_window)
+    return configured.model_dump(
+        include={"base_url", "context_window", "reasoning_effort", "reranker", "reader", "nli"}
+    )
+
+
+def hash_of_package() -> str:
+    """A hash of selfrag's source code and built-in prompts, by which a stored answer is known to be out of date."""
+    digest = hashlib.sha256()
+    for path in sorted(Path(__file__).parent.rglob("*.py")):
+        digest.update(path.read_bytes())
+    for name in prompts.NAMES:
+        digest.update(prompts.built_in(name).encode())
+    return digest.hexdigest()
 
 
 def _take(event: Any, output: dict[str, Any], on_step: OnStep) -> None:

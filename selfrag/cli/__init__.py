@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from selfrag.cli import asking, hosting, indexing, judging, serving
+from selfrag.cli import asking, grids, hosting, indexing, judging, serving
 from selfrag.cli.terminal import AsideHandler, fail
 from selfrag.errors import SelfRagError
 
@@ -17,7 +17,9 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (asking.ask, asking.chat, indexing.ingest, indexing.search, indexing.status, indexing.remove):
+for command in (asking.ask, asking.chat, grids.grid):
+    app.command()(command)
+for command in (indexing.ingest, indexing.search, indexing.status, indexing.remove):
     app.command()(command)
 for command in (serving.serve, hosting.studio, hosting.mcp):
     app.command()(command)

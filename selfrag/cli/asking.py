@@ -15,7 +15,7 @@ from selfrag.cli.tracing import trace_only_if_asked
 from selfrag.errors import InputError, OutageError
 from selfrag.filters import misplaced_filter
 from selfrag.records import checked_question
-from selfrag.settings import CORES, LOCAL, settings
+from selfrag.settings import settings
 
 if TYPE_CHECKING:
     from selfrag.graph.runner import Runner
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from selfrag.options import Options
 
 REFUSED = 3
-CHAT_CONCURRENCY = 16
 MESSAGES_KEPT = 20
 
 
@@ -53,7 +52,7 @@ def ask(
         checked_question(question)
     runner = runner_from_flags(context.params, synced_index(context.params), show_drafts=trace or None)
 
-    from selfrag.service import Answerer
+    from selfrag.service import Answerer, concurrency_for
 
     answerer = Answerer(runner, log=settings(log=log).log)
     if batch:
@@ -117,11 +116,6 @@ def runner_from_flags(given: dict[str, Any], index: "Index", **options: Any) -> 
         retriever = retriever.narrowed(limit)
     trace_only_if_asked()
     return make_runner(retriever, **chosen | options)
-
-
-def concurrency_for(runner: "Runner") -> int:
-    """Chat calls mostly wait, whereas the local models keep a core busy."""
-    return CORES if set(runner.models.values()) == {LOCAL} else CHAT_CONCURRENCY
 
 
 def _limits_of(line: dict[str, Any]) -> "Options":

@@ -100,15 +100,12 @@ def evaluate(
     from selfrag.evaluation.report import html_report
     from selfrag.evaluation.run import run_cases
     from selfrag.evaluation.summary import summarise
+    from selfrag.service import model_settings
 
     cases = read_cases(questions)
     source = synced_index(context.params)
     loop, plain = runner_from_flags(context.params, source), runner_from_flags(context.params, source)
-    configured = settings(**{name: context.params[name] for name in ("base_url", "context_window")})
-    setup, models = (
-        loop.setup(),
-        configured.model_dump(include={"base_url", "context_window", "reranker", "reader", "nli"}),
-    )
+    setup, models = loop.setup(), model_settings(context.params["base_url"], context.params["context_window"])
     try:
         private_folder(folder, REPORT_FILES)
         for name in REPORT_FILES:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from selfrag.cli import flags
-from selfrag.cli.asking import concurrency_for, runner_from_flags
+from selfrag.cli.asking import runner_from_flags
 from selfrag.cli.indexing import keep_current, show_changes, synced_index
 from selfrag.cli.terminal import aside
 from selfrag.errors import InputError, OutageError
@@ -50,7 +50,7 @@ def serve(
     """
     import uvicorn
 
-    from selfrag.service import Answerer
+    from selfrag.service import Answerer, concurrency_for
     from selfrag.web.app import create_app
     from selfrag.web.guard import is_loopback
     from selfrag.web.workers import Workers

@@ -7,13 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypedDict
 
-from selfrag import prompts
 from selfrag.evaluation.cases import Case
 from selfrag.evaluation.trial import Attempt, LoopAttempt, ask_plain_rag, ask_the_loop
 from selfrag.graph import wire
 from selfrag.graph.runner import Runner
 from selfrag.index.retriever import IndexRetriever
 from selfrag.records import Utterance
+from selfrag.service import hash_of_package
 
 _KEY_LENGTH = 24
 _MAX_QUERY = 500  # characters
@@ -39,7 +39,7 @@ def run_cases(cases: Sequence[Case], loop: Runner, plain: Runner, setup: object,
     """
     done = _read_journal(journal)
     graph = wire(loop)
-    conditions = [setup, _hash_of_package(), *map(prompts.built_in, prompts.NAMES)]
+    conditions = [setup, hash_of_package()]
     with journal.open("a", encoding="utf-8") as file:
         for case in cases:
             key = _key(case, conditions)
@@ -71,14 +71,6 @@ def _read_journal(journal: Path) -> dict[str, Trial]:
             trial = json.loads(line)
             trials[trial["key"]] = trial
     return trials
-
-
-def _hash_of_package() -> str:
-    """A hash of all of selfrag's source code."""
-    digest = hashlib.sha256()
-    for path in sorted(Path(__file__).parents[1].rglob("*.py")):
-        digest.update(path.read_bytes())
-    return digest.hexdigest()
 
 
 def _key(case: Case, conditions: object) -> str:
