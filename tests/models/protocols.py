@@ -1,5 +1,6 @@
 """Stand-in servers that speak each provider's documented protocol."""
 
+import gc
 import json
 import os
 import re
@@ -157,6 +158,7 @@ def shared_server(tmp_path_factory):
     ):
         stand_in.url, stand_in.secure_url = url.removesuffix("/v1"), secure_url.removesuffix("/v1")
         yield stand_in
+    gc.unfreeze()
 
 
 @pytest.fixture
@@ -172,6 +174,7 @@ def server(shared_server, monkeypatch):
     shared_server.respond = shared_server.form = None
     shared_server.capabilities = ["completion"]
     shared_server.requests.clear()
+    gc.freeze()  # or each collection goes through all that eight SDKs have imported
     return shared_server
 
 

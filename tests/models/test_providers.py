@@ -7,13 +7,15 @@ import os
 
 import pytest
 from langchain_mistralai import MistralAIEmbeddings
+from pydantic import SecretStr
 from tokenizers import Tokenizer, models
 
 from selfrag import InputError, OutageError, StorageError, build_graph
 from selfrag.index.embedder_choice import EmbedderChoice, Recorded
 from selfrag.models.embedders import make_embedder
+from selfrag.models.providers import chat
 from selfrag.settings import provider_variables
-from tests.fakes import FACT, GOOD, endless_retriever
+from tests.fakes import FACT, GOOD, Scripted, endless_retriever
 from tests.models.protocols import (
     anthropic,
     bedrock,
@@ -75,6 +77,26 @@ def test_a_provider_gets_its_key_from_dotenv_and_never_ours(name, server, caplog
         assert "their-secret" in headers and "our-secret" not in headers
     assert f"goes to {server.url_for(name).partition('//')[2]}." in caplog.text
     assert dict(os.environ) == before
+
+
+def test_another_providers_key_counts_in_dotenv_and_a_package_that_ignores_ours_is_stopped(server, monkeypatch):
+    class Stubborn(Scripted):
+        key: SecretStr = SecretStr("their-secret")
+
+    given = {}
+    monkeypatch.setattr(chat, "init_chat_model", lambda _, **arguments: given.update(arguments) or Stubborn())
+    dotenv(GROQ_API_KEY="their-secret")
+    build_graph(endless_retriever(), "groq:m")
+    assert given["api_key"] == "their-secret"
+    monkeypatch.setenv("GROQ_API_KEY", "their-secret")
+    with pytest.raises(InputError, match="would send GROQ_API_KEY to the base URL"):
+        build_graph(endless_retriever(), "groq:m", base_url=server.url)
+
+
+def test_azures_embeddings_leave_openais_url_alone(server, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_BASE", f"{server.url}/v1")
+    make_embedder("azure_openai:e", server.url).embed_query("leave")
+    assert server.requests[0]["path"].startswith("/openai/deployments/e/embeddings?api-version=")
 
 
 @pytest.mark.parametrize("name", [BEDROCK, TITAN])

@@ -12,6 +12,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from selfrag.errors import InputError
+from selfrag.models.providers.failures import secrets_in
 from selfrag.outbound import PROVIDER_HOSTS, host_of, url_of
 from selfrag.settings import provider_variables, settings
 
@@ -56,6 +57,7 @@ _VARIABLES = {
         others={"region_name": ("AWS_REGION", "AWS_DEFAULT_REGION")},
         environment_only=("AWS_CA_BUNDLE", "AWS_CONFIG_FILE", "AWS_ROLE_ARN", "AWS_SHARED_CREDENTIALS_FILE"),
     ),
+    "cohere": Variables(url=("CO_API_URL",), key=("COHERE_API_KEY", "CO_API_KEY")),
     "google_genai": Variables(
         url=("GOOGLE_GEMINI_BASE_URL",),
         key=("GOOGLE_API_KEY", "GEMINI_API_KEY"),
@@ -136,6 +138,8 @@ class Access:
                 arguments["azure_ad_token"] = "" if self._base_url_key else self._first("AZURE_OPENAI_AD_TOKEN")
             case "bedrock" if not self.key:
                 arguments |= self._aws_identity()
+            case "cohere":
+                arguments["cohere_api_key"] = arguments.pop("api_key")
             case "google_genai":
                 arguments["vertexai"] = self._is_vertex
                 if self._is_vertex:
@@ -148,6 +152,15 @@ class Access:
             case "openai" if project := self._first("OPENAI_PROJECT_ID"):
                 arguments["default_headers"] = {"OpenAI-Project": project}
         return {name: value for name, value in arguments.items() if value is not None}
+
+    def check_keys_of(self, model: object) -> None:
+        """A package that we do not know may ignore the key that it is given, and take its own from the environment."""
+        if not self._base_url_key:
+            return
+        held = set(secrets_in(model)) - {self.key}
+        for name, value in os.environ.items():
+            if name.endswith("_API_KEY") and value and value in held:
+                raise InputError(f"The package for {self.provider} would send {name} to the base URL; unset it.")
 
     def host(self, model: Any) -> str:
         """Where this chat model or embedder, made with `arguments`, sends its text."""

@@ -34,6 +34,7 @@ class ModelMaker:
             raise InputError(f"{one_line(error)}{hint}") from None
         except Exception as error:
             raise InputError(f"Cannot set up {self._spec}: {redact(error)}") from None
+        self.access.check_keys_of(model)
         if getattr(model, "temperature", None) is not None:  # the package's own: 0.7 for Mistral and Gemini 2.5
             model.temperature = None
         return cast(BaseChatModel, model)

@@ -30,6 +30,7 @@ def connect(spec: str, base_url: str | None) -> Embeddings:
         raise InputError(f"The embedder {spec} needs a package; run: pip install {package}") from None
     except Exception as error:
         raise InputError(f"Cannot set up the embedder {spec}: {redact(error)}") from None
+    way_in.check_keys_of(embeddings)
     announce(way_in.host(embeddings))
     return embeddings
 
@@ -41,6 +42,7 @@ def _arguments(way_in: access.Access, seconds: float) -> dict[str, Any]:
             # Otherwise it downloads a tokenizer with no timeout, and sends token ids that other servers reject.
             arguments["check_embedding_ctx_length"] = False
             arguments |= {"timeout": seconds, "max_retries": access.RETRIES}
+            arguments.setdefault("base_url", None)  # or Azure's would take OPENAI_API_BASE, and clash with its endpoint
         case "mistralai":
             if way_in.url:
                 arguments["endpoint"] = arguments.pop("base_url")

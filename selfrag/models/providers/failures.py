@@ -78,6 +78,11 @@ def _secrets(model: object) -> Iterator[str]:
     for name, value in provider_variables().items():
         if any(word in name for word in ("KEY", "TOKEN", "SECRET", "PASSWORD")):
             yield value
+    yield from secrets_in(model)
+
+
+def secrets_in(model: object) -> Iterator[str]:
+    """The keys that a LangChain model or embedder holds."""
     if isinstance(model, BaseModel):
         for _, held in model:
             if isinstance(held, SecretStr):
