@@ -20,7 +20,7 @@ from selfrag.models.local.specialists import Specialists
 from selfrag.models.local.usefulness import LocalUsefulness
 from selfrag.models.local.writer import LocalWriter
 from selfrag.options import Options, resolve_options
-from selfrag.roles import Roles
+from selfrag.roles import ChatRole, Roles
 from selfrag.settings import LOCAL, Settings, settings
 from selfrag.verify.answer import Checked, check_answer
 
@@ -151,7 +151,7 @@ def _room(roles: Roles) -> int | None:
     """What the smallest window among the roles holds. The local grader takes passages one by one."""
     if isinstance(roles.relevance, LocalRelevance):
         return None
-    return min((role.room for role in vars(roles).values() if hasattr(role, "room")), default=None)
+    return min((role.room for role in vars(roles).values() if isinstance(role, ChatRole)), default=None)
 
 
 def _check_retriever(retriever: object) -> None:

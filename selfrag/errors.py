@@ -30,5 +30,9 @@ class UnreadableReply(SelfRagError):
     """A model's reply holds no valid verdict. The loop counts that as a failed check."""
 
 
+class FailedReading(SelfRagError):
+    """A reading of a plan cannot be carried out. A search stands in for it, and the next plan may mend it."""
+
+
 def one_line(error: BaseException, limit: int = 300) -> str:
     return " ".join(str(error).split())[:limit] or type(error).__name__

@@ -88,6 +88,7 @@ class Passage(Place):
     text: str
     version: NotRequired[str]
     part: NotRequired[Portion]
+    later_than: NotRequired[str]  # a file that was found too, which this passage's document follows and names
     units: NotRequired[list[UnitRecord]]
     tables: NotRequired[list[Table]]  # those that its rows belong to
 
@@ -176,6 +177,7 @@ class Result(TypedDict):
     claims: list[Claim]
     usefulness: int | None
     missing: str | None
+    coverage: NotRequired[str | None]
     dropped: int
     refusal: Refusal | None
     rounds: int
@@ -198,13 +200,6 @@ class Collection(TypedDict):
     files: NotRequired[list[str]]  # a sample of their names, by which a router can ask to read one
     languages: NotRequired[list[str]]  # ISO codes, commonest first
     folders: NotRequired[list[str]]  # a sample, from the ingested folder down
-
-
-class Excerpt(NamedTuple):
-    """A file or a section in reading order, as far as one question may read."""
-
-    passages: list[Passage]
-    total: int  # passages that the whole has
 
 
 def checked_question(asked: object) -> str:

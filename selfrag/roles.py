@@ -7,31 +7,13 @@ from typing import Any, Literal, NotRequired, Protocol, runtime_checkable
 
 from typing_extensions import TypedDict
 
+from selfrag.extracts import Computed, Excerpt, Glimpse, Survey
 from selfrag.filters import Filter
 from selfrag.options import Options
-from selfrag.records import MAX_QUESTION_CHARACTERS, Collection, Excerpt, Level, Passage, Usage, Utterance, total_usage
-from selfrag.text.clean import encodable
-from selfrag.text.words import words
+from selfrag.plan import Reading, WholeReading
+from selfrag.records import Collection, Level, Passage, Usage, Utterance, total_usage
 
 MAX_REPAIRS = 2
-
-
-class SearchReading(TypedDict):
-    """The passages nearest to a query."""
-
-    kind: Literal["search"]
-    query: str
-
-
-class ReadReading(TypedDict):
-    """A file or a section, whole and in order. Only an Index can do it."""
-
-    kind: Literal["read"]
-    source: str  # the end of the file's path
-    section: NotRequired[str]  # a heading
-
-
-Reading = SearchReading | ReadReading
 
 
 class Route(TypedDict):
@@ -66,6 +48,9 @@ class Sentence(TypedDict):
 class Draft(TypedDict):
     sentences: list[Sentence]  # none: the writer abstains
     next_query: NotRequired[str]
+    left_out: NotRequired[int]  # passages that did not fit the writer's window
+    matching: NotRequired[list[int]]  # after an `each` reading: a passage of each document that meets the question
+    not_matching: NotRequired[list[int]]  # and of each that does not
 
 
 class Support(TypedDict):
@@ -85,36 +70,6 @@ class Usefulness(TypedDict):
 class Rejection(TypedDict):
     text: str
     reason: str
-
-
-def plan_of(verdict: Mapping[str, Any]) -> list[Reading]:
-    """The readings that a verdict or a model's reply asks for, in `plan`, `queries` or `next_query`.
-
-    One that makes no sense is left out, since a search with the question can stand in for any plan.
-    """
-    plan: list[Reading] = []
-    for field_name in ("plan", "queries", "next_query"):
-        given = verdict.get(field_name)
-        for entry in given if isinstance(given, list | tuple) else [given]:
-            reading = _reading(entry)
-            if reading and reading not in plan:
-                plan.append(reading)
-    return plan
-
-
-def _reading(entry: object) -> Reading | None:
-    """Bare text is a query."""
-    fields = entry if isinstance(entry, Mapping) else {"query": entry}
-    texts = {name: encodable(value).strip() for name, value in fields.items() if isinstance(value, str)}
-    kind = texts.get("kind", "search").lower()
-    if kind == "search" and words(texts.get("query", "")):
-        return {"kind": "search", "query": texts["query"][:MAX_QUESTION_CHARACTERS]}
-    if kind == "read" and texts.get("source"):
-        reading: ReadReading = {"kind": "read", "source": texts["source"]}
-        if texts.get("section"):
-            reading["section"] = texts["section"]
-        return reading
-    return None
 
 
 class Meter:
@@ -155,7 +110,10 @@ class Inquiry:
     meter: Meter = field(default_factory=Meter)
     notes: list[str] = field(default_factory=list)  # append what the user should be told
     queries: Sequence[str] = ()  # searched for so far
-    reads: Sequence[ReadReading] = ()  # carried out so far
+    reads: Sequence[WholeReading] = ()  # carried out so far
+    failures: Sequence[str] = ()  # the readings that could not be, each with the cause
+    coverage: Sequence[str] = ()  # for each that was, how much it read of how much
+    glimpse: Glimpse | None = None  # for a chat model's plan; None if the retriever only searches
     files: Sequence[str] = ()  # a sample of the files that a plan can `read`; none if the retriever only searches
     room: int | None = None  # characters of passages that fit the chat models' windows; None with the local grader
 
@@ -191,6 +149,14 @@ class UsefulnessGrader(Protocol):
     ) -> Usefulness: ...
 
 
+@runtime_checkable
+class ChatRole(Protocol):
+    """A role that a chat model fills."""
+
+    @property
+    def room(self) -> int: ...  # the characters of passages that one of its prompts can hold
+
+
 @dataclass(frozen=True)
 class Roles:
     router: Router
@@ -216,5 +182,9 @@ class Library(Protocol):
     @property
     def index_name(self) -> str: ...
     def narrowed(self, search_kwargs: Mapping[str, Any]) -> "Library": ...
-    def read(self, source: str, section: str | None) -> Excerpt | None: ...
+    def glimpse(self, query: str) -> Glimpse | None: ...
+    def read(self, source: str, section: str | None, most: int) -> Excerpt | None: ...
+    def compute(self, query: str) -> Computed: ...
+    def best_of_each(self, query: str, within: str | None, passages: int, most: int) -> Survey: ...
+    def later(self, found: Sequence[Passage], query: str) -> list[Passage]: ...
     def recall(self, keys: Sequence[Sequence[Any]]) -> list[Passage]: ...

@@ -99,6 +99,12 @@ async def side_by_side(work: Callable[[Item], Coroutine[Any, Any, Done]], items:
         threads.shutdown(wait=False)
 
 
+async def both(first: Coroutine[Any, Any, Item], second: Coroutine[Any, Any, Done]) -> tuple[Item, Done]:
+    works: list[Coroutine[Any, Any, Any]] = [first, second]
+    one, other = await side_by_side(lambda work: work, works)
+    return one, other
+
+
 @cache
 def _own_loop(process_id: int) -> asyncio.AbstractEventLoop:
     """One for each process, since a fork does not copy the thread that runs it."""

@@ -165,8 +165,13 @@ class Unchanging(RunnableLambda):
     def narrowed(self, _):
         return self
 
-    def read(self, source, section):
+    read = compute = best_of_each = NotImplemented
+
+    def glimpse(self, query):
         return None
+
+    def later(self, found, query):
+        return []
 
     def recall(self, keys):
         return [passage_from(f"{FACT} Recalled.") | {"id": name} for _, name in keys]

@@ -75,6 +75,8 @@ class Runner:
             search = main_search(self.retriever, self._wanted(terms))
             start = begin_turn(state, await off_the_loop(self._collection, search), terms.options, search.limits)
             start["turn"] |= {"has_fallback": self.fallback is not None, "may_ask_back": self.pauses_to_ask_back}
+            if search.library and self.room is not None:  # only a chat model plans by it
+                start["turn"]["glimpse"] = await off_the_loop(search.library.glimpse, _topic(start))
             start["search_kwargs"] = storable(terms.search_kwargs)
             return start | await self._run(node, cast(State, {**state, **start}), terms, search)
 
@@ -145,6 +147,12 @@ def _call() -> Call:
     return call
 
 
+def _topic(start: Update) -> str:
+    """The question, after the one before it: "And by month?" names no table."""
+    earlier = [each["content"] for each in start["turn"]["history"] if each["role"] == "user"]
+    return " ".join([*earlier[-1:], start["routing"]["question"]])
+
+
 def _inquiry(state: State, options: Options, room: int | None) -> Inquiry:
     repairs = sum(step.get("repairs", 0) for step in state["trace"])
     return Inquiry(
@@ -159,6 +167,9 @@ def _inquiry(state: State, options: Options, room: int | None) -> Inquiry:
         meter=Meter(repairs_left=MAX_REPAIRS - repairs),
         queries=state["queries"],
         reads=state.get("reads", []),
+        failures=state.get("failures", []),
+        coverage=[each["extent"] for each in state.get("coverage", [])],
+        glimpse=state["turn"].get("glimpse"),
         files=state["turn"]["collection"].get("files", []),
         room=room,
     )

@@ -8,9 +8,10 @@ from langchain_core.retrievers import BaseRetriever
 from langchain_core.runnables.config import RunnableConfig, ensure_config, run_in_executor
 from pydantic import Field
 
+from selfrag.extracts import Computed, Excerpt, Family, Glimpse, Survey
 from selfrag.filters import Filter, in_force
 from selfrag.index.shelf import Shelf
-from selfrag.records import Collection, Excerpt, Passage, document_metadata
+from selfrag.records import MOST_READ, Collection, Passage, document_metadata
 
 
 class IndexRetriever(BaseRetriever):
@@ -29,8 +30,23 @@ class IndexRetriever(BaseRetriever):
     def describe(self) -> Collection:
         return self.shelf.describe(self.filter)
 
-    def read(self, source: str, section: str | None) -> Excerpt | None:
-        return self.shelf.read(source, section, self.filter)
+    def glimpse(self, query: str) -> Glimpse | None:
+        return self.shelf.glimpse(query, self.filter)
+
+    def read(self, source: str, section: str | None, most: int = MOST_READ) -> Excerpt | None:
+        return self.shelf.read(source, section, most, self.filter)
+
+    def compute(self, query: str) -> Computed:
+        return self.shelf.compute(query, self.filter)
+
+    def best_of_each(self, query: str, within: str | None, passages: int, most: int) -> Survey:
+        return self.shelf.best_of_each(query, within, passages, most, self.filter)
+
+    def later(self, found: Sequence[Passage], query: str) -> list[Passage]:
+        return self.shelf.later(found, query, self.filter)
+
+    def families(self) -> list[Family]:
+        return self.shelf.families(self.filter)
 
     def recall(self, keys: Sequence[Sequence[Any]]) -> list[Passage]:
         return self.shelf.recall(keys, self.filter)

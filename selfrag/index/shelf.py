@@ -3,44 +3,34 @@
 import json
 import math
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from threading import Lock
-from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from cachetools import LRUCache
 
-from selfrag.errors import InputError
+from selfrag.errors import FailedReading, InputError
+from selfrag.extracts import Computed, Excerpt, Family, Glimpse, Survey
 from selfrag.filters import Filter, in_force
-from selfrag.index import catalogue, database, naming, tenants
+from selfrag.index import catalogue, database, library, naming, tenants
 from selfrag.index.embedder_choice import EmbedderChoice, Recorded
+from selfrag.index.kin import Kin
 from selfrag.index.search import hybrid_search
 from selfrag.index.selection import Selection, Selector
+from selfrag.index.sql import run_query
 from selfrag.index.store import Store
 from selfrag.index.stored_passages import text_digest
 from selfrag.index.vectors import VectorSearch
-from selfrag.records import MOST_READ, Collection, Excerpt, Passage, checked_question
+from selfrag.index.view import View
+from selfrag.models.onnx.network import Floats
+from selfrag.records import Collection, Passage, checked_question
 
 if TYPE_CHECKING:
     from selfrag.index.published import Published
 
 CHECK_PAUSE = 20  # times as long as the last check took
-
-
-class _View(NamedTuple):
-    """The index at one moment, as far as a filter lets it be seen."""
-
-    store: Store
-    selection: Selection | None  # None: all of it
-
-    def allows(self, passage_id: int) -> bool:
-        return self.selection is None or bool(self.selection.has_passage[passage_id])
-
-    def passages(self, ids: Iterable[int]) -> list[Passage]:
-        """Those that are allowed, in reading order."""
-        found = self.store.passages(filter(self.allows, ids))
-        return [found[number] for number in sorted(found)]
 
 
 class Shelf:
@@ -51,6 +41,8 @@ class Shelf:
         self.name = published.name if published else str(path)  # the same for every Index on the same documents
         self._vectors, self._selector = VectorSearch(path), Selector()
         self._descriptions: LRUCache[tuple[str, Filter], Collection] = LRUCache(256)
+        self._kin: LRUCache[tuple[str, Filter], Kin] = LRUCache(8)
+        self._query_vectors: LRUCache[tuple[str, Recorded], Floats] = LRUCache(256)
         self._lock, self._next_check = Lock(), -math.inf
 
     def search(self, query: str, k: int, wanted: Filter) -> list[Passage]:
@@ -59,9 +51,8 @@ class Shelf:
             raise InputError(f"k is {k}; ask for at least one passage.")
         if self._published:
             return self._published.search(query, k, self._for_replica(self._published, wanted))
-        with self._view(wanted) as (store, selection):
-            vector = self._embedders.query_vector(query, Recorded.read(store.meta), self.path)
-            return hybrid_search(store, self._vectors, query, vector, k, selection)
+        with self._view(wanted) as view:
+            return self._search_for(query)(view, k)
 
     def describe(self, wanted: Filter) -> Collection:
         """Its version differs from one filter to another, so that nothing remembered passes between them."""
@@ -90,7 +81,7 @@ class Shelf:
         with self._view(wanted) as (store, selection):
             return catalogue.open_original(store, name, selection)
 
-    def read(self, name: str, section: str | None, wanted: Filter) -> Excerpt | None:
+    def read(self, name: str, section: str | None, most: int, wanted: Filter) -> Excerpt | None:
         """A file, or a section with its subsections. None unless the names fit exactly one file, and some of it."""
         if self._published:
             return None
@@ -102,7 +93,45 @@ class Shelf:
             for number, headings in view.store.sections(source).items():
                 if view.allows(number) and (not section or naming.is_under(headings, section)):
                     numbers.append(number)
-            return Excerpt(view.passages(numbers[:MOST_READ]), len(numbers)) if numbers else None
+            return Excerpt(view.passages(numbers[:most]), len(numbers)) if numbers else None
+
+    def glimpse(self, query: str, wanted: Filter) -> Glimpse | None:
+        if self._published:
+            return None
+        with self._view(wanted) as view:
+            return library.glimpse(view, self._search_for(query))
+
+    def compute(self, query: str, wanted: Filter) -> Computed:
+        with self._view_on_disk(wanted) as view:
+            return run_query(view, query)
+
+    def best_of_each(self, query: str, within: str | None, passages: int, most: int, wanted: Filter) -> Survey:
+        with self._view_on_disk(wanted) as view:
+            sources = None
+            if within:
+                try:
+                    inside = self._narrowed(view.store, wanted.narrowed({"in": within}))
+                except InputError as error:
+                    raise FailedReading(str(error)) from None
+                sources = view.store.sources(inside.selection.files if inside.selection else None)
+            kin = self._kin_of(view, wanted)
+            return library.best_of_each(view, kin, self._search_for(query), sources, passages, most)
+
+    def later(self, found: Sequence[Passage], query: str, wanted: Filter) -> list[Passage]:
+        if self._published or not found:
+            return []
+        with self._view(wanted) as view:
+            return library.later_passages(view, self._kin_of(view, wanted), self._search_for(query), found)
+
+    def families(self, wanted: Filter) -> list[Family]:
+        if self._published:
+            return [
+                Family(each["source"], each["title"], [])
+                for each in self.listing(wanted)["documents"]
+                if each["source"]
+            ]
+        with self._view(wanted) as view:
+            return self._kin_of(view, wanted).families()
 
     def recall(self, keys: Sequence[Sequence[Any]], wanted: Filter) -> list[Passage]:
         """The passages of these sources and ids; none unless all are there."""
@@ -133,6 +162,28 @@ class Shelf:
                 database.check(store.db, self.path)
                 self._next_check = started + CHECK_PAUSE * (time.monotonic() - started)
 
+    def _search_for(self, query: str) -> library.Search:
+        """One question searches with the same words several times, and they are embedded once."""
+
+        def search(view: View, k: int) -> list[Passage]:
+            key = query, Recorded.read(view.store.meta)
+            with self._lock:
+                vector = self._query_vectors.get(key)
+            if vector is None:
+                vector = self._embedders.query_vector(*key, self.path)
+                with self._lock:
+                    self._query_vectors[key] = vector
+            return hybrid_search(view.store, self._vectors, query, vector, k, view.selection)
+
+        return search
+
+    def _kin_of(self, view: View, wanted: Filter) -> Kin:
+        key = view.store.version(), self._in_full(wanted, view.store.meta("tenant_key"))
+        with self._lock:
+            if key not in self._kin:
+                self._kin[key] = Kin(view)
+            return self._kin[key]
+
     def _in_full(self, wanted: Filter, stored_key: str | None) -> Filter:
         """With the filter of a question that is under way: all of it on its own index, and its tenant on another."""
         key = tenants.key_in_force(stored_key, self._given_key)
@@ -151,9 +202,17 @@ class Shelf:
         return self._selector.select(store, wanted) if wanted or store.has_set_aside() else None
 
     @contextmanager
-    def _view(self, wanted: Filter) -> Iterator[_View]:
+    def _view(self, wanted: Filter) -> Iterator[View]:
         with self._reading() as store:
-            yield _View(store, self._select(store, self._in_full(wanted, store.meta("tenant_key"))))
+            yield self._narrowed(store, wanted)
+
+    def _view_on_disk(self, wanted: Filter) -> AbstractContextManager[View]:
+        if self._published:
+            raise FailedReading("this index can only be searched")
+        return self._view(wanted)
+
+    def _narrowed(self, store: Store, wanted: Filter) -> View:
+        return View(store, self._select(store, self._in_full(wanted, store.meta("tenant_key"))))
 
     @contextmanager
     def _reading(self) -> Iterator[Store]:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from selfrag.records import Citation, Claim, Passage, place
 from selfrag.roles import Inquiry, Roles, Usefulness
-from selfrag.state import State
-from selfrag.state.ending import ending
+from selfrag.state import Candidate, State, coverage
+from selfrag.state.ending import as_sentences, ending
 from selfrag.state.progress import GOOD_ENOUGH, best_candidate, dropped, supported
 from selfrag.state.step import Step
 from selfrag.text.clean import count
@@ -19,14 +19,18 @@ def answer(state: State, inquiry: Inquiry, roles: Roles) -> Step:
     best = best_candidate(state)
     assert best and best["usefulness"], "only a rated draft leads here"
     claims, citations = cite(supported(best), best["passages"])
+    text = _text(claims, supported(best), best["passages"])
+    if counted := coverage.tally(state, best):
+        text += f"\n\n{counted}"
     update = ending(
         state,
         "answered",
-        _text(claims, supported(best), best["passages"]),
+        text,
         citations=citations,
         claims=claims,
         usefulness=best["usefulness"]["score"],
-        missing=_missing(best["usefulness"], inquiry),
+        missing=_missing(state, best, best["usefulness"], inquiry),
+        coverage=coverage.extent(state, best),
         dropped=len(dropped(best)),
     )
     return Step("answered", f"{count(len(claims), 'sentence')}, {count(len(citations), 'quote')}", update)
@@ -59,13 +63,17 @@ def _citation(number: int, quote: str, passage: Passage) -> Citation:
     }
 
 
-def _missing(verdict: Usefulness, inquiry: Inquiry) -> str | None:
-    """The judge's remark if it states no fact; else stock words, if the judge found the answer wanting."""
-    remark = verdict.get("missing")
-    if checked := checked_missing(remark, f"{inquiry.asked} {inquiry.question}"):
-        return checked
-    is_partial = verdict["score"] < GOOD_ENOUGH and not verdict.get("is_complete")
-    return "This may not be the whole answer." if remark or is_partial else None
+def _missing(state: State, best: Candidate, rating: Usefulness, inquiry: Inquiry) -> str | None:
+    """A judge's remark if it states no fact, and what code knows was not read. Else stock words, if a judge doubted."""
+    remarks = [rating.get("missing")]
+    is_partial = rating["score"] < GOOD_ENOUGH and not rating.get("is_complete")
+    if state["relevance"] and state["relevance"]["verdict"] in ("insufficient", "unreadable"):
+        remarks.append(state["relevance"]["missing"])
+        is_partial = True
+    checked = [checked_missing(remark, f"{inquiry.asked} {inquiry.question}") for remark in remarks]
+    if said := as_sentences([next(filter(None, checked), None), *coverage.gaps_in_answer(state, best)]):
+        return said
+    return "This may not be the whole answer." if is_partial or any(remarks) else None
 
 
 def _text(claims: Sequence[Claim], sentences: Sequence[CheckedSentence], passages: Sequence[Passage]) -> str:

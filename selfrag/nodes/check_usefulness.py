@@ -2,13 +2,13 @@
 
 from statistics import fmean
 
-from selfrag.errors import UnreadableReply
 from selfrag.options import Options
 from selfrag.roles import Inquiry, Roles, Sentence
 from selfrag.state import Candidate, State
 from selfrag.state.progress import dropped, goal, held_back, relevance_scores, supported, usefulness_of, written
+from selfrag.state.rating import rating_of
 from selfrag.state.step import Step, replaced
-from selfrag.waiting import call, side_by_side
+from selfrag.waiting import side_by_side
 
 _MEANINGS = {1: "no answer", 2: "beside the point", 3: "in part, or in doubt", 4: "a good answer", 5: "a full answer"}
 
@@ -19,12 +19,9 @@ async def check_usefulness(state: State, inquiry: Inquiry, roles: Roles) -> Step
     async def rate(candidate: Candidate) -> Candidate:
         kept: list[Sentence] = [{"text": each["text"], "cites": each["cites"]} for each in supported(candidate)]
         left_out = [sentence["text"] for sentence in dropped(candidate)]
-        try:
-            verdict = await call(roles.usefulness, "grade_usefulness", inquiry, kept, left_out, candidate["passages"])
-            if verdict["score"] not in range(1, 6):
-                raise UnreadableReply("the score must be from 1 to 5")
-        except UnreadableReply as error:
-            unreadable.append(str(error))
+        verdict = candidate.get("rated_early") or await rating_of(roles, inquiry, kept, left_out, candidate["passages"])
+        if isinstance(verdict, str):
+            unreadable.append(verdict)
             return candidate
         critique = _critique(candidate, verdict["score"], relevance_scores(state), inquiry.options)
         return {**candidate, "usefulness": verdict, "critique": critique}

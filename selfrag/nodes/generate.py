@@ -11,11 +11,9 @@ from selfrag.waiting import call, side_by_side
 
 
 async def generate(state: State, inquiry: Inquiry, roles: Roles) -> Step:
-    rejected: list[Rejection] = [
-        {"text": sentence["text"], "reason": sentence["reason"]}
-        for candidate in state["drafts"]
-        for sentence in dropped(candidate)
-    ]
+    rejected: list[Rejection] = []
+    for candidate in state["drafts"]:
+        rejected += [{"text": sentence["text"], "reason": sentence["reason"]} for sentence in dropped(candidate)]
 
     async def write(passages: list[Passage]) -> Draft | UnreadableReply:
         try:
@@ -24,10 +22,10 @@ async def generate(state: State, inquiry: Inquiry, roles: Roles) -> Step:
             return error
         return draft
 
-    groups = _groups(evidence(state), 1 if inquiry.conflicting else inquiry.options.candidates)
+    groups = _groups(evidence(state), 1 if inquiry.conflicting or inquiry.reads else inquiry.options.candidates)
     replies = await side_by_side(write, groups)
     is_redraft = not has_new_evidence(state)
-    round = state["round"] + is_redraft
+    round = state["round"] + 1 if is_redraft else state["round"]
     drafts = [_candidate(round, passages, reply) for passages, reply in zip(groups, replies, strict=True)]
     update = {"round": round, "drafts": state["drafts"] + drafts}
     if texts := [candidate["draft"] for candidate in drafts if candidate["draft"]]:
@@ -41,7 +39,7 @@ async def generate(state: State, inquiry: Inquiry, roles: Roles) -> Step:
 def _candidate(round: int, passages: list[Passage], reply: Draft | UnreadableReply) -> Candidate:
     draft: Draft = {"sentences": []} if isinstance(reply, UnreadableReply) else reply
     sentences = [sentence for sentence in draft["sentences"] if sentence["text"].strip()]
-    return {
+    candidate: Candidate = {
         "round": round,
         "passages": passages,
         "draft": sentences,
@@ -49,7 +47,14 @@ def _candidate(round: int, passages: list[Passage], reply: Draft | UnreadableRep
         "checked": [],
         "usefulness": None,
         "critique": 0.0,
+        "left_out": draft.get("left_out", 0),
     }
+    ids = {number: passage["id"] for number, passage in enumerate(passages, 1)}
+    if "matching" in draft:
+        candidate["matching"] = [ids[number] for number in draft["matching"] if number in ids]
+    if "not_matching" in draft:
+        candidate["not_matching"] = [ids[number] for number in draft["not_matching"] if number in ids]
+    return candidate
 
 
 def _groups(evidence: list[Passage], candidates: int) -> list[list[Passage]]:

@@ -1,8 +1,9 @@
 """IsRel: grade all passages in one call, and keep the relevant ones."""
 
 from selfrag.errors import UnreadableReply
+from selfrag.plan import plan_of
 from selfrag.records import is_piece, parts_of
-from selfrag.roles import Inquiry, Relevance, Roles, plan_of
+from selfrag.roles import Inquiry, Relevance, Roles
 from selfrag.state import Grading, State
 from selfrag.state.step import Step
 from selfrag.waiting import call
@@ -31,6 +32,8 @@ async def grade_passages(state: State, inquiry: Inquiry, roles: Roles) -> Step:
     chosen = [numbers[position - 1] for position in verdict["relevant"]]
     relevant = list(dict.fromkeys(chosen + kept))
     relevant += _other_parts(state, relevant, read_whole)
+    if inquiry.room is not None:  # the local writer only quotes, and has no use for the rest
+        relevant += _rest_of_their_readings(state, relevant, read_whole)
     scores = dict(enumerate(old_scores, 1))
     scores.update({number: 1.0 if number in relevant else 0.0 for number in numbers})
     scores.update(zip(numbers, map(float, verdict.get("scores") or []), strict=False))
@@ -71,3 +74,14 @@ def _other_parts(state: State, relevant: list[int], read_whole: list[int]) -> li
         if "part" in passage and number not in found:
             found += [passages.index(part) + 1 for part in parts_of(passage, passages if is_piece(passage) else read)]
     return [number for number in dict.fromkeys(found) if number not in relevant]
+
+
+def _rest_of_their_readings(state: State, relevant: list[int], read_whole: list[int]) -> list[int]:
+    """If any passage of a reading is relevant, the writer gets all: a document that does not match counts too."""
+    ids = {number: state["passages"][number - 1]["id"] for number in relevant + read_whole}
+    relevant_ids = {ids[number] for number in relevant}
+    wanted: set[str] = set()
+    for coverage in state.get("coverage", []):
+        if not relevant_ids.isdisjoint(coverage["passages"]):
+            wanted.update(coverage["passages"])
+    return [number for number in dict.fromkeys(read_whole) if ids[number] in wanted - relevant_ids]

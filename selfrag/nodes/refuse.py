@@ -9,7 +9,8 @@ from selfrag.prompts import refusals
 from selfrag.records import MAX_QUESTION_CHARACTERS, Finding, Passage, Reason, checked_question, describe_place, place
 from selfrag.roles import Inquiry, Roles
 from selfrag.state import State
-from selfrag.state.ending import ending
+from selfrag.state.coverage import gaps_in_reading
+from selfrag.state.ending import as_sentences, ending
 from selfrag.state.progress import (
     best_candidate,
     dropped,
@@ -74,12 +75,17 @@ async def refuse(state: State, inquiry: Inquiry, roles: Roles) -> Step:
         state,
         "refused",
         explanation,
-        missing=None if reason == "ambiguous" else checked_missing(remark, question),
+        missing=None if reason == "ambiguous" else _missing(checked_missing(remark, question), state),
         usefulness=usefulness_of(best) or None,
         dropped=max((len(dropped(candidate)) for candidate in last_drafts), default=0),
         refusal={"reason": reason, "queries": state["queries"], "findings": _findings(state)},
     )
     return Step("refused", reason, update)
+
+
+def _missing(remark: str | None, state: State) -> str | None:
+    """To have found nothing means less where a part was not read."""
+    return as_sentences([remark, *gaps_in_reading(state)])
 
 
 def _advice(state: State) -> str:

@@ -2,10 +2,12 @@
 
 from selfrag.reading import Harvest, carry_out
 from selfrag.roles import Inquiry, Roles
-from selfrag.state import State
+from selfrag.state import Coverage, State
 from selfrag.state.progress import next_plan
 from selfrag.state.step import Search, Step
 from selfrag.text.clean import count
+
+_DONE = {"read": "read a file", "sql": "ran a query", "each": "read each document", "diff": "compared two editions"}
 
 
 async def retrieve(state: State, inquiry: Inquiry, roles: Roles, search: Search) -> Step:
@@ -19,17 +21,28 @@ async def retrieve(state: State, inquiry: Inquiry, roles: Roles, search: Search)
         if key not in numbers:
             passages.append(passage)
             numbers[key] = len(passages)
+        elif "later_than" in passage:
+            passages[numbers[key] - 1] = passage
         read_whole.append(numbers[key])
 
+    coverage: list[Coverage] = []
+    for _, outcome in harvest.outcomes:
+        ids = [passage["id"] for passage in outcome.passages]
+        coverage.append(
+            {"passages": ids, "extent": outcome.extent, "gaps": outcome.gaps, "documents": outcome.documents}
+        )
+    reads = [reading for reading, _ in harvest.outcomes]
     fresh = passages[len(state["passages"]) :]
     update = {
         "round": state["round"] + 1,
         "queries": state["queries"] + harvest.queries,
-        "reads": [*inquiry.reads, *harvest.reads],
+        "reads": [*inquiry.reads, *reads],
+        "failures": [*inquiry.failures, *harvest.failures],
+        "coverage": state.get("coverage", []) + coverage,
         "passages": passages,
         "read_whole": read_whole,
     }
-    detail = {"queries": harvest.queries, "reads": harvest.reads, "passages": fresh}
+    detail = {"queries": harvest.queries, "reads": reads, "failures": harvest.failures, "passages": fresh}
     return Step(count(len(fresh), "passage"), _what_was_done(harvest), update, detail=detail)
 
 
@@ -38,6 +51,8 @@ def _what_was_done(harvest: Harvest) -> str:
     done = []
     if harvest.queries:
         done.append("made 1 search" if len(harvest.queries) == 1 else f"made {len(harvest.queries)} searches")
-    for reading in harvest.reads:
-        done.append("read a section" if "section" in reading else "read a file")
+    for reading, _ in harvest.outcomes:
+        done.append("read a section" if "section" in reading else _DONE[reading["kind"]])
+    if harvest.failures:
+        done.append(f"{count(len(harvest.failures), 'reading')} failed")
     return ", ".join(done)

@@ -3,8 +3,9 @@
 from typing import Any
 
 from selfrag.errors import UnreadableReply
+from selfrag.plan import plan_of
 from selfrag.records import MAX_QUESTION_CHARACTERS
-from selfrag.roles import Inquiry, Roles, Route, plan_of
+from selfrag.roles import Inquiry, Roles, Route
 from selfrag.state import State
 from selfrag.state.step import Search, Step
 from selfrag.state.turn import last_evidence

@@ -19,7 +19,8 @@ _REQUIRED = {
 }
 NAMES = tuple(_REQUIRED)
 _PLACEHOLDER = re.compile(r"\{([A-Za-z_]\w*)\}")
-_TAGS = "answer|collection|conversation|dropped|files|message|passages?|question|rejected|sentences?|tried|turn"
+_TAGS = "answer|collection|conversation|coverage|dropped|files|message"
+_TAGS += "|passages?|question|rejected|sentences?|tables|tried|turn"
 _TAG_OPENING = re.compile(rf"<(?=\s*/?\s*(?:{_TAGS})\b)", re.IGNORECASE)
 
 

@@ -1,21 +1,22 @@
 """`read`: a file or a section, in order."""
 
-from selfrag.records import Passage, short_source
-from selfrag.roles import Inquiry, Library, ReadReading
-from selfrag.waiting import off_the_loop
+from selfrag.errors import FailedReading
+from selfrag.plan import ReadReading
+from selfrag.reading.outcome import Outcome, as_many_as_fit
+from selfrag.records import MOST_READ, short_source
+from selfrag.roles import Library
+from selfrag.text.clean import count
 
 
-async def read(reading: ReadReading, inquiry: Inquiry, library: Library | None) -> list[Passage]:
-    """Nothing if the retriever is no index, or if the names fit no file or several. A cut is noted for the user."""
-    if library is None:
-        return []
+def read(reading: ReadReading, library: Library, room: int | None) -> Outcome:
     section = reading.get("section")
-    excerpt = await off_the_loop(library.read, reading["source"], section)
+    excerpt = library.read(reading["source"], section, MOST_READ)
     if excerpt is None:
-        return []
-    taken = len(excerpt.passages)
-    if taken < excerpt.total:
-        file = short_source(excerpt.passages[0])
-        whole = f"a section of {file}" if section else file
-        inquiry.notes.append(f"Only the first {taken} of {excerpt.total} passages of {whole} were read.")
-    return excerpt.passages
+        raise FailedReading("no one file has that name, or it has no such section")
+    passages = as_many_as_fit(excerpt.passages, room)
+    file = short_source(passages[0])
+    whole = f"a section of {file}" if section else file
+    if len(passages) == excerpt.total:
+        return Outcome(passages, f"All of {whole} was read: {count(excerpt.total, 'passage')}.")
+    gap = f"Only the first {len(passages)} of {excerpt.total} passages of {whole} were read."
+    return Outcome(passages, gap, [gap])

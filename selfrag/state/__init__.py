@@ -10,8 +10,10 @@ from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 from typing_extensions import TypedDict
 
+from selfrag.extracts import Glimpse
+from selfrag.plan import Reading, WholeReading
 from selfrag.records import Collection, Passage, Result, TraceStep, Utterance
-from selfrag.roles import Reading, ReadReading, Route, Sentence, Usefulness
+from selfrag.roles import Route, Sentence, Usefulness
 from selfrag.state.orders import StoredOrders
 from selfrag.verify import CheckedSentence
 
@@ -23,6 +25,7 @@ class Turn(TypedDict):
     least_usefulness: int
     started: float
     limits: list[str]  # a short name for each condition of the filter
+    glimpse: NotRequired[Glimpse | None]
     has_fallback: NotRequired[bool]
     may_ask_back: NotRequired[bool]  # by pausing; once a turn
 
@@ -42,6 +45,13 @@ class Grading(TypedDict):
     lack: NotRequired[str]  # what there is in place of what was asked for
 
 
+class Coverage(TypedDict):
+    passages: list[str]  # by id
+    extent: str
+    gaps: list[str]
+    documents: list[list[str]]  # of an `each` reading: the passages of each
+
+
 class Candidate(TypedDict):
     """One draft on its way through the checks. Its sentences cite its own passages."""
 
@@ -52,6 +62,10 @@ class Candidate(TypedDict):
     checked: list[CheckedSentence]
     usefulness: Usefulness | None
     critique: float
+    left_out: NotRequired[int]  # of its passages, for want of room
+    matching: NotRequired[list[str]]  # the writer's sorting of an `each` reading's documents, by passage id
+    not_matching: NotRequired[list[str]]
+    rated_early: NotRequired[Usefulness | str]  # beside the support check, which it passed whole; text if unreadable
 
 
 Messages = Annotated[list[AnyMessage], Field(description="The conversation. A turn adds one reply."), add_messages]
@@ -86,7 +100,9 @@ class State(Input):
     routing: Annotated[Routing, Field(description="Retrieve: yes, no or continue; and the question, standing alone.")]
     round: Annotated[int, Field(description="0 to 2. A search or a redraft begins a round.")]
     queries: Annotated[list[str], Field(description="What has been searched for.")]
-    reads: Annotated[list[ReadReading], Field(description="The files and sections that have been read whole.")]
+    reads: Annotated[list[WholeReading], Field(description="The readings other than searches that were carried out.")]
+    failures: Annotated[list[str], Field(description="The readings that could not be, each with the cause.")]
+    coverage: Annotated[list[Coverage], Field(description="For each of `reads`, how much it read of how much.")]
     passages: Annotated[list[Passage], Field(description="Every passage found, in order.")]
     read_whole: Annotated[list[int], Field(description="The passages of this round's reads, numbered from 1.")]
     relevance: Annotated[Grading | None, Field(description="IsRel: which passages help, and whether they suffice.")]

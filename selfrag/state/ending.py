@@ -1,5 +1,6 @@
 """What the three last nodes share."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from selfrag.records import Outcome, Result, total_usage
@@ -15,6 +16,7 @@ def ending(state: State, outcome: Outcome, answer: str, **fields: Any) -> dict[s
         "claims": [],
         "usefulness": None,
         "missing": None,
+        "coverage": None,
         "dropped": 0,
         "refusal": None,
         "rounds": state["round"],
@@ -25,3 +27,11 @@ def ending(state: State, outcome: Outcome, answer: str, **fields: Any) -> dict[s
         **fields,  # type: ignore[typeddict-item]
     }
     return {"result": result}
+
+
+def as_sentences(remarks: Sequence[str | None]) -> str | None:
+    """One remark as it is, and several each with a full stop."""
+    said = [remark for remark in remarks if remark]
+    if len(said) < 2:
+        return said[0] if said else None
+    return " ".join(f"{remark.rstrip('.')}." for remark in said)

@@ -1,7 +1,7 @@
 """What follows from the verdicts in the state. Nodes and edges ask here, so nothing is stored twice."""
 
+from selfrag.plan import Reading, plan_of
 from selfrag.records import Passage, Reason
-from selfrag.roles import Reading, plan_of
 from selfrag.state import Candidate, State
 from selfrag.text.words import words
 from selfrag.verify import CheckedSentence

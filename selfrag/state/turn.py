@@ -39,7 +39,8 @@ def begin_turn(state: State, collection: Collection, options: Options, limits: l
 
 
 def nothing_found() -> dict[str, Any]:
-    return {"round": 0, "queries": [], "reads": [], "passages": [], "read_whole": [], "relevance": None, "drafts": []}
+    lists = ("queries", "reads", "failures", "coverage", "passages", "read_whole", "drafts")
+    return {"round": 0, "relevance": None} | {name: [] for name in lists}
 
 
 def last_memory(state: State) -> Mapping[str, Any]:

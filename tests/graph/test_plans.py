@@ -50,7 +50,7 @@ def searches(result):
 def test_a_planned_table_reaches_the_judge_and_the_writer_whole(office, round):
     ask(office, model := planning(SHEET, round=round), "spend by region")
     for prompt in (model.prompts("grade_passages")[-1], model.prompts("generate")[0]):
-        assert prompt.count("| N") == ROWS and "part=" not in prompt
+        assert prompt.count("\n| N") == ROWS and "part=" not in prompt
 
 
 @pytest.mark.parametrize("round", [1, 2])
@@ -76,7 +76,7 @@ def test_a_section_or_two_files_can_be_read(office):
 
 def test_a_read_that_is_cut_says_how_much_was_read(office):
     result = ask(office, planning({"kind": "read", "source": "long.md"}), "What happened?")
-    assert result["notes"][0].startswith("Only the first 200 of 230 passages of ")
+    assert result["missing"].startswith("Only the first 200 of 230 passages of ")
 
 
 @pytest.mark.parametrize(
@@ -156,5 +156,8 @@ def test_a_trace_holds_no_models_words():
 def test_a_plans_schema_is_strict_and_has_no_union(shape):
     schema = json_schema(shape)
     reading = schema["properties"]["plan"]["items"]
-    assert reading["required"] == ["kind", "query", "source", "section"] and reading["additionalProperties"] is False
+    assert (
+        reading["required"] == ["kind", "query", "source", "section", "in", "old", "new"]
+        and reading["additionalProperties"] is False
+    )
     assert not any(word in json.dumps(schema) for word in ("anyOf", "$ref", "default"))

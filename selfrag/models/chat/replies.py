@@ -4,10 +4,10 @@ import json
 import re
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_validator
 
 from selfrag.errors import UnreadableReply
-from selfrag.roles import plan_of
+from selfrag.plan import plan_of
 from selfrag.text.clean import encodable
 
 _REASONING = re.compile(r"\A.*</(?:think|thinking|reasoning)>", re.DOTALL | re.IGNORECASE)
@@ -35,7 +35,9 @@ def _score(value: object) -> object:
 
 
 def _listed(value: object) -> object:
-    return value if isinstance(value, list) else [] if value in (None, "") else [value]
+    if isinstance(value, list):
+        return value
+    return [] if value in (None, "") else [value]
 
 
 Text = Annotated[
@@ -48,10 +50,13 @@ Texts = Annotated[list[Text], BeforeValidator(_listed)]
 class ReadingReply(BaseModel):
     """One shape for every kind, since not all servers take a union."""
 
-    kind: Literal["search", "read"]
+    kind: Literal["search", "read", "sql", "each", "diff"]
     query: str = ""
     source: str = ""
     section: str = ""
+    within: str = Field(default="", alias="in")
+    old: str = ""
+    new: str = ""
 
 
 class PlanningReply(BaseModel):
@@ -87,6 +92,13 @@ class DraftSentence(BaseModel):
 class DraftReply(BaseModel):
     sentences: list[DraftSentence]
     next_query: Text = ""
+
+
+class SortingDraftReply(DraftReply):
+    """After an `each` reading."""
+
+    matching: list[Whole] = []
+    not_matching: list[Whole] = []
 
 
 class SentenceVerdict(BaseModel):

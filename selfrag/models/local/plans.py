@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from selfrag.models.local.asks import asks_for_a_summary, needs_whole_table
 from selfrag.models.local.question import FILE
+from selfrag.plan import Reading, ReadReading
 from selfrag.records import Passage, is_piece, is_whole, parts_of
-from selfrag.roles import Inquiry, Reading, ReadReading
+from selfrag.roles import Inquiry
 
 _SHEETS = (".csv", ".xlsx")
 _TABLES_CONSIDERED = 3

@@ -1,0 +1,73 @@
+"""`sql`: code computes over whole tables. The result is one passage, which shows the query and what it ran over."""
+
+from selfrag.extracts import Computed, UsedTable
+from selfrag.plan import SqlReading
+from selfrag.reading.outcome import Outcome, written_by_code
+from selfrag.records import Value, short_source
+from selfrag.roles import Library
+from selfrag.text.clean import count, shorten, squeeze
+
+MAX_RESULT_CHARACTERS = 12_000
+_LONGEST_CELL = 1000
+_DECIMALS = 6
+
+
+def compute(reading: SqlReading, library: Library, room: int | None) -> Outcome:
+    computed = library.compute(reading["query"])
+    extent = " ".join(map(_extent, computed.tables))
+    rows = _rows(computed, min(room or MAX_RESULT_CHARACTERS, MAX_RESULT_CHARACTERS))
+    gaps = list(computed.gaps)
+    if len(rows) < computed.total:
+        gaps.append(f"Only the first {len(rows)} of the result's {computed.total:,} rows were read.")
+    paragraphs = [
+        " ".join([extent, *gaps]),
+        f"```sql\n{squeeze(reading['query'])}\n```",
+        f"The result has {count(computed.total, 'row')}.",
+        *_measures(computed.tables),
+    ]
+    if rows:
+        paragraphs.append("\n".join([_line(computed.columns), _line(["-"] * len(computed.columns)), *rows]))
+    passage = written_by_code("\n\n".join(paragraphs), computed.tables[0].first_passage, "Computed by a query")
+    return Outcome([passage], " ".join([extent, *gaps]), gaps)
+
+
+def _extent(table: UsedTable) -> str:
+    totals = f", without its {count(table.totals, 'row')} of totals" if table.totals else ""
+    return f"A query ran over all {count(table.rows, 'row')} of {short_source(table.first_passage)}{totals}."
+
+
+def _measures(tables: list[UsedTable]) -> list[str]:
+    """Such as "Amount is in £ thousands."."""
+    lines = []
+    for table in tables:
+        lines += [f"{column} is {measure}." for column, measure in table.measures.items()]
+    return lines
+
+
+def _rows(computed: Computed, room: int) -> list[str]:
+    lines: list[str] = []
+    for row in computed.rows:
+        line = _line(list(map(_cell, row)))
+        room -= len(line)
+        if lines and room < 0:
+            break
+        lines.append(line)
+    return lines
+
+
+def _line(cells: list[str]) -> str:
+    return "| " + " | ".join(squeeze(cell).replace("|", "\\|") for cell in cells) + " |"
+
+
+def _cell(value: Value) -> str:
+    """1234567.5 is "1,234,567.5". Four digits get no comma, since they may be a year."""
+    if value is None:
+        return "(none)"
+    if isinstance(value, str):
+        return shorten(value, _LONGEST_CELL)
+    separator = "," if abs(value) >= 10_000 else ""
+    if isinstance(value, int):
+        return f"{value:{separator}d}"
+    if 0 < abs(value) < 10**-3:
+        return f"{value:.{_DECIMALS}g}"
+    return f"{value:{separator}.{_DECIMALS}f}".rstrip("0").removesuffix(".")
