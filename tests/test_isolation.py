@@ -35,6 +35,7 @@ MOODS = {
         GOOD["route"],
         {"action": "continue"},
         {"action": "search", "plan": [{"kind": "read", "source": "faq.md"}]},
+        {"action": "search", "plan": [{"kind": "sql", "query": "SELECT * FROM faq"}, {"kind": "each", "query": "x"}]},
     ],
     "grade_passages": [
         GOOD["grade_passages"],
@@ -50,15 +51,17 @@ class Desk:
 
     def __init__(self, chance, command):
         self.chance, self.command, self.outcomes = chance, command, Counter()
-        self.is_down, self.edition = False, 0
+        self.is_down, self.edition, self.calls = False, 0, Counter()
 
     def reply(self, body):
         if "input" in body:
             return embeddings(body)
-        if self.is_down and self.chance.random() < 0.4:
-            return 401, {}
         name = prompt_name(body["messages"][0]["content"])
-        return completion(body, json.dumps(self.chance.choice(MOODS.get(name, [GOOD[name]]))))
+        self.calls[name] += 1
+        chance = random.Random(f"{name} {self.calls[name]}")  # of its own, since two calls may come at once
+        if self.is_down and chance.random() < 0.4:
+            return 401, {}
+        return completion(body, json.dumps(chance.choice(MOODS.get(name, [GOOD[name]]))))
 
     def open(self):
         self.index = Index(tenant_key="customer")
@@ -73,7 +76,7 @@ class Desk:
 
     def text(self, tenant):
         self.edition += 1
-        return f"# Notes of {tenant}\n\n{FACT} This is {tenant} edition {self.edition}."
+        return f"# Notes of {tenant}\n\n{FACT} This is {tenant} edition {self.edition}.\n\n| Who |\n|-|\n| {tenant} |"
 
     def pin(self, tenant):
         """One time in six, the developer forgets."""

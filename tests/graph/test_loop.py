@@ -49,6 +49,7 @@ def test_the_good_path_gives_the_result_of_the_contract():
         "claims": [{"text": FACT, "citations": [1], "support": "full"}],
         "usefulness": 5,
         "missing": None,
+        "coverage": None,
         "dropped": 0,
         "refusal": None,
         "rounds": 1,
@@ -93,7 +94,7 @@ def test_the_usefulness_judge_sees_what_was_dropped_and_only_the_trace_on_reques
     model = Scripted(**script)
     result = ask(model)
     assert result["dropped"] == 1 and "Except in May" not in json.dumps(result)
-    assert "<dropped>\nExcept in May." in model.prompts("check_usefulness")[0]
+    assert "<dropped>\nExcept in May." in model.prompts("check_usefulness")[-1]
     assert "Except in May" in json.dumps(ask(Scripted(**script), show_drafts=True)["trace"])
 
 

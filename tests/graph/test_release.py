@@ -69,7 +69,7 @@ def test_the_hosts_own_callbacks_still_see_each_chat_call_under_astream_events()
 
     tracer = RunCollectorCallbackHandler()
     events = collected(hosted(careless_graph()).astream_events(QUESTION, {"callbacks": [tracer]}))
-    assert len(chat_calls(tracer.traced_runs[0])) == 7
+    assert len(chat_calls(tracer.traced_runs[0])) == 8
     assert {("on_chain_start", "generate"), ("on_custom_event", "selfrag_result")} < {
         (each["event"], each["name"]) for each in events
     }

@@ -27,4 +27,4 @@ def test_a_recorded_case_comes_out_as_it_should(recording):
         "result"
     ]
     assert is_as_it_should_be(case, result) and result["dropped"] == 0
-    assert [name for name, _ in model.calls] == [name for name, _ in recording["replies"]]
+    assert sorted(name for name, _ in model.calls) == sorted(name for name, _ in recording["replies"])
