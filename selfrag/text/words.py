@@ -52,11 +52,15 @@ def overlap(text: str, other: str) -> float:
     return len(wanted & stems(other)) / len(wanted) if wanted else 0.0
 
 
-def is_english(text: str) -> bool:
-    """False only on clear signs, since a few keywords show no language."""
+def is_mostly_latin(text: str) -> bool:
     letters = [character for character in text if character.isalpha()]
     not_latin = [letter for letter in letters if letter > _LAST_LATIN_LETTER]
-    if len(not_latin) > 0.3 * len(letters):
+    return len(not_latin) <= 0.3 * len(letters)
+
+
+def is_english(text: str) -> bool:
+    """False only on clear signs, since a few keywords show no language."""
+    if not is_mostly_latin(text):
         return False
     found = words(text)
     foreign = [word for word in found if word in _FOREIGN]

@@ -3,6 +3,8 @@
 import pytest
 
 from selfrag import Index
+from selfrag.index import database, lexical
+from selfrag.index.vectors import VectorSearch
 
 TEXTS = {
     "hr/leave.md": "Every employee has 25 days of leave a year, and may carry five of them over.",
@@ -46,3 +48,42 @@ def test_with_several_roots_a_folder_starts_at_its_root(docs, tmp_path):
     for root in ("hr", "india", "izin.md"):
         index.sync(docs / root)
     assert index.as_retriever().describe()["folders"] == ["hr", "india", "hr/old"]
+
+
+@pytest.fixture
+def words(tmp_path):
+    with database.writing(tmp_path) as db:
+        yield db
+
+
+@pytest.mark.parametrize(
+    ("query", "text", "look_alike"),
+    [
+        ("книга", "Выдача кни\u0301ги", "Выдача кнопки"),
+        ("كتاب", "والكتاب جديد", "والباب جديد"),
+        ("مدرسة", "المَدْرَسَة قريبة", "المدينة قريبة"),
+        ("किताब", "नई किताबें", "नया कुतुब"),
+        ("άδεια", "Οι άδειες", "Οι αδελφές"),
+        ("ספר", "סֵפֶר חדש", "סוס חדש"),
+        ("วันหยุด", "พนักงานมีวันหยุดสิบวัน", "พนักงานมีรถ"),
+        ("年假", "员工的年假", "员工的工资"),
+    ],
+)
+def test_a_word_is_found_in_another_form(words, query, text, look_alike):
+    lexical.add(words, 1, "", look_alike)
+    lexical.add(words, 2, "", text)
+    assert lexical.search(words, query, 5, admits=None) == [2]
+
+
+@pytest.mark.parametrize("word", ["книги", "المدرسة", "किताबें"])
+def test_words_that_an_earlier_format_stored_as_typed_are_still_found(words, word):
+    words.execute("INSERT INTO words (rowid, heading, body) VALUES (1, '', ?)", [word])
+    assert lexical.search(words, word, 5, admits=None) == [1]
+
+
+def test_the_english_embedder_does_not_outvote_a_word_that_it_cannot_read(index, monkeypatch):
+    with database.reading(index.path) as db:
+        [(books,)] = db.execute("SELECT vector_id FROM passages WHERE text = ?", [TEXTS["india/books.md"]])
+    monkeypatch.setattr(VectorSearch, "nearest", lambda *_: [books])
+    assert [each["text"] for each in index.search("गाड़ी", 2)] == [TEXTS["india/cars.md"], TEXTS["india/books.md"]]
+    assert index.search("Okafor", 1)[0]["text"] == TEXTS["india/books.md"]  # in English they are equals
