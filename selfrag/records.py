@@ -207,7 +207,8 @@ def checked_question(asked: object) -> str:
         raise InputError(f"The question is of type {type(asked).__name__}; pass it as text.")
     if asked and len(asked) > MAX_QUESTION_CHARACTERS:
         raise InputError(f"The question has {len(asked):,} characters; shorten it to {MAX_QUESTION_CHARACTERS:,}.")
-    if not (question := normalise(asked or "").strip()):
+    question = normalise(asked or "").strip()
+    if not question:
         raise InputError("The question is empty; give a question, or messages that end with the user's.")
     return question
 
@@ -222,7 +223,7 @@ def total_usage(steps: Iterable[TraceStep] = ()) -> Usage:
 
 
 def place(record: Place) -> Place:
-    optional: Any = {key: value for key, value in record.items() if key in ("document_id", "fallback")}
+    """Only the keys of a place, of a record that has more."""
     found: Place = {
         "source": record["source"],
         "page": record["page"],
@@ -231,44 +232,56 @@ def place(record: Place) -> Place:
         "date": record.get("date"),
         "metadata": record.get("metadata", {}),
     }
-    found.update(optional)
+    if "document_id" in record:
+        found["document_id"] = record["document_id"]
+    if "fallback" in record:
+        found["fallback"] = record["fallback"]
     return found
 
 
 def short_source(record: Place, folders: int = 1) -> str:
     """The file with its folder, which is often all that tells one `contract.pdf` from another. A URL stays whole."""
-    if "://" in (record["source"] or ""):
-        return str(record["source"])
-    return "/".join((record["source"] or "").replace("\\", "/").strip("/").split("/")[-folders - 1 :])
+    source = record["source"] or ""
+    if "://" in source:
+        return source
+    names = source.replace("\\", "/").strip("/").split("/")
+    return "/".join(names[-folders - 1 :])
 
 
 def describe_place(record: Place, source: str | None = None) -> str:
     """`staff/leave.pdf, page 2, Leave > Sick days`; `source` is shown in place of the file's name."""
-    parts = [source or short_source(record), record["page"] and f"page {record['page']}", record["section"]]
-    return (", ".join(part for part in parts if part) or "unnamed source") + " (fallback)" * record.get(
-        "fallback", False
-    )
+    page = f"page {record['page']}" if record["page"] else None
+    described = ", ".join(filter(None, [source or short_source(record), page, record["section"]])) or "unnamed source"
+    return f"{described} (fallback)" if record.get("fallback") else described
 
 
 def document_place(metadata: Mapping[str, Any]) -> Place:
-    """The place of a LangChain document. Its loaders count `page` from 0, and `page_number` from 1."""
-    page = None
-    for key, first in (("page_number", 1), ("page", 0)):
-        if page is None and str(metadata.get(key)).isdecimal():
-            page = int(metadata[key]) + 1 - first
-    heading = metadata.get("section") or ("selfrag" not in metadata and metadata.get("title"))
-    source, section, title = (
-        str(each) if each else None for each in (metadata.get("source"), heading, metadata.get("title"))
-    )
-    date = next(iter(dates_in(str(metadata.get("date") or "")[:100])), None)
+    """The place of a LangChain document. With no section, its title serves as one, unless it came from an index."""
+    title, section = _text_or_none(metadata.get("title")), _text_or_none(metadata.get("section"))
+    if not section and "selfrag" not in metadata:
+        section = title
+    dates = dates_in(str(metadata.get("date") or "")[:100])
     return {
-        "source": source,
-        "page": page,
+        "source": _text_or_none(metadata.get("source")),
+        "page": _page_in(metadata),
         "section": section,
         "title": title,
-        "date": date,
+        "date": dates[0] if dates else None,
         "metadata": own_keys(metadata),
     }
+
+
+def _text_or_none(value: object) -> str | None:
+    return str(value) if value else None
+
+
+def _page_in(metadata: Mapping[str, Any]) -> int | None:
+    """LangChain's loaders count `page_number` from 1, and `page` from 0."""
+    if str(metadata.get("page_number")).isdecimal():
+        return int(metadata["page_number"])
+    if str(metadata.get("page")).isdecimal():
+        return int(metadata["page"]) + 1
+    return None
 
 
 def document_metadata(passage: Passage) -> dict[str, Any]:
@@ -277,7 +290,11 @@ def document_metadata(passage: Passage) -> dict[str, Any]:
     ours = {key: value for key, value in passage.items() if key in _CARRIED_KEYS}
     if "units" in ours:
         ours["text_digest"] = _digest(passage["text"])
-    known = {"title": passage.get("title"), "date": passage.get("date"), "selfrag": json.dumps(ours)}
+    known = {
+        "title": passage.get("title"),
+        "date": passage.get("date"),
+        "selfrag": json.dumps(ours, separators=(",", ":")),
+    }
     return passage.get("metadata", {}) | named | {key: value for key, value in known.items() if value}
 
 
@@ -297,11 +314,13 @@ def _digest(text: str) -> int:
 
 
 def own_keys(metadata: Mapping[str, Any]) -> dict[str, Any]:
+    """The user's own, without those that make up a place."""
     own = {key: value for key, value in metadata.items() if key not in _OUR_KEYS}
-    return own and as_json(own)
+    return as_json(own) if own else {}
 
 
 def as_json(metadata: Mapping[str, Any]) -> dict[str, Any]:
+    """A copy that JSON can hold: a date or a path becomes text, and NaN becomes None."""
     return dict(json.loads(json.dumps(dict(metadata), default=str, skipkeys=True), parse_constant=lambda _: None))
 
 
@@ -313,10 +332,12 @@ def is_piece(passage: Passage) -> bool:
 def describe_part(passage: Passage) -> str:
     """`rows 11 to 20 of 40`, or nothing for a passage that is whole."""
     part = passage.get("part")
-    if part and part["of"] == "document":
+    if not part:
+        return ""
+    if part["of"] == "document":
         return f"piece {part['first']} of {part['total']}"
-    noun = "rows" if part and part["of"] == "table" else "items"
-    return f"{noun} {part['first']} to {part['last']} of {part['total']}" if part else ""
+    noun = "rows" if part["of"] == "table" else "items"
+    return f"{noun} {part['first']} to {part['last']} of {part['total']}"
 
 
 def parts_of(passage: Passage, passages: Sequence[Passage]) -> list[Passage]:

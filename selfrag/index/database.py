@@ -160,7 +160,8 @@ def reading(folder: Path) -> Iterator[sqlite3.Connection]:
             db.execute("PRAGMA mmap_size = 268435456")
             db.execute("PRAGMA temp_store = MEMORY")
             db.execute("BEGIN")
-            if (found := _format(db, folder)) == 0:
+            found = _format(db, folder)
+            if found == 0:
                 raise empty_index(folder)
             _view_as_current(db, found)
             yield db
@@ -171,7 +172,8 @@ def writing(folder: Path) -> Iterator[sqlite3.Connection]:
     """For the holder of the ingest lock. `with db:` is one transaction."""
     with explained_failures(folder), closing(sqlite3.connect(folder / FILE_NAME, timeout=30)) as db:
         db.execute("PRAGMA secure_delete = ON")
-        if (found := _format(db, folder)) == 0:
+        found = _format(db, folder)
+        if found == 0:
             db.execute("PRAGMA journal_mode = WAL")
         if found < FORMAT:  # in one transaction, so that a kill leaves either format whole
             db.executescript(f"BEGIN; {''.join(_STEPS[found:])} PRAGMA user_version = {FORMAT}; COMMIT;")
@@ -187,7 +189,8 @@ def check(db: sqlite3.Connection, folder: Path) -> None:
 
 def erase_removed_text(db: sqlite3.Connection) -> None:
     """Deleted rows are zeroed, but their words stay in the word index until it merges, and their pages in the log."""
-    if not (due := db.execute("SELECT value FROM meta WHERE key = 'to_erase'").fetchone()):
+    due = db.execute("SELECT value FROM meta WHERE key = 'to_erase'").fetchone()
+    if not due:
         return
     with db:
         db.execute("INSERT INTO words (words) VALUES ('optimize')")

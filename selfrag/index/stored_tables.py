@@ -73,13 +73,16 @@ class TableReader:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
         self._tables: dict[int, Table] = {}
+        self._shown: dict[_RowRange, dict[int, Row]] = {}  # the pieces of a wide row all ask for the same
 
     def structure(self, stored: str) -> Structure:
         """From a passage's `units` column."""
         parsed = json.loads(stored)
         units, tables = parsed["units"], []
         for shown in map(_RowRange._make, parsed["rows"]):
-            table, rows = self._table(shown.table_id), self._rows(shown)
+            if shown not in self._shown:
+                self._shown[shown] = self._rows(shown)
+            table, rows = self._table(shown.table_id), self._shown[shown]
             tables.append(table)
             for unit in units:
                 if unit["kind"] == "row" and unit["table"] == table["id"]:

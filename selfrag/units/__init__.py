@@ -125,7 +125,6 @@ class Unit:
 
 
 def units_of(passage: Passage) -> list[Unit]:
-    passage = with_units(passage)
     return [Unit(passage, number) for number in range(len(passage["units"]))]
 
 
