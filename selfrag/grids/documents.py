@@ -36,10 +36,11 @@ def row_documents(retriever: IndexRetriever, out: Path | None) -> list[RowDocume
     own_file = str(out.resolve()) if out else None  # an earlier grid may have been ingested with its folder
 
     documents = []
-    titles = {str(each["source"]): each["title"] for each in listing["documents"]}
-    for source, title in titles.items():
-        reasons = [f"{Path(source).name} was not read in full: {problems[source]}"] if source in problems else []
-        documents.append(RowDocument(source, title, [], reasons))
+    for family in retriever.families():
+        amendments = [source for source in family.amendments if source != own_file]
+        unread = [source for source in [family.source, *amendments] if source in problems]
+        reasons = [f"{Path(source).name} was not read in full: {problems[source]}" for source in unread]
+        documents.append(RowDocument(family.source, family.title, amendments, reasons))
     for source in problems.keys() - {each["source"] for each in listing["documents"]}:
         documents.append(RowDocument(source, "", [], [problems[source]], has_text=False))
 

@@ -18,6 +18,7 @@ def test_a_grid_with_no_key(run):
     hosting = rows["cloudmere-hosting.md"]
     assert "Ireland" in hosting[LAW] and "Ireland" in hosting[f"Quote: {LAW}"]
     assert hosting[f"Page: {LAW}"] == "5. Governing law" and rows["invoices.csv"][LAW] == "not found"
+    assert "An amendment may change this" in rows["ashgrove-print.md"][f"Note: {LAW}"]
 
     again = run(*arguments, "--json")
     assert f"Reusing {len(rows)} cells" in again.err and len(json.loads(again.out)) == len(rows)

@@ -13,6 +13,7 @@ from langchain_core.runnables import RunnableLambda
 import selfrag
 from selfrag import InputError, OutageError, grid
 from selfrag.grids.filling import OUTAGES_TO_GIVE_UP
+from tests.conftest import ROOT
 from tests.fakes import Scripted, retriever_of
 from tests.index.folders import opened, write
 
@@ -74,6 +75,17 @@ def test_each_cell_is_answered_from_its_own_document(index):
     assert rows[0]["cells"][0]["quote"] == "The notice period is 30 days." and json.dumps(rows)
     assert not any("30 days" in prompt and "60 days" in prompt for _, prompt in model.calls)
     assert callable(selfrag.grid) and not Path(".selfrag-grid").exists()
+
+
+def test_an_amendment_is_read_with_its_contract_and_no_other():
+    index, model = opened(), Reader()
+    index.sync(ROOT / "examples" / "suppliers")
+    rows = grid(index, [NOTICE], model)
+    amended = {Path(row["source"]).name: [Path(each).name for each in row["amendments"]] for row in rows}
+    assert amended.pop("ashgrove-print.md") == ["ashgrove-print-amendment.md"]
+    assert len(amended) == 4 and not any(amended.values())
+    shown = [prompt for prompt in model.prompts("grade_passages") if "replaced by 45 days" in prompt]
+    assert "giving 90 days" in shown[0] and not any("120 days" in prompt for prompt in shown)
 
 
 def test_a_cell_never_comes_from_the_models_own_knowledge(index):
