@@ -36,27 +36,28 @@ def run_batch(name: str, work: Callable[[dict[str, Any], Callable[[Any], None]],
         try:
             return work(_parse(line), on_step)
         except Exception as error:  # one line's failure must not cost the others
-            return {
-                "error": str(error) if isinstance(error, SelfRagError) else f"{type(error).__name__}: {one_line(error)}"
-            }
+            is_explained = isinstance(error, SelfRagError)
+            return {"error": str(error) if is_explained else f"{type(error).__name__}: {one_line(error)}"}
 
     lines = [line for line in read_input(name).split("\n") if line.strip()]
     failed = False
     pool = ThreadPoolExecutor(concurrency)
     try:
         for reply in pool.map(attempt, lines):
-            failed |= "error" in reply
+            if "error" in reply:
+                failed = True
             print_json(reply)
     finally:
         stopped.set()
         pool.shutdown(cancel_futures=True)
-    raise typer.Exit(int(failed))
+    raise typer.Exit(1 if failed else 0)
 
 
 def _parse(line: str) -> dict[str, Any]:
     try:
-        if isinstance(request := json.loads(line), dict):
-            return request
+        request = json.loads(line)
     except (ValueError, RecursionError):
-        pass
-    raise InputError('This line is not a JSON object; write one a line, such as {"question": "..."}.')
+        request = None
+    if not isinstance(request, dict):
+        raise InputError('This line is not a JSON object; write one a line, such as {"question": "..."}.')
+    return request

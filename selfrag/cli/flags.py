@@ -106,9 +106,10 @@ LOOP = {
 def pairs(given: Sequence[str] | None, flag: str) -> dict[str, list[str]]:
     """A key that is given twice has both values."""
     found: dict[str, list[str]] = {}
-    for key, sign, value in (pair.partition("=") for pair in given or []):
+    for pair in given or []:
+        key, sign, value = pair.partition("=")
         if not (key.strip() and sign):
-            raise InputError(f"{flag} {key}{sign}{value} is not KEY=VALUE; write it as in {flag} team=red.")
+            raise InputError(f"{flag} {pair} is not KEY=VALUE; write it as in {flag} team=red.")
         found.setdefault(key.strip(), []).append(value.strip())
     return found
 
@@ -125,7 +126,7 @@ def limits(given: Mapping[str, Any]) -> list[dict[str, Any]]:
 
 
 def search_kwargs(where: Sequence[str] | None, within: Sequence[str] | None) -> dict[str, Any]:
-    return {"filter": pairs(where, "--where"), "in": list(within) if within else None} if where or within else {}
+    return {"filter": pairs(where, "--where"), "in": list(within) if within else None}
 
 
 def with_loop_flags(command: Callable[..., None]) -> Callable[..., None]:

@@ -1,30 +1,25 @@
 """`ingest`, `search`, `status` and `remove`."""
 
-import time
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
-from pathlib import Path
-from threading import Event
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from selfrag.cli import flags
-from selfrag.cli.terminal import aside, err, fail, print_json, say, short_path, short_place
-from selfrag.errors import InputError, SelfRagError
+from selfrag.cli import flags, reports
+from selfrag.cli.terminal import aside, err, print_json, say, short_path, short_place
+from selfrag.cli.watching import keep_current
+from selfrag.errors import InputError
 from selfrag.records import describe_part
 from selfrag.settings import DEFAULT_INDEX, LOCAL, settings
 from selfrag.text.clean import count
 
 if TYPE_CHECKING:
     from selfrag.index import Index
-    from selfrag.index.report import SetAside, Skipped, SyncReport
+    from selfrag.index.report import SyncReport
 
 Paths = Annotated[list[str], typer.Argument(metavar="PATH...", help="Files or folders.")]
-SKIPS_SHOWN = 10  # for each cause
-RESCAN_SECONDS = 30  # network drives send no events
 
 
 def ingest(
@@ -68,11 +63,12 @@ def ingest(
         if as_json:
             print_json(asdict(report))
         else:
-            say(_summary(report))
-            _show_skipped(report.skipped)
-            _show_set_aside(report.set_aside, say)
+            say(reports.summary(report))
+            reports.show_skipped(report.skipped)
+            reports.show_set_aside(report.set_aside, say)
 
-    show(report := _sync(target, paths, **choices))
+    report = _sync(target, paths, **choices)
+    show(report)
     if watch:
         aside("Watching for changes; Ctrl-C stops.")
         keep_current(partial(_sync, target, paths, **choices), paths, target.path, show, report)
@@ -105,7 +101,8 @@ def search(
         return
     for rank, passage in enumerate(passages, 1):
         about = ", ".join(filter(None, [passage.get("date"), describe_part(passage)]))
-        say(f"{rank}. {short_place(passage)}{f' ({about})' if about else ''}", "cyan")
+        heading = f"{rank}. {short_place(passage)}"
+        say(f"{heading} ({about})" if about else heading, "cyan")
         for line in filter(None, passage["text"].splitlines()):
             say(line, indent=3)
 
@@ -121,14 +118,15 @@ def status(index: flags.IndexFolder = None, as_json: flags.Json = False, where: 
         return
     say(f"{short_path(found['index'])}: {count(found['files'], 'file')}, {count(found['passages'], 'passage')}", "bold")
     say(f"Format {found['format']}, embedded with {found['embeddings'] or 'nothing yet'}")
-    if (key := found["tenant_key"]) and key not in wanted:
+    key = found["tenant_key"]
+    if key and key not in wanted:
         say(f"Each {key} is kept apart; add --where {key}=VALUE to see the folders and unread files of one.")
         if found["set_aside_files"]:
             say(f"Set aside, since a folder looks unmounted: {count(found['set_aside_files'], 'file')}", "yellow")
     for root in found["roots"]:
         say(f"From {short_path(root)}")
-    _show_skipped(found["skipped"], most=None)
-    _show_set_aside(found["set_aside"], say)
+    reports.show_skipped(found["skipped"], most=None)
+    reports.show_set_aside(found["set_aside"], say)
 
 
 def remove(
@@ -160,7 +158,7 @@ def synced_index(given: dict[str, Any]) -> "Index":
     index = Index(folder, embeddings=embeddings, base_url=given["base_url"])
     if given.get("docs"):
         report = _sync(index, given["docs"])
-        show_changes(report)
+        reports.show_changes(report)
         if report.skipped:
             example = f"{short_path(report.skipped[0]['path'])} ({report.skipped[0]['reason']})"
             aside(f"Not read in full: {count(len(report.skipped), 'file')}, such as {example}.")
@@ -188,89 +186,3 @@ def _sync(index: "Index", paths: Sequence[str], **choices: Any) -> "SyncReport":
     finally:
         if bar.live.is_started:
             bar.stop()
-
-
-def show_changes(report: "SyncReport") -> None:
-    if report.added or report.updated or report.removed:
-        aside(_summary(report))
-    _show_set_aside(report.set_aside, aside)
-
-
-def keep_current(
-    sync: Callable[[], "SyncReport"],
-    paths: Sequence[str],
-    index: Path,
-    show: Callable[["SyncReport"], None],
-    last: "SyncReport | None" = None,
-    ending: Event | None = None,
-) -> None:
-    """Sync whenever something may have changed. A report or an error is shown when it differs from the last."""
-    last_error = ""
-    for _ in _changes(paths, index, ending):
-        try:
-            report = sync()
-        except SelfRagError as error:
-            if str(error) != last_error:
-                fail(last_error := str(error))
-            continue
-        is_as_before = last and (report.skipped, report.set_aside) == (last.skipped, last.set_aside)
-        if report.added or report.updated or report.removed or last_error or not is_as_before:
-            show(report)
-        last, last_error = report, ""
-
-
-def _changes(paths: Sequence[str], index: Path, ending: Event | None = None) -> Iterator[None]:
-    """Yield whenever something under `paths` may have changed."""
-    import watchfiles
-
-    folders = {index}  # there must be one, though every path is unmounted; those are found again by the rescan
-    for path in (Path(each).expanduser().resolve() for each in paths):
-        if path.exists():  # an editor saves by replacing the file, which would end a watch on the file itself
-            folders.add(path if path.is_dir() else path.parent)
-    batches = watchfiles.watch(
-        *folders,
-        watch_filter=None,  # with one, a busy index would hold back every timeout, and so the rescan
-        stop_event=ending,
-        rust_timeout=1000,
-        yield_on_timeout=True,
-        raise_interrupt=False,
-        ignore_permission_denied=True,
-    )
-    next_rescan = 0.0  # the first catches what changed before the watch began
-    for changes in batches:
-        if time.monotonic() > next_rescan or any(not Path(path).is_relative_to(index) for _, path in changes):
-            yield
-            next_rescan = time.monotonic() + RESCAN_SECONDS
-
-
-def _summary(report: "SyncReport") -> str:
-    changes = ", ".join(
-        f"{n} {name}" for name in ("added", "updated", "removed", "unchanged") if (n := getattr(report, name))
-    )
-    return (
-        f"Files: {changes or 'none read'}. Embedded {count(report.embedded, 'passage')}; "
-        f"the index holds {report.passages:,} from {count(report.files, 'file')}."
-    )
-
-
-def _show_skipped(skipped: "list[Skipped]", most: int | None = SKIPS_SHOWN) -> None:
-    by_cause = defaultdict(list)
-    for each in skipped:
-        by_cause[each["reason"]].append(short_path(each["path"]))
-    if skipped:
-        say(f"Not read, or only in part: {count(len(skipped), 'file')}", "yellow")
-    for reason, paths in by_cause.items():
-        for path in paths[:most]:
-            say(f"{path}: {reason}", indent=2)
-        if most and len(paths) > most:
-            say(f"and {len(paths) - most} more like it; `selfrag status` lists them all", indent=2)
-
-
-def _show_set_aside(folders: "list[SetAside]", show: Callable[[str, str], None]) -> None:
-    for each in folders:
-        path = short_path(each["path"])
-        show(
-            f"{path} holds no documents, and may be unmounted. Set aside, and not searched until it is back: "
-            f"{count(each['files'], 'file')}. `selfrag remove {path}` erases what is gone for good.",
-            "yellow",
-        )

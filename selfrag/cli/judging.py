@@ -122,9 +122,7 @@ def evaluate(
     else:
         _show_summary(summary, trials)
     aside(f"Wrote {folder / 'report.html'} and report.json.")
-    right, wrong = (
-        rate["value"] if isinstance(rate := summary["selfrag"][name], dict) else 0 for name in ("right", "wrong")
-    )
+    right, wrong = _share(summary, "right"), _share(summary, "wrong")
     if right < (min_right or 0) or (max_wrong is not None and wrong > max_wrong):
         fail(f"Right is {right:.2f} and wrong is {wrong:.2f}, which misses --min-right or --max-wrong.")
         raise typer.Exit(1)
@@ -177,6 +175,12 @@ def _checks(given: dict[str, Any]) -> Iterator["Check"]:
             yield check_window(runner.roles, runner.options)
     except SelfRagError as error:
         yield Check("models", False, str(error))
+
+
+def _share(summary: "Summary", name: str) -> float:
+    """0 where there was no question to count."""
+    rate = summary["selfrag"][name]
+    return rate["value"] if isinstance(rate, dict) else 0
 
 
 def _show_summary(summary: "Summary", trials: "list[Trial]") -> None:

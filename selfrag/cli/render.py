@@ -1,6 +1,7 @@
 """A result, for a person."""
 
 from selfrag.cli.terminal import aside, say, short_place
+from selfrag.plan import describe_reading
 from selfrag.records import Result, TraceStep
 from selfrag.text.clean import count, shorten
 
@@ -12,6 +13,8 @@ def show_result(result: Result) -> None:
     say(result["answer"], "yellow" if refusal else "")
     if result["missing"]:
         say(f"\nNot answered: {result['missing']}", "yellow")
+    if coverage := result.get("coverage"):
+        say(f"\n{coverage}", "dim")
     if result["citations"]:
         say("\nSources", "bold")
     for citation in result["citations"]:
@@ -50,15 +53,16 @@ def show_trace(result: Result) -> None:
             say(detail["reason"], "dim", 4)
         for query in detail.get("queries", []):
             say(f"searched for: {query}", "dim", 4)
+        for reading in detail.get("reads", []):
+            say(describe_reading(reading), "dim", 4)
+        for line in [*detail.get("queries", []), *detail.get("failures", [])]:
+            say(line, "dim", 4)
         for passage in detail.get("passages", []):
             say(f"- {short_place(passage)}", "dim", 4)
-        for sentence in (sentence for draft in detail.get("checked", []) for sentence in draft):
-            say(
-                f"{sentence['support']}: {sentence['text']}"
-                + (f" ({sentence['reason']})" if sentence["reason"] else ""),
-                "dim",
-                4,
-            )
+        for draft in detail.get("checked", []):
+            for sentence in draft:
+                why = f" ({sentence['reason']})" if sentence["reason"] else ""
+                say(f"{sentence['support']}: {sentence['text']}{why}", "dim", 4)
     usage = result["usage"]
     say(
         f"{count(usage['model_calls'], 'chat call')}, {usage['input_tokens']} tokens in, "

@@ -11,8 +11,10 @@ import typer
 
 from selfrag.cli import flags
 from selfrag.cli.asking import runner_from_flags
-from selfrag.cli.indexing import keep_current, show_changes, synced_index
+from selfrag.cli.indexing import synced_index
+from selfrag.cli.reports import show_changes
 from selfrag.cli.terminal import aside
+from selfrag.cli.watching import keep_current
 from selfrag.errors import InputError, OutageError
 from selfrag.settings import settings
 
@@ -72,7 +74,8 @@ def serve(
     if watch:
         _watch(source, docs or [])
     listener = _listen(host, configured.port if port is None else str(port))
-    aside(f"Serving on http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]} (Ctrl-C stops)", "")
+    host_in_a_url = f"[{host}]" if ":" in host else host
+    aside(f"Serving on http://{host_in_a_url}:{listener.getsockname()[1]} (Ctrl-C stops)", "")
     # Uvicorn finishes what is under way and then raises the signal again. An exit, unlike a kill, closes Chroma.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=SHUTDOWN_PATIENCE_SECONDS)
