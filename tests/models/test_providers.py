@@ -4,8 +4,10 @@ import asyncio
 import json
 import logging
 import os
+from functools import cache
 
 import pytest
+from botocore.loaders import JSONFileLoader
 from langchain_mistralai import MistralAIEmbeddings
 from pydantic import SecretStr
 from tokenizers import Tokenizer, models
@@ -35,6 +37,15 @@ MODELS = [GPT, "azure_openai:deployed", CLAUDE, GEMINI, "ollama:m", "openrouter:
 TITAN = "bedrock:amazon.titan-embed-text-v2:0"
 EMBEDDERS = ["openai:e", "azure_openai:e", "google_genai:e", "ollama:e", "mistralai:e", TITAN]
 QUESTION = {"question": "How much leave?"}
+
+
+load_once = cache(JSONFileLoader().load_file)
+
+
+@pytest.fixture(autouse=True)
+def aws_descriptions_loaded_once(monkeypatch):
+    """Each new AWS session parses megabytes of JSON that describe the services."""
+    monkeypatch.setattr(JSONFileLoader, "load_file", staticmethod(load_once))
 
 
 def use(server, name, base_url):
