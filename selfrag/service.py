@@ -53,16 +53,11 @@ class Answerer:
             result = {**result, "usage": total_usage(), "ms": 0.0, "cached": True}
         else:
             result = (await call(self, "run", turn, options, on_step))["result"]
-            is_chance = result["refusal"] and result["refusal"]["reason"] == "unverifiable"
-            if self._cache.maxsize and not is_chance and await off_the_loop(self.runner.setup, options) == setup:
+            if await self._can_be_reused(result, options, setup):
                 with self._lock:
                     self._cache[key] = result
-        if self.log:
-            hashes = {
-                each["passage_id"]: hashlib.sha256(each["passage"].encode()).hexdigest() for each in result["citations"]
-            }
-            entry = {"time": datetime.now(UTC).isoformat(), "settings": setup, "history": turn["history"]}
-            await off_the_loop(self._append, json.dumps(entry | {"result": result, "passage_sha256": hashes}) + "\n")
+        if self._log:
+            await off_the_loop(self._append, _log_line(result, turn["history"], setup))
         return result
 
     ask = blocking(aask)
@@ -79,6 +74,13 @@ class Answerer:
         async for event in self._graph.astream(turn, context=options, stream_mode=["custom", "values"]):
             _take(event, output, on_step)
         return output
+
+    async def _can_be_reused(self, result: Result, options: Options | None, setup: dict[str, Any]) -> bool:
+        """Not if a model's replies were unreadable, which is chance, or if the index changed meanwhile."""
+        is_unverifiable = result["refusal"] and result["refusal"]["reason"] == "unverifiable"
+        if not self._cache.maxsize or is_unverifiable:
+            return False
+        return await off_the_loop(self.runner.setup, options) == setup
 
     def _append(self, line: str) -> None:
         if self.log:
@@ -113,7 +115,14 @@ def hash_of_package() -> str:
     return digest.hexdigest()
 
 
+def _log_line(result: Result, history: object, setup: dict[str, Any]) -> str:
+    hashes = {each["passage_id"]: hashlib.sha256(each["passage"].encode()).hexdigest() for each in result["citations"]}
+    entry = {"time": datetime.now(UTC).isoformat(), "settings": setup, "history": history}
+    return json.dumps(entry | {"result": result, "passage_sha256": hashes}) + "\n"
+
+
 def _take(event: Any, output: dict[str, Any], on_step: OnStep) -> None:
+    """An event of the graph's stream is either its latest output, or a step that has ended."""
     mode, value = event
     if mode == "values":
         output.update(value)

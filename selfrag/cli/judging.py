@@ -141,7 +141,8 @@ def doctor(
     for each in _checks(context.params):
         checks.append(each)
         if not as_json:
-            say(f"{'ok  ' if each.ok else 'FAIL'}  {each.name}: {each.detail}", "" if each.ok else "red")
+            mark, style = ("ok  ", "") if each.ok else ("FAIL", "red")
+            say(f"{mark}  {each.name}: {each.detail}", style)
     tried_a_chat_judge = any(each.name == "window" for each in checks)
     advised = advice([each for each in checks if each.name != "index"]) if tried_a_chat_judge else None
     if as_json:

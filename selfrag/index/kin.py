@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 
 from selfrag.extracts import Family
+from selfrag.index.sheets import is_a_data_file
 from selfrag.index.view import View
 from selfrag.text.dates import MONTHS, dates_in
 from selfrag.text.words import STOPWORDS
@@ -97,8 +98,8 @@ class Kin:
 
 def _can_follow(later: Document, earlier: Document, shared: set[str]) -> bool:
     """Any two documents may share a town or a job's title, so a shared name must be in the label of one of them."""
-    if earlier.is_an_amendment:
-        return False
+    if earlier.is_an_amendment or is_a_data_file(earlier.source) or is_a_data_file(later.source):
+        return False  # a list of invoices names every supplier
     if later.is_an_amendment:
         return True
     is_later = bool(later.date and earlier.date and later.date > earlier.date)

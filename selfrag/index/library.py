@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from itertools import chain
-from pathlib import PurePath
 
 from selfrag.extracts import BestOfOne, Glimpse, Survey
 from selfrag.index.kin import Document, Kin
-from selfrag.index.sheets import Sheet, sheets_in
+from selfrag.index.sheets import Sheet, is_a_data_file, sheets_in
 from selfrag.index.view import View
 from selfrag.records import Passage, short_source
 from selfrag.text.clean import shorten
@@ -15,7 +14,6 @@ Search = Callable[[View, int], list[Passage]]  # the best passages of a view, fo
 
 _GLIMPSED_PASSAGES = 12
 _GLIMPSED_TABLES = 5
-_DATA_FILES = {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".json", ".jsonl", ".ndjson"}
 _SHORT_DOCUMENT = 4  # passages. It comes whole: "in clause 12, 90 is replaced by 45" has no word of any question.
 _DOCUMENTS_FOLLOWED = 4
 _LATER_DOCUMENTS = 3  # for each of those
@@ -79,7 +77,7 @@ def _labelled(passages: list[Passage], earlier: Passage) -> list[Passage]:
 def _likely_sheets(sheets: list[Sheet], found: Sequence[Passage]) -> list[Sheet]:
     """Those that were found, and then other spreadsheets. A report's table that fits one passage is simply read."""
     by_place = {(sheet.source, sheet.table["id"]): sheet for sheet in sheets}
-    spreadsheets = [sheet for sheet in sheets if PurePath(sheet.source).suffix.lower() in _DATA_FILES]
+    spreadsheets = [sheet for sheet in sheets if is_a_data_file(sheet.source)]
     likely: dict[str, Sheet] = {}
     for passage in found:
         for table in passage.get("tables", []):

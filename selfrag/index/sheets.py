@@ -11,6 +11,7 @@ from selfrag.index.view import View
 from selfrag.records import Column, Row, Table
 from selfrag.text.clean import count, shorten
 
+_DATA_FILES = {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".json", ".jsonl", ".ndjson"}
 _SAMPLED_ROWS = 2000
 _FEW_VALUES = 12  # a column with no more distinct ones has them all listed
 _EXAMPLES = 2
@@ -66,6 +67,8 @@ class Sheet:
 
 def sheets_in(view: View) -> list[Sheet]:
     """A file's only table has the file's stem for its name: `invoices`. Several are `report_1` and `report_2`."""
+    if not view.store.db.execute("SELECT 1 FROM sqlite_master WHERE name = 'tables'").fetchone():
+        return []  # an index of format 1 or 2 gets them with its next write
     rows = view.store.db.execute(
         "SELECT tables.id, passage_id, description, source FROM tables JOIN passages ON passages.id = passage_id "
         "JOIN files ON files.id = file_id WHERE source IS NOT NULL ORDER BY source, passage_id, tables.id"
@@ -85,6 +88,10 @@ def sheets_in(view: View) -> list[Sheet]:
             taken.add(name_key(name))
             sheets.append(Sheet(name, stored_id, source, passage_id, json.loads(description)))
     return sheets
+
+
+def is_a_data_file(source: str) -> bool:
+    return PurePath(source).suffix.lower() in _DATA_FILES
 
 
 def name_key(name: str) -> str:

@@ -48,9 +48,10 @@ def document_routes(retriever: IndexRetriever, serves_originals: bool) -> APIRou
         """The original's exact bytes, if it is unchanged since it was indexed."""
         if not serves_originals:
             raise HTTPException(403, "Originals are not served; start the server with --originals.")
-        if not (found := retriever.shelf.open_original(id, retriever.filter.narrowed(narrowing.search_kwargs))):
+        found = retriever.shelf.open_original(id, retriever.filter.narrowed(narrowing.search_kwargs))
+        if not found:
             raise HTTPException(404, "There is no such file, or it is a link, or it has changed since it was indexed.")
-        path = Path(found[1])
+        file, path = found[0], Path(found[1])
         kind, way = "application/octet-stream", "attachment"
         headers = {"X-Content-Type-Options": "nosniff", "Cache-Control": "no-store"}
         if path.suffix.lower() == ".pdf":  # a browser's viewer does not start in a sandbox
@@ -58,13 +59,17 @@ def document_routes(retriever: IndexRetriever, serves_originals: bool) -> APIRou
         else:
             headers["Content-Security-Policy"] = "sandbox; default-src 'none'"
         if path.suffix.lower() in _SHOWN_AS_TEXT:  # so that a document's markup never runs in our origin
-            charset = (not (data := found[0].read()).isascii() and encoding_of(data)) or "utf-8"
-            found[0].seek(0)
-            kind, way = f"text/plain; charset={charset}", "inline"
+            kind, way = f"text/plain; charset={_charset(file)}", "inline"
         headers["Content-Disposition"] = f"{way}; filename*=UTF-8''{quote(path.name, errors='replace')}"
-        return StreamingResponse(_pieces(found[0]), headers=headers, media_type=kind)
+        return StreamingResponse(_pieces(file), headers=headers, media_type=kind)
 
     return routes
+
+
+def _charset(file: BinaryIO) -> str:
+    data = file.read()
+    file.seek(0)
+    return "utf-8" if data.isascii() else encoding_of(data) or "utf-8"
 
 
 def _pieces(file: BinaryIO) -> Iterator[bytes]:

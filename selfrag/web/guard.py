@@ -50,7 +50,8 @@ class Guard:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         headers, body = Headers(scope=scope), bytearray()
-        if not (objection := self._objection(scope["path"], headers)) and scope["method"] == "POST":
+        objection = self._objection(scope["path"], headers)
+        if not objection and scope["method"] == "POST":
             objection = await self._read(receive, body)
         if objection:
             self._on_error(objection[0])
@@ -67,7 +68,7 @@ class Guard:
         return await self._app(scope, replay, send)
 
     async def _read(self, receive: Receive, body: bytearray) -> tuple[int, str] | None:
-        """An upload holds a place in the queue, and not for long."""
+        """Read into `body`, or return the status and message that refuse it. It holds a place in the queue."""
         if self._workers.places < 1:
             return FULL
         self._workers.places -= 1
@@ -75,8 +76,10 @@ class Guard:
             async with asyncio.timeout(UPLOAD_SECONDS):
                 while (message := await receive())["type"] != "http.disconnect":
                     body += message.get("body", b"")
-                    if len(body) > MAX_BODY_BYTES or not message.get("more_body"):
-                        return _TOO_LARGE if len(body) > MAX_BODY_BYTES else None
+                    if len(body) > MAX_BODY_BYTES:
+                        return _TOO_LARGE
+                    if not message.get("more_body"):
+                        return None
                 return CLIENT_LEFT, "The client left."
         except TimeoutError:
             return 408, f"The body did not arrive within {UPLOAD_SECONDS} seconds; send it again."
@@ -97,7 +100,8 @@ class Guard:
         if self._token and path not in _PUBLIC and not path.startswith("/static"):
             scheme, _, given = headers.get("authorization", "").partition(" ")
             if scheme.lower() != "bearer" or not hmac.compare_digest(given.encode("latin-1"), self._token.encode()):
-                return 401, f"{'The token is wrong. ' * bool(given)}Send the header Authorization: Bearer TOKEN."
+                advice = "Send the header Authorization: Bearer TOKEN."
+                return 401, f"The token is wrong. {advice}" if given else advice
         length = headers.get("content-length", "")
         return _TOO_LARGE if length.isdecimal() and (len(length) > 12 or int(length) > MAX_BODY_BYTES) else None
 

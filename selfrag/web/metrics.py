@@ -37,14 +37,13 @@ class Metrics:
             self._refusals.labels(result["refusal"]["reason"]).inc()
         if result.get("cached"):
             return
-        self._retrievals.inc(any(step["node"] == "retrieve" for step in result["trace"]))
+        if any(step["node"] == "retrieve" for step in result["trace"]):
+            self._retrievals.inc()
         self._rounds.labels(result["rounds"]).inc()
         self._seconds.observe(result["ms"] / 1000)
         for step in result["trace"]:
             node = step["node"]
-            model = (
-                self._models["model"] if node == "generate" else self._models["grader"] if node in _JUDGEMENTS else ""
-            )
+            model = self._model_of(node)
             self._node_seconds.labels(node, model).observe(step["ms"] / 1000)
             if node in _JUDGEMENTS:
                 self._verdicts.labels(node, model, step["decision"]).inc()
@@ -56,6 +55,11 @@ class Metrics:
 
     def render(self) -> bytes:
         return generate_latest(self._registry)
+
+    def _model_of(self, node: str) -> str:
+        if node == "generate":
+            return self._models["model"]
+        return self._models["grader"] if node in _JUDGEMENTS else ""
 
     def _counter(self, name: str, meaning: str, *labels: str) -> Counter:
         return Counter(f"selfrag_{name}", meaning, labels, registry=self._registry)

@@ -7,11 +7,12 @@ from contextlib import closing
 import pytest
 from langchain_core.documents import Document
 
-from selfrag import Index
+from selfrag import Index, build_graph
 from selfrag.index import database
 from selfrag.records import is_whole
 from selfrag.units import units_of
 from tests.conftest import HANDBOOK, ROOT
+from tests.fakes import Scripted
 
 
 def stored(number, folder):
@@ -107,3 +108,11 @@ def test_the_next_sync_reads_files_again(tmp_path):
     with sqlite3.connect(index.path / database.FILE_NAME) as db:
         db.execute("UPDATE files SET reader = '2', digest = ''")
     assert index.sync(HANDBOOK).updated == 4
+
+
+@pytest.mark.parametrize("number", [1, 2])
+def test_a_chat_model_can_ask_an_old_index_as_it_is(tmp_path, number):
+    plan = [{"kind": "sql", "query": "SELECT count(*) FROM expenses"}, {"kind": "each", "query": "leave"}]
+    model = Scripted(route={"action": "search", "plan": plan})
+    build_graph(stored(number, tmp_path / "old").as_retriever(), model).invoke({"question": "How much leave?"})
+    assert all(words in model.prompts("grade_passages")[0] for words in ("no such table", "25 days"))

@@ -115,7 +115,7 @@ class Packer:
 
     def _add_in_one(self, blocks: Sequence[Block]) -> bool:
         """Keep a table or list in one passage, and say whether that could be done."""
-        counted = sum(block.is_counted for block in blocks)
+        counted = len([block for block in blocks if block.is_counted])
         if counted < self._tally.totals[blocks[0].whole] or len(blocks) >= self._limit:
             return False
         lead = self._lead_of(blocks[0])
