@@ -56,7 +56,7 @@ class Answerer:
             if await self._can_be_reused(result, options, setup):
                 with self._lock:
                     self._cache[key] = result
-        if self._log:
+        if self.log:
             await off_the_loop(self._append, _log_line(result, turn["history"], setup))
         return result
 
