@@ -8,10 +8,14 @@ from zipfile import ZipFile
 
 from selfrag.errors import UnreadableFile
 from selfrag.readers.html import parse_html, read_tree
+from selfrag.readers.html_content import remove_hidden
+from selfrag.readers.html_panels import open_panels
+from selfrag.readers.html_styles import apply_style_sheets
 from selfrag.readers.office import Element, check_archive, part
 from selfrag.readers.outline import Outline
 from selfrag.text.decode import decode
 
+_MAX_SHEET = 1_000_000  # bytes
 # XHTML may write <title/>. An HTML parser takes that as left open, with the whole chapter inside it.
 _SELF_CLOSED = re.compile(r"<(title|script|style|a|span|div)(\s[^<>]*)?/>")
 
@@ -25,12 +29,20 @@ def read_epub(path: Path, outline: Outline) -> None:
         outline.stated["title"] = package.findtext("{*}metadata/{*}title") or ""
         outline.stated["date"] = package.findtext("{*}metadata/{*}date") or ""
         encrypted = {each.get("URI") for each in part(archive, "META-INF/encryption.xml").iter("{*}CipherReference")}
+        sheets = {_name(item, package_path) for item in package.iterfind(".//{*}item[@media-type='text/css']")}
+        readable = sheets.intersection(archive.namelist()) - encrypted
+        css = {name: archive.read(name)[:_MAX_SHEET].decode(errors="replace") for name in readable}
         for item in _spine(package):
-            name = posixpath.normpath(posixpath.join(posixpath.dirname(package_path), unquote(item.get("href", ""))))
+            name = _name(item, package_path)
             if name in encrypted:
                 raise UnreadableFile("encrypted (DRM); use a copy without it")
             if _is_chapter(item):
-                _add_chapter(decode(archive.read(name)), outline)
+                _add_chapter(decode(archive.read(name)), name, css, outline)
+
+
+def _name(link: Element, owner: str) -> str:
+    """The name in the archive of what a link in the file `owner` points to."""
+    return posixpath.normpath(posixpath.join(posixpath.dirname(owner), unquote(link.get("href", ""))))
 
 
 def _spine(package: Element) -> list[Element]:
@@ -45,7 +57,10 @@ def _is_chapter(item: Element) -> bool:
     return "html" in item.get("media-type", "html") and "nav" not in item.get("properties", "").split()
 
 
-def _add_chapter(xhtml: str, outline: Outline) -> None:
+def _add_chapter(xhtml: str, name: str, css: dict[str, str], outline: Outline) -> None:
     root = parse_html(_SELF_CLOSED.sub(r"<\1\2></\1>", xhtml))
     if root is not None:
+        apply_style_sheets(root, "\n".join(css.get(_name(link, name), "") for link in root.iter("link")))
+        open_panels(root)
+        remove_hidden(root, outline)
         read_tree(root, outline)

@@ -1,24 +1,32 @@
 """HTML, without navigation and scripts. Markdown, EPUB and OpenDocument come through here too."""
 
 import re
-from string import ascii_lowercase, ascii_uppercase
 
 import lxml.etree
 import lxml.html
 from lxml.html import HtmlElement
 
-from selfrag.readers.html_content import main_content
+from selfrag.readers.furniture import add_furniture
+from selfrag.readers.html_content import contact_details, count_pictures, main_content
+from selfrag.readers.html_notes import move_notes
+from selfrag.readers.html_panels import PANEL_TITLE
+from selfrag.readers.html_styles import apply_style_sheets
 from selfrag.readers.html_tables import is_layout, read_table
 from selfrag.readers.html_text import (
     BLOCK_TAGS,
     HEADING_TAGS,
-    apply_style_sheets,
     classes_of,
     flat,
     number_of,
     spell_out_marks,
 )
+from selfrag.readers.notes import as_quotation
+from selfrag.readers.numerals import numeral
 from selfrag.readers.outline import Outline
+
+# Attributes by which a format that comes through here says what HTML cannot
+ITEM_MARK = "data-selfrag-mark"  # on an <li>: its own mark, such as "2.1"
+COMMENT_AUTHOR = "data-selfrag-comment"  # on a remark from the margin
 
 _UNSEEN_TAGS = ("annotation", "iframe", "noscript", "script", "style", "svg", "template", "title")
 _NOTE_CLASSES = {"admonition", "caution", "example", "important", "note", "tip", "warning"}
@@ -26,7 +34,8 @@ _STATED_DATE = "head/meta[@name='date' or @name='dcterms.date' or @property='art
 # </body>, </html>, <font ...> and </font>. lxml drops what follows the end of the page, and old pages open a <font>
 # on every line without closing it.
 _TROUBLESOME_TAG = re.compile(r"</(?:body|html)\s*>|</?font(?:\s[^<>]*)?>", re.IGNORECASE)
-_ALPHABETS = {"a": ascii_lowercase, "A": ascii_uppercase}  # by the type of an <ol>
+_SYMBOL_FONT = re.compile(r"""(?i)<font\s[^<>]*face=["']?(symbol|w\w+dings(?: \d)?)[^<>]*>([^<]*)</font>""")
+_LIST_STYLE = re.compile(r"list-style[\w-]*\s*:[^;]*?(?P<case>lower|upper)-(?P<series>alpha|latin|roman)")
 _TERM_LEVEL = 10  # a <dt> is a heading below every <h6>
 
 
@@ -39,11 +48,13 @@ def read_html(text: str, outline: Outline) -> None:
     dates = root.xpath(_STATED_DATE)
     outline.stated["date"] = dates[0] if dates else ""
     apply_style_sheets(root)
-    content = main_content(root)
+    footer = contact_details(root)
+    content = main_content(root, outline)
     if title.strip() and content.find(".//h1") is None:  # then only the title says what the whole page is about
         outline.heading(0, title)
         _drop_repeated_title(content, title)
     read_tree(content, outline)
+    add_furniture(footer, outline)
 
 
 def _drop_repeated_title(content: HtmlElement, title: str) -> None:
@@ -54,7 +65,8 @@ def _drop_repeated_title(content: HtmlElement, title: str) -> None:
 
 def parse_html(text: str) -> HtmlElement | None:
     """The page's tree, or None if it is blank."""
-    text = _TROUBLESOME_TAG.sub("", text.replace("\0", ""))
+    text = _SYMBOL_FONT.sub(r'<span style="font-family:\1">\2</span>', text.replace("\0", ""))
+    text = _TROUBLESOME_TAG.sub("", text)
     if not text.strip():
         return None
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
@@ -63,7 +75,9 @@ def parse_html(text: str) -> HtmlElement | None:
 
 def read_tree(root: HtmlElement, outline: Outline) -> None:
     """Add all that an element shows to the outline."""
+    move_notes(root)
     spell_out_marks(root)
+    count_pictures(root, outline)
     lxml.etree.strip_elements(root, *_UNSEEN_TAGS, with_tail=False)
     walker = _Walker(outline)
     walker.add_content(root)
@@ -87,7 +101,9 @@ class _Walker:
         for child in element:
             if child.tag in BLOCK_TAGS:
                 self.end_paragraph()
-                self._add_block(child)
+                self._add_block_or_panel(child)
+            elif child.get(COMMENT_AUTHOR) is not None:
+                self._add_comment(child)
             elif child.tag != "br":
                 self.add_content(child)
             elif _follows_line_break(child):  # two in a row make a blank line
@@ -110,9 +126,28 @@ class _Walker:
             self._outline.prose(self._prefix + text)
         self._prefix, self._starts_item = "", False
 
+    def _add_block_or_panel(self, element: HtmlElement) -> None:
+        """A heading within a tab or an accordion ends with it."""
+        title = element.get(PANEL_TITLE)
+        if title and not self._open_items:
+            with self._outline.within(title):
+                self._add_block(element)
+            return
+        if title:
+            self._prefix += f"{title}: "
+        self._add_block(element)
+
+    def _add_comment(self, comment: HtmlElement) -> None:
+        text = flat(comment)
+        del comment[:]
+        self._outline.comment(text, comment.get(COMMENT_AUTHOR), as_quotation(flat(comment.getparent())))
+
     def _add_block(self, element: HtmlElement) -> None:
         """Add a block by its kind. One with no meaning of its own, such as a <div>, only gives its content."""
         tag = element.tag
+        if tag in HEADING_TAGS or tag == "table":  # their text is taken whole
+            for comment in element.xpath(f".//*[@{COMMENT_AUTHOR}]"):
+                self._add_comment(comment)
         if tag == "li":
             self._add_item(element)
         elif _is_title_of_note(element):  # as a heading, it would end the section around the note
@@ -122,6 +157,8 @@ class _Walker:
         elif tag == "pre":
             self._add_code(element)
         elif tag == "table" and not is_layout(element):
+            for item in element.xpath(f".//li[@{ITEM_MARK} != '-']"):
+                item.text = _mark(item)
             read_table(element, self._outline)
         elif tag == "dl":
             self._add_definitions(element)
@@ -180,22 +217,32 @@ def _is_title_of_note(element: HtmlElement) -> bool:
 def _mark(item: HtmlElement) -> str:
     """What stands before an item: "- ", "3. " or "c) "."""
     parent = item.getparent()
+    if item.get(ITEM_MARK) is not None:
+        return f"{item.get(ITEM_MARK)} "
     if parent.tag != "ol":
         return "- "
-    number = _count_item(item)
-    alphabet = _ALPHABETS.get(parent.get("type"), "")
-    if 1 <= number <= len(alphabet):
-        return f"{alphabet[number - 1]}) "
-    return f"{number}. "
+    count = numeral(_count_item(item), _series(parent))
+    return f"{count}) " if count.isalpha() else f"{count}. "
+
+
+def _series(numbered_list: HtmlElement) -> str:
+    """How a list counts, by its first number: "1", "a", "A", "i" or "I"."""
+    style = _LIST_STYLE.search(numbered_list.get("style", ""))
+    if not style:
+        return str(numbered_list.get("type", "1"))
+    first = "i" if style["series"] == "roman" else "a"
+    return first.upper() if style["case"] == "upper" else first
 
 
 def _count_item(item: HtmlElement) -> int:
-    """An item's number: its own `value`, or one more than the last. It is stored as `value`, for the next to find."""
+    """An item's number: its own `value`, or the next after the last. It is stored as `value`, for the next to find."""
     previous = next(item.itersiblings("li", preceding=True), None)
+    parent = item.getparent()
+    counts_down = parent.get("reversed") is not None
     if previous is None:
-        in_turn = number_of(item.getparent(), "start", default=1)
+        in_turn = number_of(parent, "start", default=len(parent) if counts_down else 1)
     else:
-        in_turn = number_of(previous, "value", default=0) + 1
+        in_turn = number_of(previous, "value", default=0) + (-1 if counts_down else 1)
     number = number_of(item, "value", default=in_turn)
     item.set("value", str(number))
     return number

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from lxml.html import HtmlElement
 
-from selfrag.readers.html_text import flat, number_of
+from selfrag.readers.html_text import flat, number_of, replace
 from selfrag.readers.limits import bounded
 from selfrag.readers.outline import Outline
-from selfrag.readers.tables import VALUE, Bold, Rows, add_table, is_bold, spanning
+from selfrag.readers.tables import VALUE, Bold, Rows, add_table, is_bold, on_one_line, spanning
 
 _MAX_SPAN = 100
 _BOLD_STYLE = re.compile(r"font-weight\s*:\s*(?:bold|[6-9]00)")
@@ -26,15 +26,28 @@ class _Hanging(NamedTuple):
 def is_layout(table: HtmlElement) -> bool:
     """Whether the table only places things on the page. One with a header row holds data, whatever is in its cells."""
     rows = _rows(table)
-    if rows and len(rows[0].findall("th")) > 1:
+    if rows and len(rows[0]) > 1 and _is_marked_as_header(rows[0]):
         return False
     holds_a_page = next(table.iterdescendants("table", "h1", "h2", "h3"), None) is not None
     return holds_a_page or sum(map(len, rows)) < 2
 
 
+def _is_marked_as_header(row: HtmlElement) -> bool:
+    if len(row.findall("th")) > 1 or row.getparent().tag == "thead":
+        return True
+    return row.find(".//table") is None and is_bold([_text(cell) for cell in row])
+
+
 def read_table(table: HtmlElement, outline: Outline) -> None:
     for caption in table.findall("caption"):
         outline.prose(flat(caption))
+    for inner in reversed(list(table.iterdescendants("table"))):  # the innermost first
+        inner_rows = _rows(inner)
+        if not is_layout(inner):
+            cells = list(bounded(_cells(inner_rows)))
+            captions = "".join(f"{flat(caption)}: " for caption in inner.findall("caption"))
+            heads = _marked_header_rows(inner_rows) or (0 if _are_labels_and_values(cells) else None)
+            replace(inner, f" {captions}{on_one_line(cells, heads)} ")
     rows = sorted(_rows(table), key=lambda row: row.getparent().tag == "tfoot")
     cells = list(bounded(_cells(rows)))
     heads = _marked_header_rows(rows)

@@ -4,6 +4,8 @@ import re
 
 from lxml.html import HtmlElement
 
+from selfrag.readers.symbols import as_drawn, is_symbol_font
+
 HEADING_TAGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 BLOCK_TAGS = {
     *("address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details", "div", "dl", "dt"),
@@ -14,46 +16,24 @@ BLOCK_TAGS = {
 # A word in an icon's label, class or file name: "fa-check" and "yes.png"; "fa-times" and "red_x.svg"
 _TICK = re.compile(r"(?i)(?<![a-z])(?:check(?:mark)?|tick|yes|done)(?![a-z])")
 _CROSS = re.compile(r"(?i)(?<![a-z])(?:cross|times|xmark|x|no|close|cancel)(?![a-z])")
-_CLASS_SELECTOR = re.compile(r"\w*\.([\w-]+)")  # ".old" or "span.old"
 _LINED_THROUGH = ".//*[contains(@style, 'line-through')]"
-# <sup><a href="#note1">1</a></sup>, or <a href="#note1"><sup>1</sup></a>
-_NOTE_MARKS = ".//sup[a[starts-with(@href, '#')]] | .//a[starts-with(@href, '#')][not(text())]/sup"
+_MAY_BE_SYMBOLS = ".//*[contains(@style, 'ymbol') or contains(@style, 'dings')]"
+_FONT = re.compile(r"""(?<![\w-])font-family\s*:\s*["']?([\w ]*\w)""")  # the first that is named
+_HIDING_STYLE = re.compile(r"(?i)(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)")
 _MAX_ICONS = 3  # in a cell
 _MAX_ICON_NAME_WORDS = 2  # a longer label says what it means itself
 _FILE_NAME_LENGTH = 40  # the end of an icon's address that is searched
 _MAX_DIGITS = 9
 
 
-def apply_style_sheets(root: HtmlElement) -> None:
-    """Mark as struck out the elements that a style sheet strikes out by their class. No other rule is applied."""
-    struck: set[str] = set()
-    for sheet in root.iter("style"):
-        struck |= _struck_classes(sheet.text or "")
-    if not struck:
-        return
-    for element in root.iter():
-        if struck.intersection(element.get("class", "").split()):
-            element.set("style", "line-through")
-
-
-def _struck_classes(css: str) -> set[str]:
-    """{"old", "was"} for "span.old, .was { text-decoration: line-through }"."""
-    classes = set()
-    for rule in css.split("}"):
-        selectors, _, declarations = rule.rpartition("{")
-        if "line-through" not in declarations:
-            continue
-        for selector in selectors.split(","):
-            plain_class = _CLASS_SELECTOR.fullmatch(selector.strip())
-            if plain_class:
-                classes.add(plain_class[1])
-    return classes
-
-
 def spell_out_marks(root: HtmlElement) -> None:
-    """Empty what is struck out and the marks of notes, and write out check boxes, powers and the icons of cells."""
-    for element in [*root.iter("del", "s", "strike"), *root.xpath(_LINED_THROUGH), *root.xpath(_NOTE_MARKS)]:
-        _replace(element, "")
+    """Empty what is struck out, and write out symbols, check boxes, powers and the icons of cells."""
+    for element in [*root.iter("del", "s", "strike"), *root.xpath(_LINED_THROUGH)]:
+        replace(element, "")
+    for element in root.xpath(_MAY_BE_SYMBOLS):
+        font = _FONT.search(element.get("style"))
+        if font and is_symbol_font(font[1]):
+            replace(element, as_drawn(element.text_content(), font[1]))
     for box in root.iter("input"):
         if box.get("type", "").lower() in ("checkbox", "radio"):
             box.text = "[ ] " if box.get("checked") is None else "[x] "
@@ -63,10 +43,10 @@ def spell_out_marks(root: HtmlElement) -> None:
     for icon in list(root.iter("img", "svg", "i", "span")):
         _hide_icon_name(icon)
         if _is_icon_alone_in_cell(icon):
-            _replace(icon, _meaning_of_icon(icon))
+            replace(icon, _meaning_of_icon(icon))
 
 
-def _replace(element: HtmlElement, text: str) -> None:
+def replace(element: HtmlElement, text: str) -> None:
     """Make an element plain text. A cell stays a cell, so that the others keep their columns."""
     element.tag = "td" if element.tag in ("td", "th") else "span"
     element.text = text
@@ -111,6 +91,10 @@ def flat(element: HtmlElement) -> str:
         gap = " " if child.tag in BLOCK_TAGS or child.tag == "br" else ""
         parts += [gap, flat(child), gap, child.tail or ""]
     return "".join(parts)
+
+
+def is_hidden(element: HtmlElement) -> bool:
+    return element.get("hidden") is not None or bool(_HIDING_STYLE.search(element.get("style", "")))
 
 
 def classes_of(element: HtmlElement) -> list[str]:

@@ -7,6 +7,10 @@ from lxml.html import HtmlElement
 from pyromark import Markdown, Options
 
 from selfrag.readers.html import parse_html, read_tree
+from selfrag.readers.html_content import remove_hidden
+from selfrag.readers.html_panels import open_panels
+from selfrag.readers.html_styles import apply_style_sheets
+from selfrag.readers.myst import as_plain_markdown
 from selfrag.readers.outline import Outline
 from selfrag.text.clean import normalise
 
@@ -42,7 +46,9 @@ _PLAIN_WORD = re.compile(
 # Code points that no text uses stand in for marks that the parser must not act on.
 _HIDE = str.maketrans("<*_|~", "\ufdd0\ufdd1\ufdd2\ufdd3\ufdd4")
 _SHOW = {"\ufdd0": "&lt;", "\ufdd1": "*", "\ufdd2": "_", "\ufdd3": "|", "\ufdd4": "~"}
-_PARSER = Markdown(options=Options.ENABLE_TABLES | Options.ENABLE_STRIKETHROUGH | Options.ENABLE_TASKLISTS)
+_PARSER = Markdown(
+    options=Options.ENABLE_TABLES | Options.ENABLE_STRIKETHROUGH | Options.ENABLE_TASKLISTS | Options.ENABLE_FOOTNOTES
+)
 
 
 def read_markdown(text: str, outline: Outline) -> None:
@@ -51,8 +57,11 @@ def read_markdown(text: str, outline: Outline) -> None:
     if front:
         text = text.lstrip()[front.end() :]
         _read_front_matter(front["fields"], text, outline)
-    root = parse_html(_as_html(text))
+    root = parse_html(_as_html(as_plain_markdown(text)))
     if root is not None:
+        apply_style_sheets(root)
+        open_panels(root)
+        remove_hidden(root, outline)
         _spell_out_links(root)
         read_tree(root, outline)
 

@@ -1,19 +1,23 @@
 """Collect a document's headings, paragraphs, lists, code and tables, in reading order, as blocks."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
 from typing import Any, NamedTuple
 
 from selfrag.readers.blocks import Block, Item, Kind, LeadIn, TableCells
+from selfrag.readers.clauses import Levels
+from selfrag.readers.notes import with_notes_in_brackets
+from selfrag.readers.speakers import said_by, with_speakers_named
 from selfrag.text.clean import normalise, shorten, squeeze
 from selfrag.text.sentences import last_sentence
 from selfrag.units.columns import Habits
 
 # The mark of a list item: "- ", "• ", "(a) ", "2) " or "2. ". The last two bullets are Word's, in a symbol font.
 LIST_ITEM = re.compile(
-    r"\s*(?:(?P<bullet>[-*+•◦▪‣●○■–\uf0b7\uf0a7])|\(?(?:\d{1,3}|[a-z])\)|(?P<number>\d{1,3})\.)\s+(?=\S)"
+    r"\s*(?:(?P<bullet>[-*+•◦▪‣●○■–\uf0b7\uf0a7])|\(?(?:\d{1,3}|[a-z]|[ivx]{2,5})\)|(?P<number>\d{1,3})\.)\s+(?=\S)"
 )
 MAX_HEADER = 1000  # characters; it is repeated with the rows
 _POWER = re.compile(r"(?<=\d)[⁺⁻]?[⁰¹²³⁴-⁹]+")  # the ⁶ of 10⁶
@@ -33,6 +37,11 @@ class _Heading(NamedTuple):
     text: str
 
 
+class _Comment(NamedTuple):
+    text: str
+    page: int | None
+
+
 class _OpenItem(NamedTuple):
     indent: int  # as the reader measures it: only its order among the others counts
     block: Block
@@ -48,7 +57,12 @@ class Outline:
         self.warnings: list[str] = []  # parts that could not be read
         self.stated: dict[str, str] = {}  # the title, date and version, where properties or front matter give them
         self.cover: list[tuple[float, str]] = []  # the headings of the first page, each with its level
+        self._left_out: Counter[str] = Counter()
+        self._comments: list[_Comment] = []  # of the open section
+        self._speaker = ""  # who said the text that is being added
+        self._typed_levels = Levels()  # of the open list, if only its marks show its depths
         self._blocks: list[Block] = []
+        self._finished = 0  # how many blocks there were when the document last ended
         self._tables: list[TableCells] = []
         self._headings: list[_Heading] = []
         self._section: tuple[str, ...] = ()
@@ -72,6 +86,45 @@ class Outline:
             self.close(0)
             self.stated, self.habits, self.page = stated, habits, None
 
+    @contextmanager
+    def within(self, heading: str, *, is_kept_if_empty: bool = True) -> Iterator[None]:
+        """Put a part, such as a tab, under a heading of its own. The section around it goes on afterwards."""
+        was_bare, blocks_before = self._heading_is_bare, len(self._blocks)
+        self._base_level += _LEVELS
+        self.heading(-1, heading)
+        try:
+            yield
+        finally:
+            is_dropped = not is_kept_if_empty and len(self._blocks) == blocks_before
+            if is_dropped:
+                self._heading_is_bare = False
+            self.close(-1)
+            self._heading_is_bare = was_bare and is_dropped
+            self._base_level -= _LEVELS
+
+    @contextmanager
+    def quoting(self, speaker: str) -> Iterator[None]:
+        """Start each sentence of the paragraphs and items that are added with who said it: "Ann wrote: "."""
+        outer, self._speaker = self._speaker, _line(speaker)
+        try:
+            yield
+        finally:
+            self._speaker = outer
+
+    def leave_out(self, thing: str, number: int = 1) -> None:
+        """Count something that is not read and could hold an answer, such as a "picture", for the warnings."""
+        self._left_out[thing] += number
+
+    def comment(self, text: str, author: str, about: str = "") -> None:
+        """Add a remark from the margin, marked as one. `about` names its cell, or quotes what it is beside.
+
+        It waits for the end of the section, where it cannot come between a list and its lead-in.
+        """
+        label = f"Comment on {about}" if about else "Comment"
+        self._comments.append(
+            _Comment(said_by(_line(f"{label} by {author}" if author.strip() else label), _line(text)), self.page)
+        )
+
     def heading(self, level: float, text: str) -> None:
         text = _line(text)
         if not text:
@@ -86,6 +139,10 @@ class Outline:
 
     def close(self, level: float) -> None:
         """End the sections at this level and below."""
+        for comment in self._comments:
+            if comment.text:
+                self._new_block("prose", comment.text).page = comment.page
+        self._comments = []
         while self._headings and self._headings[-1].level >= self._base_level + level:
             closed = self._headings.pop()
             self._section = self._section[:-1]
@@ -95,14 +152,15 @@ class Outline:
 
     def prose(self, text: str) -> None:
         """Add one paragraph; its line breaks become spaces. One that starts with a list's mark is an item."""
-        if LIST_ITEM.match(text):
-            self.item(text)
+        mark = LIST_ITEM.match(text)
+        if mark:
+            self.item(text, self._depth_of_typed(mark))
         else:
-            self._add("prose", _line(text))
+            self._add("prose", self._attributed(_line(text)))
 
     def item(self, text: str, depth: int = 0, *, is_first: bool = True) -> None:
         """Add a list item with its mark or, unless `is_first`, a further paragraph of one."""
-        text = _line(text)
+        text = self._attributed(_line(text))
         if self._open_items and self._open_items[0].block.metadata != self.metadata:
             self._open_items = []
         if not text or not (is_first or self._open_items):
@@ -158,7 +216,34 @@ class Outline:
         """End the document."""
         self.close(0)
         self._describe_tables()
+        self._blocks[self._finished :] = with_speakers_named(self._blocks[self._finished :])
+        self._finished = len(self._blocks)
+        left_out = [_counted(thing, number) for thing, number in self._left_out.items() if number]
+        if left_out:
+            self.warnings.append(f"not read: {', '.join(left_out)}")
+        self._left_out.clear()
         return self._blocks
+
+    def _depth_of_typed(self, mark: re.Match[str]) -> int:
+        """A typed "(a)" stands under "2.", and any new kind of mark under an item that ends in a colon."""
+        last = self._open_items[-1].block if self._open_items else None
+        is_letter = not mark["bullet"] and not mark["number"]
+        may_nest = last is not None and last is self._blocks[-1] and (is_letter or last.text.endswith(":"))
+        if last is None:
+            self._typed_levels = Levels()
+        depth = self._typed_levels.depth_of(mark[0].strip(), may_nest=may_nest)
+        if depth and not self._resumes_list(mark, depth):
+            self._typed_levels = Levels()
+            return self._typed_levels.depth_of(mark[0].strip())
+        return depth
+
+    def _attributed(self, text: str) -> str:
+        """The text with its speaker, if it has one. An item's mark stays in front."""
+        if not self._speaker:
+            return text
+        mark = LIST_ITEM.match(text)
+        start = mark.end() if mark else 0
+        return text[:start] + said_by(self._speaker, text[start:])
 
     def _start_item(self, text: str, indent: int) -> None:
         mark = LIST_ITEM.match(text)
@@ -256,6 +341,12 @@ class Outline:
         return self._blocks[-1]
 
 
+def _counted(thing: str, number: int) -> str:
+    """As in "1 picture", "2 hidden rows" and "2 charts with no saved data"."""
+    noun, joint, rest = thing.partition(" with ")
+    return f"{number:,} {noun}{'' if number == 1 else 's'}{joint}{rest}"
+
+
 def _as_lead_in(item: Block) -> LeadIn:
     indentation = item.text.removesuffix(item.text.lstrip())
     return LeadIn(indentation + shorten(item.text, _MAX_LEAD_IN), item.page, item.item)
@@ -280,4 +371,5 @@ def _line(text: str) -> str:
     text = squeeze(normalise(text))
     if text.isascii():
         return text
+    text = with_notes_in_brackets(text)
     return _POWER.sub(lambda power: f"^{power[0].translate(_LOWERED)}", text).translate(_CHECK_BOXES)

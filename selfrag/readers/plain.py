@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from selfrag.readers.outline import LIST_ITEM, Outline
+from selfrag.readers.speakers import turn_in
 from selfrag.readers.tables import Rows, add_table
 from selfrag.text.clean import normalise
 
@@ -23,6 +24,7 @@ _DANGLING = {
 }
 _MIN_WRAP_WIDTH = 30
 _MAX_WRAP_WIDTH = 132
+_TYPED_DEPTHS = 10  # an indented item is deeper than any that only its mark puts under another
 _MAX_HEADING = 100
 _MAX_TABLE_WIDTH = 400
 
@@ -65,8 +67,8 @@ def _add(lines: list[str], outline: Outline) -> None:
         return
     blocks = lines if _are_records(lines) else _unwrapped(lines)
     for block in blocks:
-        if LIST_ITEM.match(block):
-            outline.item(block, depth=len(block) - len(block.lstrip()))
+        if LIST_ITEM.match(block) and block[0].isspace():
+            outline.item(block, depth=_TYPED_DEPTHS + len(block) - len(block.lstrip()))
         else:
             outline.prose(block)
 
@@ -144,7 +146,12 @@ def _unwrapped(lines: list[str]) -> Iterator[str]:
         word = line.split()[0]
         is_full = _MIN_WRAP_WIDTH <= width <= _MAX_WRAP_WIDTH and len(before) + 1 + len(word) > 0.85 * width
         goes_on = is_full or dangles(before) or (width >= _MIN_WRAP_WIDTH and _continues_sentence(word, before))
-        if not goes_on or starts_item(line, before, is_full=is_full, in_list=bool(LIST_ITEM.match(block[0]))):
+        starts_turn = SENTENCE_END.search(before) and turn_in(line)
+        if (
+            not goes_on
+            or starts_turn
+            or starts_item(line, before, is_full=is_full, in_list=bool(LIST_ITEM.match(block[0])))
+        ):
             yield " ".join(block)
             block = []
         block.append(line)

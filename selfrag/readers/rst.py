@@ -7,6 +7,7 @@ from docutils import nodes
 from docutils.core import publish_doctree
 
 from selfrag.readers.limits import too_large
+from selfrag.readers.notes import cited
 from selfrag.readers.outline import Outline
 from selfrag.readers.rst_directives import lenient_directives
 from selfrag.readers.tables import Rows, add_table
@@ -51,6 +52,8 @@ class _Walker:
                 for source in node.findall(nodes.literal_block):
                     self._outline.code(source.astext())
             case nodes.Invisible():
+                pass
+            case nodes.footnote() if node["backrefs"]:  # it is read where it is cited
                 pass
             case nodes.section():
                 title, *content = node.children
@@ -112,13 +115,21 @@ def _text(node: Any) -> str:
         case nodes.problematic():
             return _without_markup(node.astext())
         case nodes.footnote_reference():
-            return f"[{node.astext()}]"
+            return _note(node)
     separator = "" if isinstance(node, nodes.TextElement) else " "
     text = separator.join(map(_text, node.children))
     url = node.get("refuri", "") if isinstance(node, nodes.reference) else ""
     if "://" in url and text not in ("", url):
         return f"{text} ({url})"
     return text
+
+
+def _note(reference: Any) -> str:
+    """A footnote's text, in the place of its mark. One that is cited within another keeps only its mark."""
+    note = reference.document.ids.get(reference.get("refid"))
+    if not isinstance(note, nodes.footnote):
+        return f"[{reference.astext()}]"
+    return cited(" ".join(child.astext() for child in note.children if not isinstance(child, nodes.label)))
 
 
 def _without_markup(source: str) -> str:

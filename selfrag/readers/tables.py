@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
+from selfrag.readers.clauses import Clause, clauses_in
 from selfrag.readers.outline import Outline
 
 Rows = list[list[str]]
@@ -52,6 +53,10 @@ def add_table(outline: Outline, rows: Rows, heads: int | None = None, *, continu
     White space before a row's first cell is its indentation.
     """
     rows = [row.copy() for number, row in enumerate(rows) if number < (heads or 0) or any(map(str.strip, row))]
+    clauses = clauses_in(rows)
+    if clauses:
+        _add_clauses(outline, clauses)
+        return
     while _starts_with_a_title(rows, heads):
         outline.prose(rows.pop(0)[0])
         if heads:
@@ -69,6 +74,31 @@ def add_table(outline: Outline, rows: Rows, heads: int | None = None, *, continu
     _join_layout_columns(header, body)
     paths = [name.path for name in header]
     outline.table(header, map(_with_ticks_spelt, _with_groups(body)), paths=paths, continues=continues)
+
+
+def _add_clauses(outline: Outline, clauses: Sequence[Clause]) -> None:
+    for clause in clauses:
+        if clause.mark:
+            outline.item(f"{clause.mark} {clause.text}", clause.depth)
+        else:
+            outline.prose(clause.text)
+
+
+def on_one_line(rows: Rows, heads: int | None = None) -> str:
+    """A table within a cell, with a sentence for each row: "Size: S, Price: 4. Size: L, Price: 6."."""
+    rows = [row for row in rows if any(map(str.strip, row))]
+    if heads is None:
+        heads = count_heads(rows)
+    heads = min(heads, len(rows) - 1)
+    names = _column_names(rows[:heads], unit_lines=())
+    sentences = []
+    for row in rows[heads:]:
+        fields = []
+        for column, cell in enumerate(map(str.strip, _with_ticks_spelt(row))):
+            if cell:
+                fields.append(f"{names[column]}: {cell}" if _cell(names, column) else cell)
+        sentences.append(", ".join(fields).removesuffix(".") + ".")
+    return " ".join(sentences)
 
 
 def is_header(row: Sequence[str]) -> bool:

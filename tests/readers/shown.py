@@ -27,3 +27,11 @@ def as_shown(block):
 
 def blocks_of(path):
     return [as_shown(block) for block in read(path).blocks()]
+
+
+def texts_of(path):
+    return [block.text for block in blocks_of(path)]
+
+
+def warnings_of(path):
+    return read(path).warnings

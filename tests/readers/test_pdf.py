@@ -86,11 +86,11 @@ def test_hyphens_at_line_ends(path):
     assert paged(path) == [(1, "All the staff may claim reimbursement for any of the well-known Franco-German trains.")]
 
 
-def test_running_heads_go_and_similar_body_lines_stay(path):
+def test_a_running_head_is_read_once_and_similar_body_lines_stay(path):
     facts = [f"Valve {number} is blue." for number in (1, 2, 3)]
     pages = [[(72, 800, "Acme manual"), (72, 700, fact), (72, 40, f"Page {n} of 3")] for n, fact in enumerate(facts, 1)]
     write(path, *pages)
-    assert paged(path) == list(enumerate(facts, 1))
+    assert paged(path) == [*enumerate(facts, 1), (1, "Acme manual")]
 
 
 def test_a_sentence_belongs_to_the_page_where_it_starts(path):

@@ -3,12 +3,13 @@
 `extract` gets the spans of each page from PDFium, and `layout` does the rest, for scanned pages too.
 """
 
+from collections import Counter
 from pathlib import Path
 
 from selfrag.errors import UnreadableFile
 from selfrag.readers.outline import Outline
 from selfrag.readers.pdf.layout import add_pages
-from selfrag.readers.pdf.spans import Fault, Page
+from selfrag.readers.pdf.spans import Box, Fault, Page
 
 
 def read_pdf(path: Path, outline: Outline) -> None:
@@ -17,14 +18,27 @@ def read_pdf(path: Path, outline: Outline) -> None:
     from selfrag.readers import scans
     from selfrag.readers.pdf.extract import extract_pages
 
-    pages, title = extract_pages(path, scans.recognise if scans.has_ocr() else None)
+    pages, title, attachments, is_xfa_form = extract_pages(path, scans.recognise if scans.has_ocr() else None)
     if not pages:
         raise UnreadableFile("damaged (no pages found); export it again")
     if all(page.fault == "scan" for page in pages):
         raise UnreadableFile(f"a scan with no text layer; {scans.INSTALL_OCR}")
     outline.stated["title"] = title
     outline.warnings += _warnings(pages, scans.INSTALL_OCR)
+    if is_xfa_form:
+        outline.warnings.append("it is an XFA form, whose fields are not read; print it to a new PDF")
+    outline.leave_out("embedded file", attachments)
+    outline.leave_out("picture", _count_pictures(pages))
     add_pages(pages, outline)
+
+
+def _count_pictures(pages: list[Page]) -> int:
+    """Those that keep one place on most pages are a logo."""
+    uses: Counter[Box] = Counter()
+    for page in pages:
+        if not page.fault:
+            uses.update(set(page.pictures))
+    return sum(times for times in uses.values() if times == 1 or times <= len(pages) / 2)
 
 
 def _warnings(pages: list[Page], install_ocr: str) -> list[str]:

@@ -26,7 +26,7 @@ class Drawings:
     def __init__(self, page: PdfPage, frame: Frame) -> None:
         self.rules: list[Box] = []  # straight strokes and thin bars
         self.dots: list[Box] = []  # which may be a list's bullets
-        self.picture_area = 0.0
+        self.pictures: list[Box] = []
         self._frame = frame
         self._flat_rules: dict[int, list[Box]] = defaultdict(list)  # by their distance from the top, rounded
         self._edges = [ctypes.c_float() for _ in range(4)]  # for PDFium to write into
@@ -51,8 +51,7 @@ class Drawings:
         if kind == pdfium.FPDF_PAGEOBJ_PATH:
             self._add_path(item, matrix)
         elif kind == pdfium.FPDF_PAGEOBJ_IMAGE:
-            bounds = self._bounds(item, matrix)
-            self.picture_area += bounds.width * bounds.height
+            self.pictures.append(self._bounds(item, matrix))
         elif kind == pdfium.FPDF_PAGEOBJ_FORM and depth < _MAX_FORM_DEPTH:
             inner = _matrix_of(item).multiply(matrix) if matrix else _matrix_of(item)
             for at in range(min(pdfium.FPDFFormObj_CountObjects(item), _MAX_OBJECTS)):

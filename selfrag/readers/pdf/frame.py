@@ -12,9 +12,10 @@ _COSINE_AND_SINE = {0: (1, 0), 90: (0, 1), 180: (-1, 0), 270: (0, -1)}
 class Frame:
     """A page, turned so that text which is written at `turn` degrees runs from left to right."""
 
-    def __init__(self, page: PdfPage, turn: int) -> None:
-        self.turn = turn
+    def __init__(self, page: PdfPage, turn: int, is_mirrored: bool) -> None:
+        self.turn, self.is_mirrored = turn, is_mirrored
         self._cos, self._sin = _COSINE_AND_SINE[turn]
+        self.rightwards = -1 if is_mirrored else 1  # the sign of a step to the right, as a person sees the page
         # The page's corners are placed from PDF's own origin; the top left one then becomes ours.
         self._left = self._top = 0.0
         left, bottom, right, top = page.get_bbox()
@@ -24,7 +25,8 @@ class Frame:
 
     def place(self, x: float, y: float) -> Point:
         """How far a point of the PDF is from the left and from the top of the turned page."""
-        return x * self._cos + y * self._sin - self._left, x * self._sin - y * self._cos - self._top
+        across = (x * self._cos + y * self._sin) * self.rightwards
+        return across - self._left, x * self._sin - y * self._cos - self._top
 
     def box(self, corner: Point, opposite: Point) -> Box:
         """The box on the turned page that has these two points of the PDF as its corners."""

@@ -12,7 +12,9 @@ from pypdfium2 import PdfPage
 
 from selfrag.readers.limits import too_large
 from selfrag.readers.pdf.frame import Frame
+from selfrag.readers.pdf.right_to_left import DrawnWord, Glyph
 from selfrag.readers.pdf.spans import Span
+from selfrag.readers.symbols import is_symbol_font, with_private_signs_drawn
 
 _MAX_GLYPHS = 200_000  # on a page
 _MAX_SLOPE = 0.2  # of text that still counts as level or upright
@@ -34,6 +36,7 @@ class Look:
     fixed: bool
     turn: int | None  # the direction in which it runs: 0, 90, 180 or 270 degrees; None if it is slanted
     is_unmapped: bool  # its font does not say which characters its glyphs are
+    symbol_font: str  # its name, if it is one
 
 
 @dataclass(slots=True)
@@ -52,10 +55,11 @@ class Glyphs:
         self._looks: dict[bytes, Look] = {}  # by text object
         # For PDFium to write into
         self._x, self._y, self._box = ctypes.c_double(), ctypes.c_double(), pdfium.FS_RECTF()
+        self.text = self._text()
 
     def words(self) -> Iterator[Word]:
         """The words in the order in which they are drawn. One with a digit is cut where its look may change: 10|⁶."""
-        for match in _WORD.finditer(self._text()):
+        for match in _WORD.finditer(self.text):
             text = match[0].replace("\x02", "-").replace("\ufffe", "-")
             start, end = match.span()
             if text.isalpha() or not any(map(str.isdigit, text)):  # the first test is only a quick way out
@@ -74,7 +78,21 @@ class Glyphs:
         left, baseline = place(self._x.value, self._y.value)
         one_edge, _ = place(box.left, box.top)
         other_edge, _ = place(box.right, box.bottom)
-        return Span(word.text, left, max(one_edge, other_edge), baseline, look.size, look.bold, look.fixed)
+        text = word.text
+        if look.symbol_font:  # Word leaves its signs in the private area
+            text = with_private_signs_drawn(text, look.symbol_font).strip() or text
+        return Span(text, left, max(one_edge, other_edge), baseline, look.size, look.bold, look.fixed)
+
+    def placed_by_glyph(self, word: Word) -> DrawnWord:
+        """The same, for a word that may run in either direction. It takes far longer."""
+        span, box = self.placed(word), self._box
+        boxes = []
+        for glyph in range(word.first, word.last + 1):
+            pdfium.FPDFText_GetLooseCharBox(self._handle, glyph, box)
+            boxes.append(self._frame.box((box.left, box.top), (box.right, box.bottom)))
+        span.left, span.right = min(each.left for each in boxes), max(each.right for each in boxes)
+        centres = [(each.left + each.right) / 2 * self._frame.rightwards for each in boxes]
+        return DrawnWord(span, list(map(Glyph, span.text, centres)))
 
     def _text(self) -> str:
         """The page's text with one character for each glyph, so that a place in it is a glyph's number."""
@@ -108,12 +126,14 @@ class Glyphs:
         turn = _nearest_turn(x, y)
         is_slanted = min(abs(x), abs(y)) > _MAX_SLOPE * max(abs(x), abs(y))
         scale = matrix.d if turn in (0, 180) else matrix.c
+        family = font.rpartition("+")[2]  # a font that is only partly in the file is named as "ABCDEF+Symbol"
         return Look(
             size=round(abs(size * scale), 1),
             bold=bool(_BOLD_FONT.search(font)),
             fixed=bool(_FIXED_FONT.search(font)),
             turn=None if is_slanted else turn,
             is_unmapped=pdfium.FPDFText_HasUnicodeMapError(self._handle, glyph) == 1,
+            symbol_font=family if is_symbol_font(family) else "",
         )
 
 

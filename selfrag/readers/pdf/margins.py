@@ -1,9 +1,11 @@
-"""Drops running headers, footers and page numbers."""
+"""Takes running headers, footers and page numbers off the pages."""
 
 import re
 from collections import Counter, defaultdict
 from itertools import pairwise
+from typing import NamedTuple
 
+from selfrag.readers.furniture import without_page_number
 from selfrag.readers.pdf.spans import Line, Page, Span, join, lines_of
 
 _NUMBER = re.compile(r"\b\d{1,5}\b")
@@ -24,6 +26,11 @@ _PLACE_POINTS = 4  # lines this near in height are in the same place
 _COMPARED_CHARACTERS = 300
 
 
+class RunningLine(NamedTuple):
+    first_page: int
+    text: str
+
+
 class _EdgeLine:
     """A line near the top or the foot of a page."""
 
@@ -38,14 +45,18 @@ class _EdgeLine:
         self.page.spans = [span for span in self.page.spans if span not in self.spans]
 
 
-def drop_margins(pages: list[Page], body_size: float) -> None:
-    """Drop the lines at an edge that recur in the same place, unchanged or counting up with the pages."""
+def drop_margins(pages: list[Page], body_size: float) -> list[RunningLine]:
+    """Drop the lines at an edge that recur in the same place, unchanged or counting up with the pages.
+
+    Give those that are to be read once.
+    """
     _drop_numbers_below_text(pages)
     lines = []
     for page in pages:
         lines += [_EdgeLine(page, spans) for spans in _edge_lines(page, body_size)]
     repeated = _repeated(lines, len(pages))
     uses_of_place = Counter(line.place for line in repeated)
+    dropped = []
     for line in lines:
         # A place that most pages use for a running head holds one on the others too, such as a one-page chapter's.
         is_in_usual_place = uses_of_place[line.place] > max(len(pages) / 2, _MIN_USES_OF_PLACE)
@@ -54,6 +65,22 @@ def drop_margins(pages: list[Page], body_size: float) -> None:
         is_own_number = number and int(number[1]) == line.page.number
         if is_own_number or (is_running and (line.is_in_margin or number)):
             line.drop()
+            dropped.append(line)
+    return _letterhead(dropped, len(pages))
+
+
+def _letterhead(dropped: list[_EdgeLine], page_count: int) -> list[RunningLine]:
+    """The first of each line that is on most pages. One that is not names a chapter, which has its own heading."""
+    pages_by_text: dict[str, list[int]] = defaultdict(list)
+    for line in dropped:
+        if _BROWSER_LINE.fullmatch(line.text):
+            continue
+        for span in line.spans:
+            if not span.text.lower().endswith("contents"):  # a link back to them
+                pages_by_text[without_page_number(span.text)].append(line.page.number)
+    return [
+        RunningLine(pages[0], text) for text, pages in pages_by_text.items() if len(pages) >= max(page_count / 2, 2)
+    ]
 
 
 def _repeated(lines: list[_EdgeLine], page_count: int) -> set[_EdgeLine]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from selfrag.readers.outline import Outline
 from selfrag.readers.pdf.breaks import Column, Fonts, carries_over, continues
+from selfrag.readers.pdf.footnotes import Footnotes
 from selfrag.readers.pdf.headings import heading_level
 from selfrag.readers.pdf.hyphens import Vocabulary
 from selfrag.readers.pdf.spans import Span, spaces_to_fill
@@ -32,12 +33,11 @@ class _OpenTable(NamedTuple):
 
 
 class Writer:
-    def __init__(self, outline: Outline, spans: list[Span], body_size: float) -> None:
-        self._outline = outline
-        self._fonts = Fonts.of(spans, body_size)
-        self._vocabulary = Vocabulary(spans)
+    def __init__(self, outline: Outline, fonts: Fonts, vocabulary: Vocabulary, footnotes: Footnotes) -> None:
+        self._outline, self._fonts, self._vocabulary, self._footnotes = outline, fonts, vocabulary, footnotes
         self._column = Column.of([])
         self._lines: list[Span] = []  # of the open paragraph
+        self._centre = 0.0  # of the column in which it starts
         self._pages: list[int] = []  # of each of those lines
         self._open_heading: float | None = None  # the level of the last heading, while nothing has followed it
         self._open_table: _OpenTable | None = None
@@ -54,6 +54,8 @@ class Writer:
                 continue
             if self._lines and not self._is_in_open_paragraph(line, starts_column):
                 self.end_paragraph()
+            if not self._lines:
+                self._centre = self._column.centre
             self._lines.append(line)
             self._pages.append(page)
             self._open_table = None
@@ -66,9 +68,15 @@ class Writer:
         self._lines, self._pages = [], []
         self._outline.page = pages[0]
         text = self._vocabulary.unwrap(lines)
-        level = heading_level(lines, text, self._fonts, self._column.centre)
+        if lines[0].is_field:
+            self._add_field(self._footnotes.in_text(text))
+            return
+        title, notes = self._footnotes.beside_heading(text)
+        level = heading_level(lines, title, self._fonts, self._centre)
         if level is not None:
-            self._add_heading(level, text)
+            self._add_heading(level, title)
+            for note in notes:
+                self._outline.prose(note)
             return
         self._open_heading = None
         if all(map(self._fonts.is_code, lines)):
@@ -77,9 +85,16 @@ class Writer:
             self._add_prose(text, lines, pages)
 
     def _is_in_open_paragraph(self, line: Span, starts_column: bool) -> bool:
+        if line.is_field or self._lines[-1].is_field:
+            return False
         if starts_column:
             return carries_over(self._lines, line, self._fonts)
         return continues(self._lines, line, self._column, self._fonts)
+
+    def _add_field(self, text: str) -> None:
+        """Ticks are a list, so that each keeps the question above them."""
+        self._open_heading = None
+        self._outline.prose(f"- {text}" if text.startswith(("[x]", "[ ]")) else text)
 
     def _add_heading(self, level: float, text: str) -> None:
         """Add a heading. Right after one of its own level it is a title's next line, so it goes under that one."""
@@ -97,14 +112,15 @@ class Writer:
             page_break = len(self._vocabulary.unwrap(lines[:at]))
             rest = _REST_OF_SENTENCE.match(text, page_break)
             if rest and page_break > written:
-                self._outline.prose(text[written : rest.end()])
+                self._outline.prose(self._footnotes.in_text(text[written : rest.end()]))
                 written = rest.end()
             self._outline.page = pages[at]
-        self._outline.prose(text[written:])
+        self._outline.prose(self._footnotes.in_text(text[written:]))
 
     def _add_table(self, rows: Rows, heads: int, starts_column: bool) -> None:
         """Add a table, or more rows of the one that ended the column before, under that one's header."""
         self._open_heading = None
+        rows, notes = self._footnotes.in_table(rows)
         earlier = self._open_table
         if starts_column and earlier and earlier.goes_on_with(rows, heads):
             if not earlier.header_is_repeated(rows):
@@ -114,6 +130,8 @@ class Writer:
             header = rows[: heads or count_heads(rows)]
             add_table(self._outline, rows, len(header))
             self._open_table = _OpenTable(len(rows[0]), header)
+        for note in notes:
+            self._outline.prose(note)
 
 
 def _with_indentation(lines: list[Span]) -> str:

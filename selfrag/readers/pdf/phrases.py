@@ -7,6 +7,7 @@ from pypdfium2 import PdfPage
 from selfrag.readers.pdf.drawings import Drawings
 from selfrag.readers.pdf.frame import Frame
 from selfrag.readers.pdf.glyphs import Glyphs
+from selfrag.readers.pdf.right_to_left import LETTER, DrawnWord, is_mostly_right_to_left, phrases_of
 from selfrag.readers.pdf.spans import Span
 
 _PHRASE_GAP_EMS = 0.45  # wider than a space, and narrower than the padding of two cells
@@ -23,7 +24,10 @@ class PageText:
         self.slanted: list[str] = []  # the words that run in any other direction
         self.unmapped_characters = 0  # in fonts that cannot be turned into text
         self._characters_by_turn: Counter[int] = Counter()
-        self._read(Glyphs(page, frame))
+        glyphs = Glyphs(page, frame)
+        self._has_two_directions = bool(LETTER.search(glyphs.text))
+        self.is_right_to_left = self._has_two_directions and is_mostly_right_to_left(glyphs.text)
+        self._read(glyphs)
 
     @property
     def characters(self) -> int:
@@ -37,6 +41,7 @@ class PageText:
     def _read(self, glyphs: Glyphs) -> None:
         """Sort each word: it is unreadable, runs in another direction, is struck out, or joins the phrases."""
         next_glyph = 0
+        unordered: list[DrawnWord] = []
         for word in glyphs.words():
             follows_space = word.first > next_glyph
             next_glyph = word.last + 1
@@ -47,11 +52,17 @@ class PageText:
             if word.look.turn != self.frame.turn:
                 self.slanted.append(word.text)
                 continue
+            if self._has_two_directions:
+                unordered.append(glyphs.placed_by_glyph(word))
+                unordered[-1].span.order = len(unordered)
+                continue
             span = glyphs.placed(word)
             if self.drawings.strike_out(span):
                 self._skip(span)
             else:
                 self._add(span, follows_space)
+        kept = [word for word in unordered if not self.drawings.strike_out(word.span)]
+        self.phrases += phrases_of(kept, is_mirrored=self.frame.is_mirrored)
 
     def _add(self, word: Span, follows_space: bool) -> None:
         """Add a word to the last phrase, or start a new one with it."""

@@ -176,7 +176,15 @@ def _rows_between_rules(cells: list[_Cell]) -> Rows:
         return [spanning(cell_text(cells[0]), len(cells))]
     if not any(map(_has_stacked_figures, cells)):
         return [[cell_text(cell) for cell in cells]]
-    return [_row_of_line(line, cells) for line in lines_of(chain.from_iterable(cells))]
+    if not _is_one_label(cells):
+        return [_row_of_line(line, cells) for line in lines_of(chain.from_iterable(cells))]
+    others = cells[1:]
+    return [[cell_text(cells[0]), *_row_of_line(line, others)] for line in lines_of(chain.from_iterable(others))]
+
+
+def _is_one_label(cells: list[_Cell]) -> bool:
+    """Whether the first cell has one line beside several, and so spans their rows."""
+    return len(lines_of(cells[0])) == 1 and cells[0] is not cells[1]
 
 
 def _has_stacked_figures(cell: _Cell) -> bool:

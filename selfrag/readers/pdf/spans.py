@@ -55,6 +55,7 @@ class Span:
     order: int = 0  # in which the page draws it
     cells: list[list[str]] | None = None
     heads: int = 0  # how many rows of `cells` are known to be its header
+    is_field: bool = False  # it has a form's value or tick, and so is a paragraph of its own
 
     @property
     def width(self) -> float:
@@ -68,6 +69,11 @@ class Span:
 Line = list[Span]  # spans that share a baseline, from left to right
 
 
+class Comment(NamedTuple):
+    text: str
+    author: str
+
+
 @dataclass
 class Page:
     number: int
@@ -75,6 +81,9 @@ class Page:
     spans: list[Span] = field(default_factory=list)
     fault: Fault | None = None
     rules: list[Box] = field(default_factory=list)  # the straight lines drawn on it
+    pictures: list[Box] = field(default_factory=list)
+    comments: list[Comment] = field(default_factory=list)
+    attachments: int = 0
 
 
 def lines_of(spans: Iterable[Span]) -> list[Line]:
@@ -132,6 +141,7 @@ def join(line: Line) -> Span:
         bold=all(span.bold for span in line),
         fixed=is_fixed,
         order=min(span.order for span in line),
+        is_field=any(span.is_field for span in line),
     )
 
 

@@ -1,12 +1,11 @@
-"""A slide's tables, and its charts, which are read as tables of their data."""
+"""A slide's tables."""
 
 from typing import Any
 
+from selfrag.readers.drawing.text import text_of
 from selfrag.readers.office import Element
 from selfrag.readers.outline import Outline
-from selfrag.readers.slides.text import add_paragraphs, paragraphs_in, text_of
 from selfrag.readers.tables import Bold, Rows, add_table, spanning
-from selfrag.units.columns import DECIMAL_POINTS
 
 
 def add_slide_table(shape: Any, outline: Outline) -> None:
@@ -35,27 +34,3 @@ def _repeat_merged_cells(rows: Rows, table: Any) -> None:
             else:
                 for covered in rows[top : top + cell.span_height]:
                     covered[left : left + cell.span_width] = [rows[top][left]] * cell.span_width
-
-
-def add_chart(shape: Any, outline: Outline) -> None:
-    """Add the chart's title and data, or a warning if python-pptx cannot read its kind."""
-    try:
-        chart = shape.chart
-        if chart.has_title:
-            add_paragraphs(paragraphs_in(chart.chart_title.element), outline)
-        for plot in chart.plots:
-            _add_plot(plot, outline)
-    except (ValueError, NotImplementedError):
-        outline.warnings.append(f"a chart on slide {outline.page} is of a kind not read; add its data as a table")
-
-
-def _add_plot(plot: Any, outline: Outline) -> None:
-    """Add a table with a row for each category and a column for each series."""
-    header, columns = [""], [list(plot.categories)]
-    for series in plot.series:
-        header.append(series.name)
-        columns.append(["" if value is None else f"{value:.15g}" for value in series.values])
-    rows = list(zip(*columns, strict=False))
-    if rows:
-        outline.habits = DECIMAL_POINTS
-        outline.table(header, rows)

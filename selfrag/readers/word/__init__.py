@@ -4,47 +4,75 @@ Word's names for things are short: `p` is a paragraph, `r` a run of text with on
 and `tc` a table, a row and a cell. A name that ends in `Pr` holds properties: `pPr` has those of a paragraph.
 """
 
-import re
 from pathlib import Path
 from zipfile import ZipFile
 
-from selfrag.readers.office import attribute, check_archive, part, read_properties
+from selfrag.readers.drawing import count_unread
+from selfrag.readers.furniture import add_furniture
+from selfrag.readers.office import Element, attribute, check_archive, is_on, read_properties
 from selfrag.readers.outline import Outline
+from selfrag.readers.package import Part, main_part
 from selfrag.readers.word.document import Document
 from selfrag.readers.word.numbering import Numbering
 from selfrag.readers.word.styles import Styles
 from selfrag.readers.word.text import References, text_of
-
-_MAIN_PART = re.compile(r"word/document\d*\.xml")  # Word for the web may call it document2.xml
+from selfrag.readers.word.view import as_seen
 
 
 def read_docx(path: Path, outline: Outline) -> None:
     check_archive(path, max_xml_mb=50)
     with ZipFile(path) as archive:
         read_properties(archive, outline)
-        main = min(name for name in archive.namelist() if _MAIN_PART.fullmatch(name))
-        body = part(archive, main)
-        styles = Styles(part(archive, "word/styles.xml"))
-        numbering = Numbering(part(archive, "word/numbering.xml"))
-        references = References(_notes(archive, "footnotes"), _notes(archive, "endnotes"), _links(archive, main))
-    styles.empty_struck_text(body)
-    Document(outline, styles, numbering, references).add(body)
+        main = main_part(archive, "word/document.xml")
+        styles = Styles(_companion(main, "styles").root)
+        numbering = Numbering(_companion(main, "numbering").root, styles)
+        references = References(
+            footnotes=_notes(_companion(main, "footnotes"), styles, outline),
+            endnotes=_notes(_companion(main, "endnotes"), styles, outline),
+            links=_addresses(main),
+        )
+        body = as_seen(main.root, styles, outline)
+        count_unread(body, outline)
+        outline.leave_out("embedded file", len(main.all_linked("aFChunk")))
+        comments = as_seen(_companion(main, "comments").root, styles, outline)
+        Document(outline, main, styles, numbering, references, comments).add(body)
+        lines = []
+        for margin in _headers_and_footers(main):
+            lines += _paragraphs(as_seen(margin.root, styles, outline), margin)
+        add_furniture(lines, outline)
 
 
-def _notes(archive: ZipFile, kind: str) -> dict[str, str]:
+def _companion(main: Part, kind: str) -> Part:
+    return main.first_linked(kind, f"word/{kind}.xml")
+
+
+def _paragraphs(element: Element, owner: Part) -> list[str]:
+    references = References(links=_addresses(owner))
+    return [text_of(paragraph, references) for paragraph in element.iter("{*}p")]
+
+
+def _notes(notes: Part, styles: Styles, outline: Outline) -> dict[str, str]:
     """The text of each footnote or endnote, by its id."""
-    notes = {}
-    for note in part(archive, f"word/{kind}.xml"):
-        paragraphs = [text_of(paragraph, References()) for paragraph in note]
-        notes[attribute(note, "id")] = " ".join(paragraphs).strip()
-    return notes
+    references = References(links=_addresses(notes))
+    texts = {}
+    for note in as_seen(notes.root, styles, outline):
+        texts[attribute(note, "id")] = " ".join(text_of(paragraph, references) for paragraph in note.iter("{*}p"))
+    return texts
 
 
-def _links(archive: ZipFile, main: str) -> dict[str, str]:
+def _addresses(owner: Part) -> dict[str, str]:
     """The address of each link to the web, by its id."""
-    links = {}
-    for relationship in part(archive, main.replace("/", "/_rels/") + ".rels"):
-        target = relationship.get("Target", "")
-        if target.startswith("http"):
-            links[relationship.get("Id", "")] = target
-    return links
+    return {link_id: link.target for link_id, link in owner.links.items() if link.target.startswith("http")}
+
+
+def _headers_and_footers(main: Part) -> list[Part]:
+    """Those that are printed. Word keeps the first page's and the even pages' own after they are turned off."""
+    sections = list(main.root.iter("{*}sectPr"))
+    kinds = {"default", ""}
+    if any(is_on(section, "titlePg") for section in sections):
+        kinds.add("first")
+    if is_on(_companion(main, "settings").root, "evenAndOddHeaders"):
+        kinds.add("even")
+    references = [*main.root.iter("{*}headerReference"), *main.root.iter("{*}footerReference")]
+    link_ids = dict.fromkeys(attribute(each, "id") for each in references if attribute(each, "type") in kinds)
+    return [main.linked(link_id) for link_id in link_ids]

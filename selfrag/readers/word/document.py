@@ -4,10 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from selfrag.readers.drawing import add_graphics
 from selfrag.readers.limits import bounded
+from selfrag.readers.notes import as_quotation
 from selfrag.readers.office import Element, attribute, find, is_on, name_of, value
 from selfrag.readers.outline import Outline
-from selfrag.readers.tables import Bold, add_table, spanning
+from selfrag.readers.package import Part
+from selfrag.readers.tables import Bold, Rows, add_table, on_one_line, spanning
 from selfrag.readers.word.numbering import BULLET, Numbering
 from selfrag.readers.word.styles import Style, Styles
 from selfrag.readers.word.text import References, text_of
@@ -17,6 +20,7 @@ _HEADING_STYLE = re.compile(r"heading (\d)")  # "heading 2"
 _NESTED_LIST_STYLE = re.compile(r"list \w+ (\d)")  # "list bullet 2"
 _BODY_TEXT_LEVEL = "9"  # the outline level of what is no heading
 _NO_LIST = "0"  # the list of a paragraph that turns off its style's numbering
+_DEEPEST_LEVEL = 8
 _MAX_SPAN = 100
 _MAX_FRAME_ROWS = 2
 
@@ -33,8 +37,18 @@ class _Item(NamedTuple):
 
 
 class Document:
-    def __init__(self, outline: Outline, styles: Styles, numbering: Numbering, references: References) -> None:
+    def __init__(
+        self,
+        outline: Outline,
+        main: Part,
+        styles: Styles,
+        numbering: Numbering,
+        references: References,
+        comments: Element,
+    ) -> None:
         self._outline, self._styles, self._numbering, self._references = outline, styles, numbering, references
+        self._main = main
+        self._comments = {attribute(comment, "id"): comment for comment in comments}
         self._code_lines: list[str] = []  # paragraphs in a code style, which are gathered into one block
 
     def add(self, container: Element) -> None:
@@ -42,12 +56,37 @@ class Document:
         for block in self._with_captions_above(list(_within(container, "p", "tbl"))):
             if name_of(block) == "p":
                 self._add_paragraph(block)
-                for box in _text_boxes(block):
-                    self.add(box)
+                self._add_anchored(block)
+                continue
+            self._end_code()
+            rows = _rows_of(block)
+            if _is_frame(rows):
+                for row in rows:
+                    self.add(row)
             else:
-                self._end_code()
-                self._add_table(block)
+                add_table(self._outline, self._texts(rows), _count_header_rows(rows))
+                self._add_anchored(block)
         self._end_code()
+
+    def _add_anchored(self, block: Element) -> None:
+        """Add the text boxes, charts and comments of a paragraph or table. A cell's text box is read with its cell."""
+        if next(block.iter("{*}drawing", "{*}pict", "{*}txbxContent", "{*}commentReference"), None) is None:
+            return
+        for anchored in list(_within(block, "txbxContent", "chart", "relIds", "commentReference")):
+            name = name_of(anchored)
+            if name == "commentReference":
+                self._add_comment(anchored)
+            elif name != "txbxContent":
+                add_graphics(anchored, self._main, self._outline)
+            elif name_of(block) == "p":
+                self.add(anchored)
+
+    def _add_comment(self, reference: Element) -> None:
+        comment = self._comments.pop(attribute(reference, "id"), None)
+        if comment is not None:
+            text = " ".join(text_of(paragraph, References()) for paragraph in comment.iter("{*}p"))
+            beside = text_of(next(reference.iterancestors("{*}p"), reference), References())
+            self._outline.comment(text, attribute(comment, "author"), as_quotation(beside))
 
     def _with_captions_above(self, blocks: list[Element]) -> list[Element]:
         """Move each caption that is under its table to above it, where it is not taken for the next table's."""
@@ -90,16 +129,13 @@ class Document:
         list_id = style.setting(paragraph, "numPr/numId")
         if list_id is None or list_id == _NO_LIST:
             return _Item(mark="", depth=0)
-        depth = int(style.setting(paragraph, "numPr/ilvl") or 0)
+        depth = None if value(paragraph, "pPr/numPr/ilvl") else self._numbering.depth_of_style(list_id, style)
+        if depth is None:
+            depth = min(int(style.setting(paragraph, "numPr/ilvl") or 0), _DEEPEST_LEVEL)
         return _Item(self._numbering.next_mark(list_id, depth), depth + _depth_of_style(style))
 
-    def _add_table(self, table: Element) -> None:
-        rows = [row for row in _within(table, "tr") if find(row, "trPr/del") is None]
-        if _is_frame(rows):
-            for row in rows:
-                self.add(row)
-        else:
-            add_table(self._outline, list(bounded(self._rows_of_text(rows))), _count_header_rows(rows))
+    def _texts(self, rows: list[Element]) -> Rows:
+        return list(bounded(self._rows_of_text(rows)))
 
     def _rows_of_text(self, rows: list[Element]) -> Iterator[list[str]]:
         """A text for each column of each row. A cell that spans is repeated, so that every row stands alone."""
@@ -122,12 +158,17 @@ class Document:
     def _cell_text(self, cell: Element) -> str:
         """The cell's paragraphs on one line, each with its number. `Bold` if all of its text is."""
         parts = []
-        for paragraph in cell.iter("{*}p"):
-            text = text_of(paragraph, self._references)
-            has_properties = len(paragraph) > 0 and name_of(paragraph[0]) == "pPr"
+        for block in _within(cell, "p", "tbl"):
+            if name_of(block) == "tbl":
+                rows = _rows_of(block)
+                parts.append(on_one_line(self._texts(rows), _count_header_rows(rows)))
+                continue
+            text = text_of(block, self._references)
+            has_properties = len(block) > 0 and name_of(block[0]) == "pPr"
             if has_properties:  # most have none, and a large table is read much faster for not looking further
-                text = self._count_item(paragraph, self._styles.of(paragraph)).numbered(text)
+                text = self._count_item(block, self._styles.of(block)).numbered(text)
             parts.append(text.strip())
+            parts += map(self._cell_text, _text_boxes(block))
         line = " ".join(parts)
         return Bold(line) if _is_bold(cell) else line
 
@@ -142,11 +183,13 @@ def _within(element: Element, *names: str) -> Iterator[Element]:
             yield from _within(child, *names)
 
 
+def _rows_of(table: Element) -> list[Element]:
+    return [row for row in _within(table, "tr") if find(row, "trPr/del") is None]
+
+
 def _text_boxes(paragraph: Element) -> Iterator[Element]:
-    """A paragraph's text boxes, apart from those within another, and the copies kept for older programs."""
-    for box in paragraph.iter("{*}txbxContent"):
-        if not list(box.iterancestors("{*}Fallback", "{*}txbxContent")):
-            yield box
+    if next(paragraph.iter("{*}txbxContent"), None) is not None:  # far quicker than the walk
+        yield from _within(paragraph, "txbxContent")
 
 
 def _heading_level(paragraph: Element, style: Style) -> int | None:
@@ -170,7 +213,9 @@ def _depth_of_style(style: Style) -> int:
 
 
 def _is_frame(rows: list[Element]) -> bool:
-    """Whether a table is only a box around some text: one column, and a row or two."""
+    """Whether a table only places things: one column and a row or two, or one row that holds other tables."""
+    if len(rows) == 1 and next(rows[0].iter("{*}tbl"), None) is not None:
+        return True
     if len(rows) > _MAX_FRAME_ROWS:
         return False
     return all(len(list(_within(row, "tc"))) <= 1 for row in rows)

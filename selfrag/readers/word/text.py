@@ -1,21 +1,20 @@
-"""The text of a Word paragraph as it reads: with notes, links, check boxes and equations, and nothing struck out."""
+"""The text of a Word paragraph as it reads: with notes, links, symbols, check boxes and equations."""
 
 from dataclasses import dataclass, field
 
+from selfrag.readers.equations import equation_text
+from selfrag.readers.notes import cited
 from selfrag.readers.office import Element, attribute, find, is_on, name_of, value
+from selfrag.readers.symbols import as_drawn
 
 _UNSEEN = {
     *("del", "moveFrom"),  # tracked changes
     *("pPr", "rPr", "sdtPr"),  # properties
     "instrText",  # a field's code, such as PAGEREF
-    "Fallback",  # a second copy of a drawing, for older programs
     "txbxContent",  # a text box, which is read after its paragraph
     "rt",  # a guide to pronunciation
 }
-_CHARACTERS = {"tab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-_WINGDINGS = {"F0FC": "✓", "F0FB": "✗", "F0FE": "☒", "F0FD": "☒", "F078": "☒", "F0A8": "☐", "F06F": "☐"}
-# What is written before an equation's numerator, denominator, superscript and subscript
-_OPERATORS = {"num": "", "den": "/", "sup": "^", "sub": "_"}
+_CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 
 
 @dataclass(frozen=True)
@@ -45,45 +44,32 @@ def _own_text(element: Element, references: References) -> str:
         case "r":
             return _run(element, references)
         case "footnoteReference":
-            return _note(element, references.footnotes)
+            return cited(references.footnotes.get(attribute(element, "id"), ""))
         case "endnoteReference":
-            return _note(element, references.endnotes)
+            return cited(references.endnotes.get(attribute(element, "id"), ""))
         case "hyperlink":
             return _link(element, references)
         case "sym":
-            return _WINGDINGS.get(attribute(element, "char").upper(), "")
+            return as_drawn(chr(int(attribute(element, "char") or "20", 16)), attribute(element, "font"))
         case "checkBox":
             return _form_check_box(element)
+        case "ddList":
+            return _form_choice(element)
         case "sdt":
             return _content_control(element, references)
-        case "num" | "den" | "sup" | "sub":
-            return _operand(_OPERATORS[name], text_of(element, references))
-        case "d":
-            return _brackets(element, references)
-        case "nary":  # a sum, a product or, if it names no sign, an integral
-            return (value(element, "naryPr/chr") or "∫") + text_of(element, references)
-        case "rad":
-            return f"√({text_of(element, references)})"
+        case "oMath":
+            return equation_text(element)
+        case "textpath":  # WordArt, or a watermark
+            return element.get("string", "")
     return text_of(element, references)
 
 
 def _run(run: Element, references: References) -> str:
-    """Nothing if the run is struck out or hidden. A raised number gets a "^", lest 10⁶ read as 106."""
-    look = run.find("{*}rPr")
-    if look is None:
-        return text_of(run, references)
-    if is_on(look, "strike") or is_on(look, "dstrike") or is_on(look, "vanish"):
-        return ""
+    """A raised number gets a "^", lest 10⁶ read as 106."""
     text = text_of(run, references)
-    if text.strip("-− ").isdecimal() and value(look, "vertAlign") == "superscript":
+    if text.strip("-− ").isdecimal() and value(run, "rPr/vertAlign") == "superscript":
         return f"^{text}"
     return text
-
-
-def _note(reference: Element, notes: dict[str, str]) -> str:
-    """A note in brackets, where it is cited. At the end of the document it would fall under the last heading."""
-    note = notes.get(attribute(reference, "id"))
-    return f" [{note}]" if note else ""
 
 
 def _link(link: Element, references: References) -> str:
@@ -101,6 +87,13 @@ def _form_check_box(box: Element) -> str:
     return _box_sign(is_on(box, "checked" if was_clicked else "default"))
 
 
+def _form_choice(choices: Element) -> str:
+    """What is chosen in a drop-down list of the older kind."""
+    entries = [attribute(entry, "val") for entry in choices.iterfind("{*}listEntry")]
+    chosen = int(value(choices, "result") or value(choices, "default") or 0)
+    return entries[chosen] if chosen < len(entries) else ""
+
+
 def _content_control(control: Element, references: References) -> str:
     """A field to fill in: the state of its check box if it is one, or else its text."""
     box = find(control, "sdtPr/checkbox")
@@ -111,23 +104,3 @@ def _content_control(control: Element, references: References) -> str:
 
 def _box_sign(is_checked: bool) -> str:
     return "☒" if is_checked else "☐"
-
-
-def _operand(operator: str, text: str) -> str:
-    """A part of an equation after its operator, in brackets unless it is one name or number: "/2", but "/(a+b)"."""
-    if not text:
-        return ""
-    if text.replace(".", "").isalnum():
-        return operator + text
-    return f"{operator}({text})"
-
-
-def _brackets(group: Element, references: References) -> str:
-    """A bracketed part of an equation: "(a, b)". It may name other brackets, or none."""
-    opening, closing = value(group, "dPr/begChr"), value(group, "dPr/endChr")
-    if opening is None:
-        opening = "("
-    if closing is None:
-        closing = ")"
-    terms = [text_of(term, references) for term in group.iterfind("{*}e")]
-    return opening + ", ".join(terms) + closing
