@@ -17,7 +17,6 @@ from selfrag.text.sentences import is_question
 _LEANS_BACK = re.compile(r"(?:Its?|Th(?:is|at|ese|ose|ey|eir)|He|She|His|Her|Such)\b")  # "It expires in May."
 _EXCEPTION = re.compile(r"(?:However|But|Except|Unless|Only|Otherwise)\b")  # "However, interns must pay."
 _ALWAYS_ROOM = 60  # words, for what a unit cannot do without
-_LONG_HEADING = 12  # words
 
 
 class _Spot(NamedTuple):
@@ -43,10 +42,6 @@ def excerpt(specialists: Specialists, question: str, view: View, budget: int) ->
 
     merits = on_all_cores(merit, [view.alone(unit) for unit in view.units])
     chosen = _with_all_it_needs(view, merits.index(max(merits)), budget)
-    if spot and spot.position is not None:
-        wider = chosen | _with_all_it_needs(view, spot.position, budget)
-        if _words(view, wider) <= budget:
-            chosen = wider
     return _quotation(view, _grown(view, chosen, merits, budget), whole.with_heading)
 
 
@@ -67,8 +62,6 @@ def _spot(specialists: Specialists, question: str, view: View) -> _Spot | None:
 def _heading_may_answer(view: View, spot: _Spot | None) -> bool:
     """If the reader points at it, or if it has a figure besides its numbering: "4. Parental leave: 16 weeks"."""
     heading = innermost_heading(view.passage)
-    if len(heading.split()) >= _LONG_HEADING:
-        return False
     if spot and spot.position is None:
         return True
     unnumbered = heading.partition(". ")[2] or heading
@@ -78,16 +71,14 @@ def _heading_may_answer(view: View, spot: _Spot | None) -> bool:
 def _grown(view: View, chosen: set[int], merits: list[float], budget: int) -> set[int]:
     """Add the best neighbour while one fits, so that the quote stays in one piece."""
     while True:
-        worth = {}
-        for position, merit in enumerate(merits):
-            follows, precedes = position - 1 in chosen, position + 1 in chosen
-            if position in chosen or not (follows or precedes):
-                continue
-            if _words(view, chosen | _with_its_context(view, position)) <= budget:
-                worth[position] = merit + 1 if follows else merit  # what follows a sentence completes it more often
-        if not worth:
+        fitting = []
+        for position in range(len(view.units)):
+            is_a_neighbour = position not in chosen and (position - 1 in chosen or position + 1 in chosen)
+            if is_a_neighbour and _words(view, chosen | _with_its_context(view, position)) <= budget:
+                fitting.append(position)
+        if not fitting:
             return chosen
-        chosen = chosen | _with_its_context(view, max(worth, key=worth.__getitem__))
+        chosen = chosen | _with_its_context(view, max(fitting, key=lambda position: merits[position]))
 
 
 def _with_all_it_needs(view: View, position: int, budget: int) -> set[int]:
@@ -127,9 +118,4 @@ def _quotation(view: View, positions: set[int], with_heading: bool) -> Quotation
 
 
 def _words(view: View, positions: Iterable[int]) -> int:
-    """An item's bullet counts as one."""
-    total = 0
-    for position in positions:
-        unit = view.units[position]
-        total += len(unit.reading.split()) + (1 if unit.is_item else 0)
-    return total
+    return sum(len(view.units[position].reading.split()) for position in positions)

@@ -55,8 +55,6 @@ def _are_linked(question: str, ours: View, theirs: View) -> bool:
         return False
     if _names(question, ours) and _names(question, theirs):
         return True
-    if overlap(_title(ours), _title(theirs)) >= 0.5:  # of a series: "Release 15" is no hop from "Release 16"
-        return False
     return _names(ours.passage["text"], theirs) or _names(theirs.passage["text"], ours)
 
 

@@ -53,10 +53,10 @@ def _may_be_a_slip(word: str, specialists: Specialists) -> bool:
 
 
 def _nearest(slip: str, vocabulary: set[str]) -> str:
-    """The word that was meant, or the slip itself. Another form of it, such as its plural, is no mending."""
+    """The word that was meant, or else the slip itself."""
     alike = sorted(word for word in vocabulary if word[0] == slip[0] and abs(len(word) - len(slip)) < 2)
     closest = difflib.get_close_matches(slip, alike, 1, _LEAST_LIKENESS)
-    return closest[0] if closest and stem(closest[0]) != stem(slip) else slip
+    return closest[0] if closest else slip
 
 
 def bare(question: str) -> str:

@@ -81,11 +81,9 @@ def answering_rows(question: str, view: View) -> list[Row] | None:
         return None
     rows = sorted(_of_the_period(question, view), key=lambda row: row.match(question), reverse=True)
     prose = [unit for unit in view.units if unit.kind != "row"]
-    is_more_than_a_caption = len(prose) > _LONGEST_CAPTION
-    if not rows:
-        return None if is_more_than_a_caption else []
-    may_be_prose = is_more_than_a_caption or (prose and rows[0].is_beside_the_point(question))
-    if may_be_prose and coverage(question, view.alone(*prose)) > coverage(question, rows[0].focused(question)):
+    if len(prose) <= _LONGEST_CAPTION:
+        return rows
+    if not rows or coverage(question, view.alone(*prose)) > coverage(question, rows[0].focused(question)):
         return None
     return rows
 

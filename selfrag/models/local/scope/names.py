@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from selfrag.models.local.asks import is_personal
-from selfrag.models.local.scope.pin import Pin, every_stem, own_text
-from selfrag.models.local.view import View, identity
+from selfrag.models.local.scope.pin import Pin, all_text, every_stem
+from selfrag.models.local.view import identity
 from selfrag.records import Passage
 from selfrag.text.dates import MONTHS
 from selfrag.text.words import STOPWORDS, stem
@@ -16,15 +16,12 @@ _WORD = re.compile(r"[^\W\d_]{2,}")
 _ADDRESS = re.compile(r"\S*(?:@|://|www\.|\.com\b)\S*")  # "ir@acme.com" does not make an ordinary word of "acme"
 _MID_SENTENCE = re.compile(r"[\w,] +$")  # of the text before a word
 _NEVER_NAMES = STOPWORDS | set(MONTHS) | {month[:3] for month in MONTHS}
-_NEAREST = 6  # passages, by which to tell whether the collection is one of tables
 
 
 class Names(Pin):
     def agrees(self, passage: Passage) -> bool:
-        for name in map(str.lower, self.choices):
-            if _is_about(name, identity(passage)) or stem(name) in every_stem(own_text(passage)):
-                return True
-        return False
+        known = every_stem(all_text(passage))
+        return any(stem(name.lower()) in known for name in self.choices)
 
 
 class _Found(NamedTuple):
@@ -42,8 +39,6 @@ def names_in(question: str, passages: Sequence[Passage], is_name: Callable[[str]
     pins = [Names(tuple(subjects))] if subjects else []
     if is_personal(question):  # people name things in their own lives that no document need know
         return pins
-    if others and not subjects and _are_mostly_tables(passages[:_NEAREST]):  # prose may say "he", but a row names
-        pins.append(Names(tuple(others)))
     for name in others:
         may_be_jargon = subjects and name.isupper()  # "What was Acme's EBITDA?"
         if not may_be_jargon and stem(name.lower()) not in every_stem(" ".join(written)):
@@ -64,21 +59,11 @@ def _find(question: str, identities: str, written: set[str], is_name: Callable[[
         # Only the first word of a name counts: Sally Beauty is not Ulta Beauty.
         if follows in found.subjects or (follows in found.others and word[0].isupper()):
             continue
-        if _is_about(lower, identities):
+        if stem(lower) in every_stem(identities):
             found.subjects.append(word)
         elif word[0].isupper() and len(word) > 2 and (_MID_SENTENCE.search(before) or is_name(lower)):
             found.others.append(word)
     return found
-
-
-def _is_about(word: str, identities: str) -> bool:
-    """As a word of them, or as the start of one in capitals: ULTABEAUTY_2023 is about Ulta."""
-    return stem(word) in every_stem(identities) or (len(word) > 3 and f" {word.upper()}" in f" {identities}")
-
-
-def _are_mostly_tables(passages: Sequence[Passage]) -> bool:
-    tables = [passage for passage in passages if View(passage).has_rows]
-    return len(tables) > len(passages) / 2
 
 
 @lru_cache(maxsize=1024)

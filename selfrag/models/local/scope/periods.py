@@ -7,7 +7,7 @@ from functools import lru_cache
 from selfrag.models.local.question import FILE
 from selfrag.models.local.scope.pin import Pin, all_text, own_text
 from selfrag.records import Passage
-from selfrag.text.dates import MONTHS, dates_in
+from selfrag.text.dates import dates_in
 
 _DECADE = re.compile(r"\d{4}'?s\b")  # the 1990s
 _SHORT_YEAR = re.compile(r"(?i)\b(FY ?|[1-4]Q ?|Q[1-4](?='))'?(?:20)?(\d\d)\b")  # FY23, 3Q23, Q3'23
@@ -46,11 +46,8 @@ class Dates(Pin):
 
 class Quarters(Pin):
     def agrees(self, passage: Passage) -> bool:
-        """A "quarter ended May 31" could be any."""
         stated = quarters_in(all_text(passage))
-        if not stated or "quarter ended" in own_text(passage).lower():
-            return True
-        return any(quarter in stated for quarter in self.choices)
+        return not stated or any(quarter in stated for quarter in self.choices)
 
     def others(self, passages: Sequence[Passage], nearest: int) -> set[str]:
         return set(quarters_in(all_text(*passages[:nearest])))
@@ -80,8 +77,7 @@ def _is_covered(asked: str, stated: Sequence[str], text: str) -> bool:
     that_year = [date for date in stated if _year(date) == _year(asked)]
     months = [_month(date) for date in that_year if date != _year(date)]
     if months and asked != _year(asked):
-        month_name = MONTHS[int(asked.split("-")[1]) - 1]
-        return _month(asked) in months or month_name in text.lower()
+        return _month(asked) in months
     return bool(that_year) or any(first < _year(asked) < last for first, last in _RANGE.findall(text))
 
 
