@@ -40,13 +40,34 @@ class Relevance(TypedDict):
     lack: NotRequired[str]  # what there is in place of what was asked for; a refusal shows it unchecked
 
 
-class Sentence(TypedDict):
+class Cell(TypedDict):
+    column: str
     text: str
+
+
+class Sentence(TypedDict):
+    text: str  # of a table's row, as it reads with its column names: "City: Oslo; Staff: 12"
     cites: list[int]
+    cells: NotRequired[list[Cell]]  # of a row
+    under: NotRequired[str]  # the headings and the lead-in above it, which say what it is about
+
+
+LineKind = Literal["prose", "item", "code", "heading", "lead-in", "header", "row", "opening", "sign-off", "name"]
+
+
+class Line(TypedDict):
+    """A piece of an answer that has a form, as it is shown."""
+
+    kind: LineKind
+    text: str
+    gap: str  # what the writer put before it: a space, or one or two line breaks
+    sentence: NotRequired[int]  # its position in the draft, from 0; none if it asserts nothing
+    level: NotRequired[int]  # of a heading
 
 
 class Draft(TypedDict):
     sentences: list[Sentence]  # none: the writer abstains
+    layout: NotRequired[list[Line]]  # of a table, a list or a letter; none if the sentences only run on
     next_query: NotRequired[str]
     left_out: NotRequired[int]  # passages that did not fit the writer's window
     matching: NotRequired[list[int]]  # after an `each` reading: a passage of each document that meets the question

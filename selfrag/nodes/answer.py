@@ -6,6 +6,7 @@ from selfrag.records import Citation, Claim, Passage, place
 from selfrag.roles import Inquiry, Roles, Usefulness
 from selfrag.state import Candidate, State, coverage
 from selfrag.state.ending import as_sentences, ending
+from selfrag.state.layout import rendered
 from selfrag.state.progress import GOOD_ENOUGH, best_candidate, dropped, supported
 from selfrag.state.step import Step
 from selfrag.text.clean import count
@@ -19,7 +20,7 @@ def answer(state: State, inquiry: Inquiry, roles: Roles) -> Step:
     best = best_candidate(state)
     assert best and best["usefulness"], "only a rated draft leads here"
     claims, citations = cite(supported(best), best["passages"])
-    text = _text(claims, supported(best), best["passages"])
+    text = _in_its_form(claims, best) if "layout" in best else _text(claims, supported(best), best["passages"])
     if counted := coverage.tally(state, best):
         text += f"\n\n{counted}"
     update = ending(
@@ -76,6 +77,15 @@ def _missing(state: State, best: Candidate, rating: Usefulness, inquiry: Inquiry
     return "This may not be the whole answer." if is_partial or any(remarks) else None
 
 
+def _in_its_form(claims: Sequence[Claim], best: Candidate) -> str:
+    passed = [position for position, sentence in enumerate(best["checked"]) if sentence["support"] == "full"]
+    return rendered(best["layout"], dict(zip(passed, map(_marks, claims), strict=True)))
+
+
+def _marks(claim: Claim) -> str:
+    return "".join(f"[{number}]" for number in claim["citations"])
+
+
 def _text(claims: Sequence[Claim], sentences: Sequence[CheckedSentence], passages: Sequence[Passage]) -> str:
     """Sentences run on, each with its marks. A row, a list or code stands on lines of its own."""
     text, was_a_block = "", False
@@ -87,7 +97,7 @@ def _text(claims: Sequence[Claim], sentences: Sequence[CheckedSentence], passage
         text += "\n" if is_a_block or was_a_block else " "
         text += claim["text"]
         text += "\n" if ends_in_code else " "
-        text += "".join(f"[{number}]" for number in claim["citations"])
+        text += _marks(claim)
         was_a_block = is_a_block
     return text.strip()
 

@@ -25,7 +25,7 @@ async def check_groundedness(state: State, inquiry: Inquiry, roles: Roles) -> St
     unchecked = written(state, state["round"])
     if _can_rate_meanwhile(state, roles, unchecked):
         draft = unchecked[0]
-        checked, rating = await both(check(draft), rating_of(roles, inquiry, draft["draft"], [], draft["passages"]))
+        checked, rating = await both(check(draft), rating_of(roles, inquiry, draft))
         drafts: list[Candidate] = [checked if dropped(checked) else {**checked, "rated_early": rating}]
     else:
         drafts = await side_by_side(check, unchecked)

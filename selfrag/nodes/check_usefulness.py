@@ -3,9 +3,9 @@
 from statistics import fmean
 
 from selfrag.options import Options
-from selfrag.roles import Inquiry, Roles, Sentence
+from selfrag.roles import Inquiry, Roles
 from selfrag.state import Candidate, State
-from selfrag.state.progress import dropped, goal, held_back, relevance_scores, supported, usefulness_of, written
+from selfrag.state.progress import goal, held_back, relevance_scores, supported, usefulness_of, written
 from selfrag.state.rating import rating_of
 from selfrag.state.step import Step, replaced
 from selfrag.waiting import side_by_side
@@ -17,9 +17,7 @@ async def check_usefulness(state: State, inquiry: Inquiry, roles: Roles) -> Step
     unreadable: list[str] = []
 
     async def rate(candidate: Candidate) -> Candidate:
-        kept: list[Sentence] = [{"text": each["text"], "cites": each["cites"]} for each in supported(candidate)]
-        left_out = [sentence["text"] for sentence in dropped(candidate)]
-        verdict = candidate.get("rated_early") or await rating_of(roles, inquiry, kept, left_out, candidate["passages"])
+        verdict = candidate.get("rated_early") or await rating_of(roles, inquiry, candidate)
         if isinstance(verdict, str):
             unreadable.append(verdict)
             return candidate

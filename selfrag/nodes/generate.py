@@ -49,6 +49,8 @@ def _candidate(round: int, passages: list[Passage], reply: Draft | UnreadableRep
         "critique": 0.0,
         "left_out": draft.get("left_out", 0),
     }
+    if "layout" in draft:
+        candidate["layout"] = draft["layout"]
     ids = {number: passage["id"] for number, passage in enumerate(passages, 1)}
     if "matching" in draft:
         candidate["matching"] = [ids[number] for number in draft["matching"] if number in ids]

@@ -13,7 +13,7 @@ from typing_extensions import TypedDict
 from selfrag.extracts import Glimpse
 from selfrag.plan import Reading, WholeReading
 from selfrag.records import Collection, Passage, Result, TraceStep, Utterance
-from selfrag.roles import Route, Sentence, Usefulness
+from selfrag.roles import Line, Route, Sentence, Usefulness
 from selfrag.state.orders import StoredOrders
 from selfrag.verify import CheckedSentence
 
@@ -58,6 +58,7 @@ class Candidate(TypedDict):
     round: int
     passages: list[Passage]
     draft: list[Sentence]  # none if the writer abstained
+    layout: NotRequired[list[Line]]
     next_query: str
     checked: list[CheckedSentence]
     usefulness: Usefulness | None

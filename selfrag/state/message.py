@@ -61,12 +61,21 @@ def _annotations(result: Result) -> list[Citation]:
     found: list[Citation] = []
     end = 0
     for claim in result["claims"]:
-        text = claim["text"].strip()
+        text = _as_shown(claim, result["answer"][end:])
         start = result["answer"].find(text, end)
         if start >= 0:
             end = start + len(text)
             found += [_annotation(cited[n], start, end) for n in claim["citations"] if n in cited]
     return found
+
+
+def _as_shown(claim: records.Claim, answer: str) -> str:
+    """A row's claim names its columns, which the table does not repeat. So a row is found by the marks that end it."""
+    text = claim["text"].strip()
+    if text in answer:
+        return text
+    marks = "".join(f"[{number}]" for number in claim["citations"])
+    return next((line for line in answer.split("\n") if line.endswith(f" {marks} |")), text)
 
 
 def _annotation(cited: records.Citation, start: int, end: int) -> Citation:

@@ -9,6 +9,9 @@
 For 4, `quantities` reads a text's figures (by `spelling`, `dimensions` and `clock`), `evidence` those of quoted units,
 and `agreement` compares two. `arithmetic` reads a sum, and `derivation` says what it proves.
 
+`form` parts a table, list or letter into such sentences: `rows` reads a row with its column names, and `neutral` knows
+the lines that assert nothing.
+
 `remarks` guards the text that carries no citation. `answer` checks an answer from elsewhere: `marks` and `framing` make
 sentences of it, and `shelf` finds the passages for each.
 """
@@ -24,7 +27,7 @@ from selfrag.roles import GroundednessGrader, Inquiry, Sentence, Support
 from selfrag.text.clean import count, shorten, squeeze
 from selfrag.units import Unit, units_in
 from selfrag.verify.arithmetic import is_calculation
-from selfrag.verify.cells import misplaced
+from selfrag.verify.cells import misplaced, misplaced_in_row
 from selfrag.verify.edits import altered
 from selfrag.verify.evidence import figures_in, given_by
 from selfrag.verify.figures import fault_in_figures, without_identity
@@ -92,7 +95,7 @@ def confirm(sentence: Sentence, verdict: Support, passages: Sequence[Passage], q
     if not quotes:
         return failed(sentence, "no quote backs it")
 
-    if fault := _fault(claim, quotes, sums, cited, question):
+    if fault := _fault(sentence, quotes, sums, cited, question):
         return failed(sentence, fault.reason, fault.support)
     return {**sentence, "support": "full", "quotes": quotes, "reason": verdict.get("reason", "")}
 
@@ -114,9 +117,10 @@ def _find(named: str, cited: Mapping[int, Passage], claim: str) -> list[Quote]:
 
 
 def _fault(
-    claim: str, quotes: Sequence[Quote], sums: Sequence[str], cited: Mapping[int, Passage], question: str
+    sentence: Sentence, quotes: Sequence[Quote], sums: Sequence[str], cited: Mapping[int, Passage], question: str
 ) -> _Fault | None:
     """The first of the checks 3 to 5 that the claim fails, given the quotes and the sums that are to back it."""
+    claim = sentence["text"]
     quoted: list[Unit] = []
     for quote in quotes:
         quoted += units_in(cited[quote["passage"]], quote["text"])
@@ -132,7 +136,11 @@ def _fault(
             known += given_by(passage, units_in(passage, quote["text"]))
         if reason := fault_in_figures(without_identity(own_words, cited.values()), known, sums, question):
             return _Fault(reason, "partial")
-        if not sums and (reason := misplaced(own_words, quoted)):
+        if "cells" in sentence:
+            reason = misplaced_in_row(sentence["cells"], quoted, sums)
+        elif not sums:
+            reason = misplaced(own_words, quoted)
+        if reason:
             return _Fault(reason, "none")
     if own_words == claim and (reason := altered(claim, readings, f"{_places(cited)} {question}")):
         return _Fault(reason, "none")

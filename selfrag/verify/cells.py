@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from selfrag.records import Column
+from selfrag.roles import Cell
 from selfrag.text.dates import dates_in
 from selfrag.text.words import stems
 from selfrag.units import Unit, units_of
@@ -39,6 +40,40 @@ def misplaced(claim: str, quoted: Sequence[Unit]) -> str | None:
         if not reason:
             return None
     return reason
+
+
+def misplaced_in_row(written: Sequence[Cell], quoted: Sequence[Unit], sums: Sequence[str]) -> str | None:
+    """Why a row that the writer wrote takes a figure from the wrong row or column of a table, if it does."""
+    elsewhere = _digits(" ".join(line.rpartition("=")[2] for line in sums))
+    rows: list[Unit] = []
+    for unit in quoted:
+        if unit.kind == "row":
+            rows += [each for each in units_of(unit.passage) if each.kind == "row" and each not in rows]
+        elif unit.kind == "sentence":
+            elsewhere |= _digits(unit.reading)
+    labels = {cell["text"].casefold() for cell in written[:1]}
+    own_rows = [row for row in rows if labels & {text.casefold() for text in row.cells}] or rows
+    for cell in written[1:]:
+        stated = _digits(cell["text"]) - elsewhere
+        holding = _cells_holding(stated, rows)
+        if len(stated) != 1 or not holding:
+            continue
+        in_own_row = [each for each in holding if each.row in own_rows]
+        if not in_own_row:
+            return f"the table gives {cell['text']} for {holding[0].row.cells[0]}, not for {written[0]['text']}"
+        if not any(_is_the_column(cell["column"], each) for each in in_own_row):
+            return f"the table gives {cell['text']} under {in_own_row[0].column['name']}, not under {cell['column']}"
+    return None
+
+
+def _is_the_column(name: str, cell: _Cell) -> bool:
+    """Whether no other column of figures shares more words with the name. The writer may well have renamed it."""
+
+    def shared(column: Column) -> int:
+        return len(stems(name) & stems(" ".join(column["path"]).replace("_", " ")))
+
+    others = [column for column, text in zip(cell.row.columns[1:], cell.row.cells[1:], strict=False) if _digits(text)]
+    return shared(cell.column) == max(map(shared, others))
 
 
 def _cells_holding(stated: set[str], rows: Sequence[Unit]) -> list[_Cell]:

@@ -43,6 +43,8 @@ def _listed(value: object) -> object:
 Text = Annotated[
     str, BeforeValidator(lambda value: encodable(value).strip() if isinstance(value, str) else value or "")
 ]
+# Its indent and its line breaks are kept, since they give a list or a letter its form.
+SpacedText = Annotated[str, BeforeValidator(lambda value: encodable(value) if isinstance(value, str) else value or "")]
 Whole = Annotated[int, BeforeValidator(_not_boolean)]
 Texts = Annotated[list[Text], BeforeValidator(_listed)]
 
@@ -85,7 +87,7 @@ class RelevanceReply(PlanningReply):
 
 
 class DraftSentence(BaseModel):
-    text: Text
+    text: SpacedText
     cites: Annotated[list[Whole], BeforeValidator(_listed)] = []
 
 

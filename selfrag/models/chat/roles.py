@@ -20,7 +20,7 @@ from selfrag.prompts import as_data, tag
 from selfrag.records import Passage, is_piece, parts_of
 from selfrag.roles import Draft, Inquiry, Rejection, Relevance, Route, Sentence, Support, Usefulness
 from selfrag.text.clean import shorten
-from selfrag.verify.marks import split_marks
+from selfrag.verify.form import laid_out
 from selfrag.waiting import blocking, off_the_loop
 
 _ROOM_FOR_PLANNING = 8000  # characters. With less, the tables' columns would crowd out the passages to be graded.
@@ -78,11 +78,9 @@ class ChatRoles:
         )
         shape = SortingDraftReply if showing.reads_each_document(inquiry) else DraftReply
         reply = await self._client.ask("generate", messages, shape, inquiry.meter)
-        sentences: list[Sentence] = []
-        for sentence in reply.sentences:
-            text, marks = split_marks(sentence.text, "\n".join(each["text"] for each in passages))
-            sentences.append({"text": text, "cites": list(dict.fromkeys(sentence.cites + marks))})
-        draft: Draft = {"sentences": sentences, "next_query": reply.next_query, "left_out": len(passages) - len(shown)}
+        entries: list[Sentence] = [{"text": each.text, "cites": each.cites} for each in reply.sentences]
+        draft = laid_out(entries, f"{inquiry.question}\n{inquiry.asked}", passages)
+        draft["next_query"], draft["left_out"] = reply.next_query, len(passages) - len(shown)
         if isinstance(reply, SortingDraftReply):
             draft["not_matching"] = [number for number in reply.not_matching if number in shown]
             if "matching" in reply.model_fields_set:
@@ -94,8 +92,8 @@ class ChatRoles:
     ) -> list[Support]:
         cited = _cited(sentences, passages)
         listed = "\n".join(
-            tag("sentence", sentence["text"], id=number, cites=", ".join(map(str, sentence["cites"])))
-            for number, sentence in enumerate(sentences, 1)
+            tag("sentence", each["text"], id=number, cites=", ".join(map(str, each["cites"])), under=each.get("under"))
+            for number, each in enumerate(sentences, 1)
         )
         messages, _ = await off_the_loop(
             self._with_passages, "check_groundedness", inquiry, cited, {"sentences": listed}
