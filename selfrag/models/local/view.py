@@ -10,6 +10,7 @@ from selfrag.text.dates import MONTHS
 from selfrag.units import Unit, units_of
 
 _MAX_TERM = 80  # characters
+_MOST_DIGITS_IN_A_TITLE = 8  # with more, it is an id
 _EXTENSION = re.compile(r"\.\w{1,5}$")
 _NUMBERING = re.compile(r"^[A-Z]?[\d.]+\. ")  # "20.3. " or "F.1. "
 _LONG_ARGUMENTS = re.compile(r"(?<=\w\().{20,}(?=\))")  # those of "send(to, body, *, port=None)"
@@ -82,7 +83,8 @@ class View:
         if not title and not self.passage["section"]:
             name = _EXTENSION.sub("", short_source(self.passage).rpartition("/")[2])
             title = name.replace("-", " ").replace("_", " ")
-        return title
+        digits = [character for character in title if character.isdigit()]
+        return title if len(digits) <= _MOST_DIGITS_IN_A_TITLE else ""
 
 
 def plain(unit: Unit) -> str:
