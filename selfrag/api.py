@@ -13,14 +13,15 @@ from langgraph.types import Checkpointer
 from selfrag.errors import InputError
 from selfrag.graph import Graph, wire
 from selfrag.graph.runner import NEEDS_A_CHECKPOINTER, BeforeRelease, Runner
+from selfrag.graph.stores import unwrap
 from selfrag.models.local.groundedness import LocalGroundedness
 from selfrag.models.local.relevance import LocalRelevance
 from selfrag.models.local.router import LocalRouter
 from selfrag.models.local.specialists import Specialists
 from selfrag.models.local.usefulness import LocalUsefulness
 from selfrag.models.local.writer import LocalWriter
-from selfrag.options import Options, resolve_options
-from selfrag.roles import ChatRole, Roles
+from selfrag.options import PLAIN_K, Options, resolve_options
+from selfrag.roles import ChatRole, Library, Roles
 from selfrag.settings import LOCAL, Settings, settings
 from selfrag.verify.answer import Checked, check_answer
 
@@ -120,11 +121,9 @@ def make_runner(
     configured = settings(base_url=base_url, context_window=context_window, subject=subject)
     model, grader = model or configured.model, _grader(model, grader, configured)
     filled, defaults = replace(_roles(model, grader, configured), **_checked(roles or {})), resolve_options(options)
-    if "k" not in defaults.model_fields_set:  # and it stays unset, so that another retriever keeps its own
-        k = getattr(retriever, "search_kwargs", {}).get("k") or (
-            LOCAL_K if isinstance(filled.relevance, LocalRelevance) else defaults.k
-        )
-        defaults = Options.model_construct(defaults.model_fields_set, **dict(defaults) | {"k": min(k, 50)})
+    if defaults.k is None:  # and it does not count as set, so that another retriever keeps its own
+        k = _default_k(retriever, filled)
+        defaults = Options.model_construct(defaults.model_fields_set, **dict(defaults) | {"k": k and min(k, 50)})
     return Runner(
         retriever, filled, defaults, configured.subject, {"model": _name(model), "grader": _name(grader)}, _room(filled)
     )
@@ -145,6 +144,17 @@ def _grader(model: Model, grader: Model, configured: Settings) -> Chat:
     if model == LOCAL:
         return LOCAL
     return configured.grader or model or configured.model
+
+
+def _default_k(retriever: RetrieverLike, roles: Roles) -> int | None:
+    """None where searches are to fill a budget of characters: on an Index that has no `k` of its own."""
+    own_k: int | None = getattr(retriever, "search_kwargs", {}).get("k")
+    if isinstance(roles.relevance, LocalRelevance):
+        return own_k or LOCAL_K
+    target = unwrap(retriever)
+    if isinstance(target.inner, Library):
+        return target.bound.get("k") or own_k or target.inner.k
+    return own_k or PLAIN_K
 
 
 def _room(roles: Roles) -> int | None:

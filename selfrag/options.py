@@ -11,13 +11,19 @@ from selfrag import prompts
 from selfrag.errors import InputError
 from selfrag.settings import SOURCES, load
 
+PLAIN_K = 8  # passages, where `k` is not given and no budget applies
 LEAST_USEFULNESS = {"lenient": 2, "balanced": 3, "strict": 4}
 
 
 class Options(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    k: int = Field(default=8, ge=1, le=50, description="Passages that one search hands to the grader.")
+    k: int | None = Field(
+        default=None,
+        ge=1,
+        le=50,
+        description="Passages that a round's searches hand to the grader, in place of a budget.",
+    )
     retrieve: Literal["auto", "always"] = Field(
         default="auto", description="auto lets the router skip the search for small talk; always searches every time."
     )
@@ -65,8 +71,9 @@ class Options(BaseModel):
     def overridden_by(self, other: "Options") -> "Options":
         """With the options that `other` sets. A `strictness` replaces our `min_usefulness`, and prompts add up."""
         given = {name: getattr(other, name) for name in other.model_fields_set}
-        if other.system_prompt is None:
-            given.pop("system_prompt", None)
+        for name in ("k", "system_prompt"):
+            if getattr(other, name) is None:
+                given.pop(name, None)
         if "strictness" in given:
             given.setdefault("min_usefulness", None)
         return self.model_copy(update=given | {"prompts": self.prompts | other.prompts})

@@ -136,6 +136,8 @@ class Inquiry:
     coverage: Sequence[str] = ()  # for each that was, how much it read of how much
     glimpse: Glimpse | None = None  # for a chat model's plan; None if the retriever only searches
     files: Sequence[str] = ()  # a sample of the files that a plan can `read`; none if the retriever only searches
+    folders: Sequence[str] = ()  # a sample, likewise
+    languages: Sequence[str] = ()  # of the collection, as ISO codes, commonest first
     room: int | None = None  # characters of passages that fit the chat models' windows; None with the local grader
 
 
@@ -197,6 +199,8 @@ class DescribedRetriever(Protocol):
 @runtime_checkable
 class Library(Protocol):
     """What an Index's retriever can do besides. It is not for others to implement."""
+
+    k: int | None  # None unless the user chose it
 
     @property
     def filter(self) -> Filter: ...

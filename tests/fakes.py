@@ -157,7 +157,7 @@ def openai_server(respond=completion, keeps_alive=False, tls=None):
 class Unchanging(RunnableLambda):
     """Like an index, it vouches for last turn's evidence."""
 
-    filter, index_name = Filter(), ""
+    filter, index_name, k = Filter(), "", 8
 
     def __init__(self):
         super().__init__(endless_retriever().func)

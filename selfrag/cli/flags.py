@@ -69,7 +69,9 @@ Embeddings = Annotated[
 ]
 K = Annotated[
     int | None,
-    Option("-k", "--k", min=1, max=50, help="Passages a search.", show_default="8; local: 20", rich_help_panel=_LOOP),
+    Option(
+        "-k", "--k", min=1, max=50, help="Passages a round.", show_default="a budget; local: 20", rich_help_panel=_LOOP
+    ),
 ]
 Retrieve = Annotated[
     RetrieveMode | None,

@@ -8,6 +8,7 @@ from selfrag.errors import UnreadableReply
 from selfrag.evaluation.cases import Case
 from selfrag.graph import Graph
 from selfrag.graph.runner import Runner
+from selfrag.options import PLAIN_K
 from selfrag.reading.documents import passages_of
 from selfrag.records import Passage, Result, describe_place
 from selfrag.roles import Inquiry, Sentence
@@ -101,7 +102,7 @@ def ask_plain_rag(runner: Runner, case: Case) -> Attempt:
     options = runner.options.model_copy(update={"prompts": {"generate": PLAIN_PROMPT}})
     inquiry = Inquiry(case.question, case.question, options=options)
     passages: list[Passage] = []
-    for document in runner.retriever.invoke(case.question, k=options.k):
+    for document in runner.retriever.invoke(case.question, k=options.k or PLAIN_K):
         passages += passages_of(document, case.question)
     try:
         sentences = runner.roles.writer.write(inquiry, passages, [])["sentences"]

@@ -171,6 +171,8 @@ def _inquiry(state: State, options: Options, room: int | None) -> Inquiry:
         coverage=[each["extent"] for each in state.get("coverage", [])],
         glimpse=state["turn"].get("glimpse"),
         files=state["turn"]["collection"].get("files", []),
+        folders=state["turn"]["collection"].get("folders", []),
+        languages=state["turn"]["collection"].get("languages", []),
         room=room,
     )
 

@@ -156,8 +156,11 @@ class Index:
     def search(self, query: str, k: int = 8, *, search_kwargs: Mapping[str, Any] | None = None) -> list[Passage]:
         return self._shelf.search(query, k, Filter().narrowed(search_kwargs or {}))
 
-    def as_retriever(self, k: int = 8, *, search_kwargs: Mapping[str, Any] | None = None) -> "IndexRetriever":
-        """`search_kwargs` may have `filter` (metadata), `in` (files or folders) and `k`."""
+    def as_retriever(self, k: int | None = None, *, search_kwargs: Mapping[str, Any] | None = None) -> "IndexRetriever":
+        """`search_kwargs` may have `filter` (metadata), `in` (files or folders) and `k`.
+
+        With no `k` it returns 8 passages, and lets the graph take as many as its budget holds.
+        """
         from selfrag.index.retriever import IndexRetriever
 
         Filter().narrowed(search_kwargs or {})  # a bad one fails now

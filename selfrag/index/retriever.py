@@ -11,12 +11,13 @@ from pydantic import Field
 from selfrag.extracts import Computed, Excerpt, Family, Glimpse, Survey
 from selfrag.filters import Filter, in_force
 from selfrag.index.shelf import Shelf
+from selfrag.options import PLAIN_K
 from selfrag.records import MOST_READ, Collection, Passage, document_metadata
 
 
 class IndexRetriever(BaseRetriever):
     shelf: Shelf
-    k: int
+    k: int | None = None
     search_kwargs: dict[str, Any] = Field(default_factory=dict)
     narrowing: Filter = Filter()  # from a run
 
@@ -66,10 +67,12 @@ class IndexRetriever(BaseRetriever):
         search_kwargs = ensure_config(config).get("configurable", {}).get("search_kwargs")
         return self if search_kwargs is None or in_force() else self.narrowed(search_kwargs)
 
-    def _get_relevant_documents(self, query: str, *, run_manager: Any, **given: Any) -> list[Document]:
+    def _get_relevant_documents(
+        self, query: str, *, run_manager: Any, with_neighbours: bool = False, **given: Any
+    ) -> list[Document]:
         given.pop("verbose", None)  # LangChain's own
-        k = given.get("k") or self.search_kwargs.get("k") or self.k
-        found = self.shelf.search(query, k, self.filter.narrowed(given))
+        k = given.get("k") or self.search_kwargs.get("k") or self.k or PLAIN_K
+        found = self.shelf.search(query, k, self.filter.narrowed(given), with_neighbours=with_neighbours)
         return [
             Document(each["text"], id=each.get("document_id", each["id"]), metadata=document_metadata(each))
             for each in found

@@ -1,6 +1,9 @@
 """Carry out the latest plan, and add the passages that this turn has not seen."""
 
+from dataclasses import replace
+
 from selfrag.reading import Harvest, carry_out
+from selfrag.reading.budget import room_beside
 from selfrag.roles import Inquiry, Roles
 from selfrag.state import Coverage, State
 from selfrag.state.progress import next_plan
@@ -11,6 +14,9 @@ _DONE = {"read": "read a file", "sql": "ran a query", "each": "read each documen
 
 
 async def retrieve(state: State, inquiry: Inquiry, roles: Roles, search: Search) -> Step:
+    if inquiry.room is not None and state["relevance"]:  # round 1's relevant passages are shown again
+        kept = [state["passages"][number - 1] for number in state["relevance"]["relevant"]]
+        inquiry = replace(inquiry, room=room_beside(kept, inquiry.room))
     harvest = await carry_out(next_plan(state), inquiry, search, roles.relevance, state["passages"])
 
     passages = state["passages"] + harvest.found

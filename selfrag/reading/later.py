@@ -1,5 +1,6 @@
 """An amendment shares few words with a question about the term that it changes, so it comes along with its contract."""
 
+from selfrag.options import PLAIN_K
 from selfrag.records import Passage
 from selfrag.roles import Inquiry, Library
 
@@ -11,7 +12,7 @@ def with_later_documents(
     found: list[Passage], files_read: list[Passage], known: list[Passage], inquiry: Inquiry, library: Library
 ) -> list[Passage]:
     """`found`, with passages of the later documents that name its first ones. They take the place of its last."""
-    total = max(len(found), inquiry.options.k)
+    total = max(len(found), inquiry.options.k or PLAIN_K)
     known_ids = {passage["id"] for passage in known}
     later = [each for each in library.later(files_read + found, inquiry.question) if each["id"] not in known_ids]
     labelled = {passage["id"]: passage for passage in later[: min(total // 2, _MOST)]}

@@ -3,11 +3,14 @@
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import zip_longest
+from typing import Any
 
 from langchain_core.documents import Document
 from langgraph.errors import GraphBubbleUp
 
 from selfrag.errors import OutageError, SelfRagError, one_line
+from selfrag.options import PLAIN_K
+from selfrag.reading.budget import CANDIDATES, spread_over_pages, within_budget
 from selfrag.reading.documents import passages_of
 from selfrag.records import MOST_READ, Passage, describe_place, is_piece, short_source
 from selfrag.roles import DescribedRetriever, Inquiry, RelevanceGrader, SortingGrader
@@ -21,18 +24,29 @@ async def search_for(
     queries: list[str], inquiry: Inquiry, search: Search, grader: RelevanceGrader, seen: list[Passage]
 ) -> list[Passage]:
     """The best that these queries find between them, and that is not among the passages `seen` in this turn."""
-    rankings = await side_by_side(lambda query: find(query, inquiry, search, grader, len(seen)), queries)
-    fresh = unseen(in_turn([one_a_document(ranking) for ranking in rankings]), seen, inquiry.question)
-    best = fresh[: inquiry.options.k]
+
+    async def rank(**arguments: Any) -> list[list[Passage]]:
+        return await side_by_side(lambda query: _find(query, arguments, inquiry, search, grader), queries)
+
+    if inquiry.options.k is None and inquiry.room is not None and search.library:
+        rankings = await rank(k=CANDIDATES + len(seen), with_neighbours=True)
+        merged = in_turn([spread_over_pages(ranking) for ranking in rankings])
+        return within_budget(unseen(merged, seen, inquiry.question), inquiry.room)
+
+    k = inquiry.options.k or PLAIN_K
+    if isinstance(search.retriever, DescribedRetriever):
+        # More than are needed, since copies, passages already seen and those that the grader puts last give way.
+        rankings = await rank(k=2 * k + 20 + len(seen))
+    else:
+        rankings = await rank()
+    best = unseen(in_turn([one_a_document(ranking) for ranking in rankings]), seen, inquiry.question)[:k]
     return best + _other_pieces(best, in_turn(rankings), inquiry.notes)
 
 
-async def find(query: str, inquiry: Inquiry, search: Search, grader: RelevanceGrader, seen: int) -> list[Passage]:
-    """Best first. `seen` is how many passages the turn already has."""
-    arguments = {}
-    if isinstance(search.retriever, DescribedRetriever):
-        # More than are needed, since copies, passages already seen and those that the grader puts last give way.
-        arguments["k"] = 2 * inquiry.options.k + 20 + seen
+async def _find(
+    query: str, arguments: dict[str, Any], inquiry: Inquiry, search: Search, grader: RelevanceGrader
+) -> list[Passage]:
+    """Best first. The `arguments` are for the retriever."""
     with _outages():
         documents = await search.documents(query, **arguments)
 

@@ -16,6 +16,7 @@ _SORT_THE_DOCUMENTS = (
     'Add "matching" and "not_matching" to your reply: one passage id for each document that does, and for each that '
     "does not or is of another kind. Leave out one of which the passages do not tell."
 )
+_MOST_LANGUAGES = 6  # a plan has no more readings
 
 
 def with_parts_in_order(passages: dict[int, Passage]) -> dict[int, Passage]:
@@ -58,13 +59,20 @@ def render(name: str, inquiry: Inquiry, values: dict[str, str]) -> Messages:
 
 
 def what_there_is(inquiry: Inquiry) -> str:
-    """For the router: the files that the question seems to be about, some of the others, and the tables."""
+    """For the router: the files that the question seems to be about, what else there is, and the tables."""
     if not inquiry.glimpse:
         return ""
     found = "; ".join(inquiry.glimpse["documents"])
     others = [name for name in inquiry.files if name not in found]
-    lines = [f"A first search finds: {found}", f"Others include: {'; '.join(others)}" if others else ""]
-    return "\n".join([tag("files", "\n".join(lines).strip()), _tables(inquiry)]).strip()
+    lines = [f"A first search finds: {found}"]
+    for label, names in (
+        ("Others include", others),
+        ("Folders include", inquiry.folders),
+        ("Languages", inquiry.languages[:_MOST_LANGUAGES]),
+    ):
+        if names:
+            lines.append(f"{label}: {'; '.join(names)}")
+    return "\n".join([tag("files", "\n".join(lines)), _tables(inquiry)]).strip()
 
 
 def tried(inquiry: Inquiry) -> str:
