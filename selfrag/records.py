@@ -27,6 +27,8 @@ ColumnType = Literal["text", "number", "date"]
 RowRole = Literal["data", "total", "header", "group"]
 Value = int | float | str | None  # a number in its column's unit and scale, an ISO date, or neither
 
+COMPUTED = "Computed by a query"  # the section of a passage that holds a query's result
+
 
 class Place(TypedDict):
     source: str | None

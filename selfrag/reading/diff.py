@@ -122,9 +122,11 @@ def _changes(before: _Section, after: _Section, old: _Edition, new: _Edition) ->
             continue
         paragraphs = []
         if gone:
-            paragraphs += [f"{'Before' if come else 'Removed'}, only in {old.file}:", *(text for text, _ in gone)]
+            opening = f"Before, only in {old.file}:" if come else f"Removed, in {old.file} and not in {new.file}:"
+            paragraphs += [opening, *(text for text, _ in gone)]
         if come:
-            paragraphs += [f"{'Now' if gone else 'Added'}, only in {new.file}:", *(text for text, _ in come)]
+            opening = f"Now, only in {new.file}:" if gone else f"Added, in {new.file} and not in {old.file}:"
+            paragraphs += [opening, *(text for text, _ in come)]
         _, at = (come or gone)[0]
         found.append(written_by_code("\n\n".join(paragraphs), at, at["section"]))
     if before.name != after.name and " > " in after.heading:  # the top heading is the title, which names the edition

@@ -3,7 +3,7 @@
 from selfrag.extracts import Computed, UsedTable
 from selfrag.plan import SqlReading
 from selfrag.reading.outcome import Outcome, written_by_code
-from selfrag.records import Value, short_source
+from selfrag.records import COMPUTED, Value, short_source
 from selfrag.roles import Library
 from selfrag.text.clean import count, shorten, squeeze
 
@@ -27,7 +27,7 @@ def compute(reading: SqlReading, library: Library, room: int | None) -> Outcome:
     ]
     if rows:
         paragraphs.append("\n".join([_line(computed.columns), _line(["-"] * len(computed.columns)), *rows]))
-    passage = written_by_code("\n\n".join(paragraphs), computed.tables[0].first_passage, "Computed by a query")
+    passage = written_by_code("\n\n".join(paragraphs), computed.tables[0].first_passage, COMPUTED)
     return Outcome([passage], " ".join([extent, *gaps]), gaps)
 
 

@@ -2,6 +2,7 @@
 
 import calendar
 import re
+from typing import NamedTuple
 
 MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _MONTH = (
@@ -20,6 +21,20 @@ _DATE = re.compile(
     )(?![\d%]|[.,]\d)"""
 )
 _MONTH_NUMBERS = {name[:3]: number for number, name in enumerate(MONTHS, 1)}
+
+
+class WrittenDate(NamedTuple):
+    iso: str
+    start: int
+    end: int
+
+    @property
+    def is_a_day(self) -> bool:
+        return self.iso.count("-") == 2
+
+
+def written_dates(text: str) -> list[WrittenDate]:
+    return [WrittenDate(_read(match), *match.span()) for match in _DATE.finditer(text)]
 
 
 def dates_in(text: str) -> list[str]:

@@ -7,7 +7,8 @@
 5. it is not a quote with a name or a negation changed (`edits`), or a cell given to another row or year (`cells`).
 
 For 4, `quantities` reads a text's figures (by `spelling`, `dimensions` and `clock`), `evidence` those of quoted units,
-and `agreement` compares two. `arithmetic` reads a sum, and `derivation` says what it proves.
+and `agreement` compares two. `arithmetic` reads a sum, and `derivation` says what it proves. `days` works out
+dates, `counts` counts what is quoted, `computed` reads a query's result, and `references` knows a clause's number.
 
 `form` parts a table, list or letter into such sentences: `rows` reads a row with its column names, and `neutral` knows
 the lines that assert nothing.
@@ -17,6 +18,7 @@ sentences of it, and `shelf` finds the passages for each.
 """
 
 from collections.abc import Mapping, Sequence
+from datetime import date
 from typing import NamedTuple
 
 from typing_extensions import TypedDict
@@ -30,10 +32,11 @@ from selfrag.verify.arithmetic import is_calculation
 from selfrag.verify.cells import misplaced, misplaced_in_row
 from selfrag.verify.edits import altered
 from selfrag.verify.evidence import figures_in, given_by
-from selfrag.verify.figures import fault_in_figures, without_identity
+from selfrag.verify.figures import Evidence, fault_in_figures
 from selfrag.verify.literals import unbacked_literals
 from selfrag.verify.marks import without_footnotes
 from selfrag.verify.quotes import is_in_heading, locate
+from selfrag.verify.references import without_references
 from selfrag.waiting import blocking, call
 
 
@@ -134,7 +137,9 @@ def _fault(
         for quote in quotes:
             passage = cited[quote["passage"]]
             known += given_by(passage, units_in(passage, quote["text"]))
-        if reason := fault_in_figures(without_identity(own_words, cited.values()), known, sums, question):
+        evidence = Evidence([cited[number] for number in {quote["passage"] for quote in quotes}], quoted, known)
+        stated = without_references(own_words, cited.values())
+        if reason := fault_in_figures(stated, evidence, sums, question, date.today()):
             return _Fault(reason, "partial")
         if "cells" in sentence:
             reason = misplaced_in_row(sentence["cells"], quoted, sums)

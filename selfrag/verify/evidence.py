@@ -9,10 +9,12 @@ from selfrag.records import Column, Passage, Value, short_source
 from selfrag.units import Unit, unit_line_near
 from selfrag.units.measures import measure_in
 from selfrag.verify.change import period_named, with_changes
+from selfrag.verify.computed import given_by_result, is_computed
 from selfrag.verify.dimensions import BARE, NOT_MONEY, PERCENT, Measure, measure_named
 from selfrag.verify.literals import without_literals
 from selfrag.verify.marks import without_footnotes
 from selfrag.verify.quantities import SPEAKS_OF_VERSIONS, YEAR, Direction, Quantity, quantities
+from selfrag.verify.references import years_of_files_in
 
 _ESCAPES_THE_SCALE = re.compile(r"(?i)\b(?:except|per)\b")  # "in millions, except per share"; "Price per tonne"
 _DASH = re.compile(r"[$€£]? ?[-–—]+ ?%?")  # an accountant's zero: "—", "$ -"
@@ -29,7 +31,9 @@ def given_by(passage: Passage, quoted: Sequence[Unit]) -> list[Quantity]:
     known = list(figures_in(passage["section"] or ""))
     for unit in quoted:
         known += figures_in(unit.section or "")
-        if unit.kind == "row":
+        if unit.kind == "row" and is_computed(passage):
+            known += given_by_result(unit)
+        elif unit.kind == "row":
             known += _of_row(unit)
         elif unit.kind == "sentence":
             known += _of_sentence(unit)
@@ -37,7 +41,7 @@ def given_by(passage: Passage, quoted: Sequence[Unit]) -> list[Quantity]:
             known += figures_in(unit.reading)
     if not any(figure.is_year for figure in known):  # else the year in the file's name could stand in for another
         known += _years_in(short_source(passage))
-    return known
+    return [*known, *_years_in(" ".join(years_of_files_in(passage)))]
 
 
 def _years_in(text: str) -> tuple[Quantity, ...]:

@@ -57,6 +57,8 @@ _BEFORE_TEXT2NUM = [
     _Rule(r"(?<![a-z] )\b(?i:hundred|thousand|[mb]illion|trillion)\b", rf"\g<0>{SOFT}"),
 ]
 _AFTER_TEXT2NUM = [
+    # ninety (90) days > 90 days
+    _Rule(rf"(?<![\d.,])(\d+){SOFT}? \(\1\)", r"\1"),
     # 2 and a half, 2½ > 2.5
     _Rule(rf"(?<=\d){SOFT}? and a half\b|(?<=\d) ?½", ".5"),
     # 20 000, 20'000 > 20000
