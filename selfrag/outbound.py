@@ -38,6 +38,11 @@ def url_of(model: object) -> str | None:
     return None
 
 
+def is_url(name: object) -> bool:
+    """Whether something given in the place of a path is a web address. A `Path` never is."""
+    return isinstance(name, str) and name.lower().startswith(("http://", "https://"))
+
+
 def host_of(url: str) -> str:
     """With its port, and without any user name or password."""
     return urlsplit(url if "//" in url else f"//{url}").netloc.rpartition("@")[2]

@@ -1,6 +1,7 @@
 import re
 import runpy
 import shutil
+from pathlib import Path
 
 import pytest
 from langchain_core.language_models import GenericFakeChatModel
@@ -9,6 +10,7 @@ from langchain_core.messages import AIMessage
 from selfrag import build_graph
 from tests.conftest import HANDBOOK, ROOT
 from tests.fakes import Scripted, retriever_of
+from tests.index.folders import opened, texts, write
 
 
 class Agent(GenericFakeChatModel):
@@ -77,3 +79,17 @@ def diagram():
 
 def test_the_readmes_diagram_is_the_compiled_graph():
     assert diagram() in (ROOT / "README.md").read_text(), f"Put this in the README:\n{diagram()}"
+
+
+@pytest.mark.filterwarnings("ignore:.*langchain-community")
+def test_the_wiki_example_follows_edits_and_deletions():
+    wiki, index, ledger = example("wiki_sync"), opened(), Path("pages.json")
+    index.sync(write("other.md", "Not from the wiki."))
+    notes = [write(f"vault/{name}.md") for name in ("hr/fees", "it/fees", "leave")]
+    wiki["sync"](index, wiki["notes"]("vault"), ledger)
+    notes[0].unlink()
+    notes[2].write_text("Twelve days.")
+    wiki["sync"](index, wiki["notes"]("vault"), ledger)
+    with pytest.raises(SystemExit, match="no pages"):
+        wiki["sync"](index, wiki["notes"]("unmounted"), ledger)
+    assert texts(index) == ["Not from the wiki.", "Twelve days.", "vault/it/fees.md"]

@@ -11,6 +11,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from selfrag.errors import InputError
+from selfrag.outbound import is_url
 
 
 class RetrieveMode(StrEnum):
@@ -27,7 +28,7 @@ class StrictnessLevel(StrEnum):
 _MODELS, _LOOP = "Models", "The loop"
 
 IndexFolder = Annotated[str | None, Option("--index", metavar="DIR", help="The index.", show_default=".selfrag")]
-Docs = Annotated[list[str] | None, Option("--docs", metavar="PATH", help="Sync this file or folder, and ask only it.")]
+Docs = Annotated[list[str] | None, Option("--docs", metavar="PATH", help="Sync this path or URL, and ask only it.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Batch = Annotated[str | None, Option(metavar="FILE", help="JSON Lines in and out; `-` is standard input.")]
 Concurrency = Annotated[
@@ -123,7 +124,7 @@ def metadata(given: Sequence[str] | None) -> dict[str, str | list[str]] | None:
 
 def limits(given: Mapping[str, Any]) -> list[dict[str, Any]]:
     """What --docs, --where and --in allow, as `search_kwargs` of which all must hold."""
-    docs = [os.path.realpath(Path(each).expanduser()) for each in given.get("docs") or []]
+    docs = [each if is_url(each) else os.path.realpath(Path(each).expanduser()) for each in given.get("docs") or []]
     return [{"in": docs or None}, search_kwargs(given.get("where"), given.get("within"))]
 
 

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from selfrag.cli import flags, reports
 from selfrag.cli.terminal import aside, err, print_json, say, short_path, short_place
-from selfrag.cli.watching import keep_current
+from selfrag.cli.watching import keep_current, paced
 from selfrag.errors import InputError
 from selfrag.records import describe_part
 from selfrag.settings import DEFAULT_INDEX, LOCAL, settings
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
     from selfrag.index import Index
     from selfrag.index.report import SyncReport
 
-Paths = Annotated[list[str], typer.Argument(metavar="PATH...", help="Files or folders.")]
+Paths = Annotated[list[str], typer.Argument(metavar="PATH...", help="Files, folders or URLs.")]
 
 
 def ingest(
@@ -71,7 +70,8 @@ def ingest(
     show(report)
     if watch:
         aside("Watching for changes; Ctrl-C stops.")
-        keep_current(partial(_sync, target, paths, **choices), paths, target.path, show, report)
+        sync = paced(lambda due: _sync(target, due, **choices), lambda: paths, is_fresh=True)
+        keep_current(sync, paths, target.path, show, report)
     elif not (report.added or report.updated or report.unchanged or report.removed or report.set_aside):
         raise InputError("No file could be read; check the path and any globs. docs/formats.md lists the formats.")
 

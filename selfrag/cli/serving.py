@@ -14,13 +14,12 @@ from selfrag.cli.asking import runner_from_flags
 from selfrag.cli.indexing import synced_index
 from selfrag.cli.reports import show_changes
 from selfrag.cli.terminal import aside
-from selfrag.cli.watching import keep_current
+from selfrag.cli.watching import keep_current, paced
 from selfrag.errors import InputError, OutageError
 from selfrag.settings import settings
 
 if TYPE_CHECKING:
     from selfrag.index import Index
-    from selfrag.index.report import SyncReport
 
 SHUTDOWN_PATIENCE_SECONDS = 120
 
@@ -87,10 +86,8 @@ def _watch(index: "Index", docs: list[str]) -> None:
     if not roots:
         raise InputError("There is nothing to watch; name a folder with --docs.")
     ending = threading.Event()
-
-    def sync() -> "SyncReport":
-        return index.sync(*(docs or index.roots()))  # afresh, since a root that was removed must not come back
-
+    # The roots are asked for afresh, since one that was removed must not come back.
+    sync = paced(lambda due: index.sync(*due), lambda: docs or index.roots(), is_fresh=bool(docs))
     watcher = threading.Thread(
         target=keep_current, args=[sync, roots, index.path, show_changes, None, ending], daemon=True
     )

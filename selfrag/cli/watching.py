@@ -8,15 +8,36 @@ from typing import TYPE_CHECKING
 
 from selfrag.cli.terminal import fail
 from selfrag.errors import SelfRagError
+from selfrag.outbound import is_url
 
 if TYPE_CHECKING:
     from selfrag.index.report import SyncReport
 
 RESCAN_SECONDS = 30  # network drives send no events
+REFETCH_SECONDS = 3600  # a site is not ours to ask as often
+
+
+def paced(
+    sync: Callable[[Sequence[str]], "SyncReport"], roots: Callable[[], Sequence[str]], *, is_fresh: bool
+) -> Callable[[], "SyncReport | None"]:
+    """A sync that leaves URLs out until they are due. `is_fresh` says that they have just been fetched."""
+    next_fetch = time.monotonic() + (REFETCH_SECONDS if is_fresh else 0)
+
+    def sync_what_is_due() -> "SyncReport | None":
+        nonlocal next_fetch
+        are_urls_due = time.monotonic() >= next_fetch
+        due = [root for root in roots() if are_urls_due or not is_url(root)]
+        try:
+            return sync(due) if due else None
+        finally:
+            if are_urls_due:
+                next_fetch = time.monotonic() + REFETCH_SECONDS
+
+    return sync_what_is_due
 
 
 def keep_current(
-    sync: Callable[[], "SyncReport"],
+    sync: Callable[[], "SyncReport | None"],
     paths: Sequence[str],
     index: Path,
     show: Callable[["SyncReport"], None],
@@ -32,6 +53,8 @@ def keep_current(
             if str(error) != last_error:
                 fail(str(error))
             last_error = str(error)
+            continue
+        if not report:
             continue
         is_as_before = last and (report.skipped, report.set_aside) == (last.skipped, last.set_aside)
         if report.added or report.updated or report.removed or last_error or not is_as_before:

@@ -20,6 +20,7 @@ from selfrag.index.report import Progress, SyncReport
 from selfrag.index.shelf import Shelf
 from selfrag.index.status import Status, status_of
 from selfrag.index.store import Store
+from selfrag.outbound import is_url
 from selfrag.private import private_file, private_folder
 from selfrag.records import Passage, as_json
 from selfrag.settings import DEFAULT_INDEX, settings
@@ -84,26 +85,31 @@ class Index:
         metadata: Mapping[str, Any] | None = None,
         replace_published: bool = False,
     ) -> SyncReport:
-        """Make the index mirror these files and folders. Files ingested from elsewhere are left alone.
+        """Make the index mirror these files, folders and URLs. Files ingested from elsewhere are left alone.
 
         Each of `include`, `exclude` and `metadata` holds for a path until it is given again.
         """
-        from selfrag.index import roots, sync
+        from selfrag.index import roots, sites, sync
 
         if not paths:
-            raise InputError("There is nothing to ingest; name a file or a folder.")
+            raise InputError("There is nothing to ingest; name a file, a folder or a URL.")
         if not isinstance(metadata, Mapping | None):
             raise InputError('The metadata must be a mapping, such as {"team": "red"}.')
         given = Given(_patterns(include), _patterns(exclude), None if metadata is None else as_json(metadata))
-        named, readers = list(map(sync.Root.at, paths)), sync.Readers(loader, self._readers)
+        named = [sync.Root.at(path) for path in paths if not is_url(path)]
+        urls = [sites.root_at(str(path)) for path in paths if is_url(path)]
+        readers = sync.Readers(loader, self._readers)
         absent = [root for root in named if not root.exists]
         for root in absent:
             if not self._holds_files_from(root.real):
                 raise sync.no_such_path(root.given)
         with self._writing(progress, replace_published) as writer:
             roots.follow_move(writer.store, self.path)
+            urls_by_tenant = sync.by_tenant(writer.store, urls, given)
             for tenant, its_roots in sync.by_tenant(writer.store, named, given).items():
                 sync.Sync(writer, tenant, given, readers, self.path).run(its_roots)
+            for tenant, its_urls in urls_by_tenant.items():
+                sites.SiteSync(writer, tenant, given, readers).run(its_urls)
         if absent and writer.report.set_aside:
             raise InputError(f"{sync.no_such_path(absent[0].given)} Its documents are kept, but are not searched.")
         return writer.report
@@ -176,7 +182,7 @@ class Index:
         self._shelf.probe()
 
     def roots(self) -> list[str]:
-        """The paths that were ingested, for whoever keeps the index current."""
+        """The paths and URLs that were ingested, for whoever keeps the index current."""
         with self._reading() as store:
             return store.roots()
 

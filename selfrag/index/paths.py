@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from selfrag.errors import InputError
+from selfrag.outbound import is_url
 
 
 class Origin(NamedTuple):
@@ -22,6 +23,8 @@ def within(paths: Iterable[str], origins: Collection[Origin]) -> set[Origin]:
 
 
 def _named_by(path: str, origins: Collection[Origin]) -> set[Origin]:
+    if is_url(path):  # a sitemap names the pages that it lists
+        return _under(path, origins) | {each for each in origins if each.root == path.partition("#")[0]}
     from_here = os.path.realpath(os.path.expanduser(path))  # noqa: PTH111 - Path raises for ~nobody
     found = _under(path, origins) | _under(from_here, origins)
     if _is_anchored(path):

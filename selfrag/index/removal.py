@@ -11,6 +11,7 @@ from selfrag.index.documents import labels
 from selfrag.index.selection import Selector
 from selfrag.index.store import Held, Store
 from selfrag.index.tenants import require_pin
+from selfrag.outbound import is_url
 
 
 def chosen(store: Store, names: Sequence[str], wanted: Filter) -> list[Held]:
@@ -26,19 +27,26 @@ def chosen(store: Store, names: Sequence[str], wanted: Filter) -> list[Held]:
         raise InputError("No document matches the filter; `selfrag status` shows what the index holds.")
     found = [] if names else allowed
     for name in names:
-        found += _named(name, allowed, has_a_filter=bool(wanted))
+        found += _named(name, allowed, store, has_a_filter=bool(wanted))
     return found
 
 
 def remove(store: Store, doomed: Sequence[Held]) -> int:
     """Returns how many files that took passages from."""
+    urls_before = {tenant: _urls(store, tenant) for tenant in {each.tenant for each in doomed}}
     store.remove_passages(doomed)
-    for tenant in {each.tenant for each in doomed}:
-        _forget_emptied_roots(store, tenant, {Path(each.path) for each in doomed if each.tenant == tenant})
+    for tenant, urls in urls_before.items():
+        removed = {each.path for each in doomed if each.tenant == tenant} | (urls - _urls(store, tenant))
+        _forget_emptied_roots(store, tenant, set(map(Path, removed)))
     return len({each.file for each in doomed})
 
 
-def _named(name: str, allowed: Sequence[Held], *, has_a_filter: bool) -> list[Held]:
+def _urls(store: Store, tenant: str) -> set[str]:
+    """Those that were ingested. Unlike a folder, a sitemap is no part of its pages' paths."""
+    return {file.root for file in store.files(tenant).values() if is_url(file.root)}
+
+
+def _named(name: str, allowed: Sequence[Held], store: Store, *, has_a_filter: bool) -> list[Held]:
     places = {os.path.realpath(Path(name).expanduser()), str(Path(name).absolute())} if name else set()
     folders = tuple(place.rstrip(os.sep) + os.sep for place in places)
     by_name = [each for each in allowed if name in (each.source, each.document_id) or each.path in places]
@@ -48,6 +56,9 @@ def _named(name: str, allowed: Sequence[Held], *, has_a_filter: bool) -> list[He
             f"or --where KEY=VALUE. The filter source={name} takes all of that source."
         )
     found = by_name + [each for each in allowed if each.path.startswith(folders)]
+    if is_url(name):  # the pages below it, and those that it lists
+        below, listed = name.rstrip("/") + "/", store.files_from(name)
+        found += [each for each in allowed if each.path.startswith(below) or each.file in listed]
     if not found:
         raise InputError(f"The index holds nothing from {name!r}; `selfrag status` lists what it holds.")
     return found

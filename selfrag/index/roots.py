@@ -7,6 +7,8 @@ from pathlib import Path
 
 from selfrag.index.choices import Remembered
 from selfrag.index.store import FileRecord, Store, stamp_of
+from selfrag.outbound import is_url
+from selfrag.readers.archives import on_disk
 
 
 def follow_move(store: Store, home: Path) -> None:
@@ -18,7 +20,7 @@ def follow_move(store: Store, home: Path) -> None:
                 continue
             root = Path(os.path.normpath(home / os.path.relpath(old_root, old_home)))
             moves = {file: _under(root, file) for file in files}
-            if root != old_root and _most([path.exists() for path in moves.values()]):
+            if root != old_root and _most([on_disk(path).exists() for path in moves.values()]):
                 store.move_files(moves, root)
                 Remembered(store, tenant).carry_over(old_root, root)
     store.set_meta("home", os.fsencode(home))
@@ -57,7 +59,7 @@ def left_by_link(remembered: Remembered, spelled: Path, root: Path, known: Mappi
 def _by_root(files: Iterable[FileRecord]) -> dict[Path, list[FileRecord]]:
     by_root = defaultdict(list)
     for file in files:
-        if file.root:
+        if file.root and not is_url(file.root):
             by_root[file.root].append(file)
     return {Path(root): its_files for root, its_files in by_root.items()}
 
@@ -71,6 +73,7 @@ def _most(answers: list[bool]) -> bool:
 
 
 def _is_same(file: FileRecord, path: Path) -> bool:
+    path = on_disk(path)
     return path.is_file() and _size_and_time(file.stamp) == _size_and_time(stamp_of(path.stat()))
 
 

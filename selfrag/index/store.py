@@ -146,6 +146,9 @@ class Store:
         query = "SELECT 1 FROM files WHERE path = ? OR substr(path, 1, ?) = ? LIMIT 1"
         return self.db.execute(query, [os.fsencode(path), len(folder), folder]).fetchone() is not None
 
+    def files_from(self, root: str) -> set[int]:
+        return {number for (number,) in self.db.execute("SELECT id FROM files WHERE root = ?", [os.fsencode(root)])}
+
     def held_documents(self, tenants: Collection[str]) -> list[Held]:
         """What these tenants have handed over in Python."""
         return self._held("NOT length(root) AND tenant IN (SELECT value FROM json_each(?))", list(tenants))
@@ -220,6 +223,12 @@ class Store:
             )
             if changed.rowcount:
                 self.advance()
+
+    def restamp(self, file: FileRecord) -> None:
+        """Its text is as it was, under a new stamp."""
+        query = f"UPDATE files SET stamp = ? WHERE {_IS_THE_FILE} AND stamp != ?"
+        with self.db:
+            self.db.execute(query, [file.stamp, *file.key, file.stamp])
 
     def set_aside(self, folders: Mapping[FileRecord, str]) -> None:
         """Keep these files out of every search, each with the folder that looks unmounted."""

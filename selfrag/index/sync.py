@@ -4,11 +4,12 @@ import json
 import os
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from fnmatch import fnmatch
 from functools import partial
 from importlib.util import find_spec
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,12 +20,13 @@ from selfrag.index.choices import Given, Remembered, claimed_paths, kept_out
 from selfrag.index.store import NO_TENANT, FileRecord, Store, stamp_of
 from selfrag.index.tenants import tenant_of
 from selfrag.index.writer import IndexWriter
+from selfrag.readers import archives, libreoffice
 from selfrag.readers.loaders import Reader, community_reader, plugged_in
 from selfrag.readers.outline import Outline
 from selfrag.readers.walk import Listing, is_left_out, matching, walk
 from selfrag.text.clean import encodable
 
-BUILT_IN_READERS = "5"  # raise it when readers or chunking change, and the next ingest reads every file again
+BUILT_IN_READERS = "6"  # raise it when readers or chunking change, and the next ingest reads every file again
 _WEB_ASSETS = {".css", ".ico", ".js", ".map", ".svg", ".ttf", ".woff", ".woff2"}  # nobody misses these
 
 
@@ -40,6 +42,8 @@ class Root(NamedTuple):
         if not os.fspath(path):
             raise no_such_path("")
         spelled = Path(path).expanduser().absolute()
+        if archives.on_disk(spelled) != spelled:
+            raise InputError(f"{os.fspath(path)!r} is inside an archive; name the archive, and use --include or --in.")
         return cls(os.fspath(path), spelled, Path(os.path.realpath(spelled)))
 
     @property
@@ -53,6 +57,8 @@ def no_such_path(given: str) -> InputError:
 
 def by_tenant(store: Store, named: Sequence[Root], given: Given) -> dict[str, list[Root]]:
     """Whose each root is: the metadata says, or else the one tenant that it, or a folder above it, was ingested for."""
+    if not named:
+        return {}
     key = store.meta("tenant_key")
     if not key:
         return {NO_TENANT: list(named)}
@@ -76,6 +82,14 @@ class Readers:
 
     def name_for(self, path: Path) -> str:
         return self.loader or ("own" if path.suffix.lower() in self._own else BUILT_IN_READERS)
+
+    @property
+    def opens_archives(self) -> bool:
+        """Unless the user has a reader for them."""
+        return not self.loader and ".zip" not in self._own
+
+    def takes(self, extension: str) -> bool:
+        return extension in self._own or readers.has_format(extension)
 
     def read(self, path: Path, *, is_named: bool) -> Outline:
         reader = self._load or self._own.get(path.suffix.lower()) or partial(readers.read, is_named=is_named)
@@ -117,7 +131,13 @@ class Sync:
 
     def _list(self, root: Path) -> Listing:
         globs = self._remembered.globs(root, self._given)
-        listing = walk(root, include=globs.include, exclude=globs.exclude, skip=self._index_folder)
+        listing = walk(
+            root,
+            include=globs.include,
+            exclude=globs.exclude,
+            skip=self._index_folder,
+            opens_archives=self._readers.opens_archives,
+        )
         self._apply_other_choices(root, listing)
         for pattern in globs.include:
             if re.search(r"[\w}\]]$", pattern):  # "*.py" and "Makefile" name a kind; "src/" and "*" do not
@@ -221,8 +241,26 @@ class Sync:
                 changed.append(file)
         self._writer.keep(unchanged)
         self._writer.files_to_do += len(changed)
-        for file in changed:
-            self._put(file)
+        for place, files in groupby(changed, lambda file: archives.on_disk(Path(file.path))):
+            self._put_all(place, list(files))
+
+    def _put_all(self, place: Path, files: Sequence[FileRecord]) -> None:
+        """`place` is the one file itself, or the archive that holds them all."""
+        if files[0].path == str(place):
+            self._put(files[0], partial(self._readers.read, place, is_named=place in self._named))
+            return
+        try:
+            with archives.opened(place) as contents:
+                for file in files:
+                    self._put(file, partial(self._read_packed, Path(file.path), contents))
+        except UnreadableFile as error:  # it has changed since it was listed
+            self._writer.report.skipped.append({"path": encodable(str(place)), "reason": str(error)})
+
+    def _read_packed(self, path: Path, contents: archives.Contents) -> Outline:
+        if path not in contents.files:
+            raise UnreadableFile("no longer in its archive; ingest it again")
+        with contents.files[path].unpacked(path.name) as copy:
+            return self._readers.read(copy, is_named=path in self._named)
 
     def _is_current(self, old: FileRecord, new: FileRecord) -> bool:
         if (old.stamp, old.metadata) != (new.stamp, new.metadata):
@@ -231,15 +269,16 @@ class Sync:
         was_read_by_a_loader = new.reader == BUILT_IN_READERS and not old.reader.isdecimal()
         if old.reader != new.reader and not was_read_by_a_loader:
             return False
-        # Now that the user has named its kind or installed the extra, a file that was not read may be.
+        # Now that the user has named its kind or installed what reads it, a file that was not read may be.
+        if libreoffice.HOW_TO_GET_IT in (old.problem or "") and libreoffice.program():
+            return False
         if "--include" in (old.problem or ""):
             return Path(new.path) not in self._named
         return not ("`ocr`" in (old.problem or "") and find_spec("rapidocr"))
 
-    def _put(self, file: FileRecord) -> None:
-        path = Path(file.path)
+    def _put(self, file: FileRecord, read: Callable[[], Outline]) -> None:
         try:
-            outline = self._readers.read(path, is_named=path in self._named)
+            outline = read()
         except UnreadableFile as error:
             # A lock or a half-saved file passes. An emptied or encrypted one is meant.
             may_pass = error.__cause__ or str(error).startswith("damaged")
@@ -255,7 +294,9 @@ class Sync:
 
 def _stands_by_itself(file: FileRecord, root: Path, listing: Listing) -> bool:
     """It came in by a path of its own inside `root`, such as a hidden folder, and no pattern of `root` excludes it."""
-    path = Path(file.path)
+    path = archives.on_disk(Path(file.path))
+    if path in listing.archives:  # which would have listed it
+        return False
     is_still_there = _exists(path) and Path(os.path.realpath(path)).is_relative_to(file.root)
     return root in Path(file.root).parents and is_still_there and listing.excluded.isdisjoint([path, *path.parents])
 
@@ -281,6 +322,6 @@ def _exists(path: Path) -> bool:
 
 def _stamp(path: str) -> str:
     try:
-        return stamp_of(Path(path).stat())
+        return stamp_of(archives.on_disk(Path(path)).stat())
     except OSError:
         return ""

@@ -38,6 +38,20 @@ _FORMATS = {
     ".odt": _Format("odt", "read_odt", 500, is_text=False),
     ".epub": _Format("epub", "read_epub", 500, is_text=False),
     ".eml": _Format("mail", "read_email", 100, is_text=False),
+    ".mbox": _Format("mail.mbox", "read_mbox", 1000, is_text=False),
+    ".msg": _Format("mail.outlook", "read_msg", 100, is_text=False),
+    ".xls": _Format("workbooks.xls", "read_xls", 100, is_text=False),
+    ".xlsb": _Format("workbooks.xlsb", "read_xlsb", 500, is_text=False),
+    ".ods": _Format("workbooks.ods", "read_ods", 500, is_text=False),
+    ".odp": _Format("odp", "read_odp", 500, is_text=False),
+    ".doc": _Format("libreoffice", "read_doc", 100, is_text=False),
+    ".ppt": _Format("libreoffice", "read_ppt", 100, is_text=False),
+    ".rtf": _Format("rtf", "read_rtf", 100, is_text=False),
+    ".xml": _Format("xml_files", "read_xml", 50, is_text=False),
+    ".zip": _Format("attached_archives", "read_zip", 100, is_text=False),  # one on the disk is listed as a folder
+    ".ipynb": _Format("notebooks", "read_notebook", 50),
+    ".srt": _Format("subtitles", "read_srt", 10),
+    ".vtt": _Format("subtitles", "read_vtt", 10),
 }
 _SOURCE = _Format("plain", "read_source", 5)
 _PICTURE = _Format("scans", "read_picture", 500, is_text=False)
@@ -46,12 +60,7 @@ _TEXT_NAMES = {
     *("authors", "changelog", "changes", "contributing", "copying", "copyright", "faq", "history", "install"),
     *("licence", "license", "news", "notes", "notice", "readme", "todo"),
 }
-_SAVE_AS = {
-    **dict.fromkeys([".doc", ".pages", ".rtf"], ".docx"),
-    **dict.fromkeys([".numbers", ".ods", ".xls"], ".xlsx"),
-    **dict.fromkeys([".odp", ".ppt"], ".pptx"),
-    ".msg": ".eml",
-}
+_SAVE_AS = {".numbers": ".xlsx", ".pages": ".docx"}
 
 
 def read(path: Path, outline: Outline | None = None, *, is_named: bool = False) -> Outline:
@@ -62,16 +71,30 @@ def read(path: Path, outline: Outline | None = None, *, is_named: bool = False) 
     """
     is_attachment = outline is not None
     outline = outline or BoundedOutline()
-    with _explained_failures(path):
-        _read(path, outline, is_named)
+    with explained_failures(path):
+        _read(path, outline, _format(path, is_named))
         is_empty = not is_attachment and not outline.blocks()
     if is_empty:
         raise UnreadableFile(next(iter(outline.warnings), "no text in it; add some, or run OCR if it holds pictures"))
     return outline
 
 
+def read_as(extension: str, path: Path, outline: Outline) -> None:
+    """For a reader that finds its file to be of another format, or converts it to one."""
+    _read(path, outline, _FORMATS[extension])
+
+
+def is_named_as_text(name: str) -> bool:
+    """As README and LICENSE-MIT are."""
+    return not Path(name).suffix and name.lower().partition("-")[0] in _TEXT_NAMES
+
+
+def has_format(extension: str) -> bool:
+    return extension in _FORMATS
+
+
 @contextmanager
-def _explained_failures(path: Path) -> Iterator[None]:
+def explained_failures(path: Path) -> Iterator[None]:
     try:
         yield
     except UnreadableFile:
@@ -94,7 +117,7 @@ def _explained_failures(path: Path) -> Iterator[None]:
 
 def _format(path: Path, is_named: bool) -> _Format:
     suffix = path.suffix.lower()
-    if not suffix and path.name.lower().partition("-")[0] in _TEXT_NAMES:
+    if is_named_as_text(path.name):
         return _TEXT
     if suffix in _FORMATS:
         return _FORMATS[suffix]
@@ -107,8 +130,7 @@ def _format(path: Path, is_named: bool) -> _Format:
     raise UnreadableFile("unsupported type; save it as PDF or plain text, or if it is code, name it with --include")
 
 
-def _read(path: Path, outline: Outline, is_named: bool) -> None:
-    kind = _format(path, is_named)
+def _read(path: Path, outline: Outline, kind: _Format) -> None:
     status = path.stat()
     if not stat.S_ISREG(status.st_mode):  # opening a pipe would wait for ever
         raise UnreadableFile("not a regular file; save its text to one")

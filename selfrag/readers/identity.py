@@ -71,7 +71,7 @@ class _Opening(NamedTuple):
 
 def identify(outline: Outline, source: str | None) -> Identity:
     """Each of the three is taken from the file's properties, or else from its opening or its name."""
-    opening = _opening(outline)
+    opening = _Opening([], [], []) if outline.is_a_collection else _opening(outline)
     file_name = PurePath((source or "").replace("\\", "/")).stem
     title = _title(outline.stated.get("title", ""), opening, file_name)
     # A date or a version inside a sentence is usually that of something else, so only labels and the title count.

@@ -73,8 +73,11 @@ class BoundedOutline(Outline):
         if size:
             self._pieces += 1
         self._characters += size
+        self.check_size()
+        return texts
+
+    def check_size(self) -> None:
         if self._pieces > MAX_BLOCKS:
             raise too_large(f"{MAX_BLOCKS:,} paragraphs and rows")
         if self._characters > MAX_CHARACTERS:
             raise too_large(f"{MAX_CHARACTERS:,} characters of text")
-        return texts

@@ -56,6 +56,7 @@ class Outline:
         self.habits = Habits()  # what the format says of how the tables that follow write numbers
         self.warnings: list[str] = []  # parts that could not be read
         self.stated: dict[str, str] = {}  # the title, date and version, where properties or front matter give them
+        self.is_a_collection = False  # as a mailbox is: its first message's title and date are not its own
         self.cover: list[tuple[float, str]] = []  # the headings of the first page, each with its level
         self._left_out: Counter[str] = Counter()
         self._comments: list[_Comment] = []  # of the open section

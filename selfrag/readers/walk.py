@@ -3,7 +3,7 @@
 import os
 import re
 import stat
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -11,7 +11,9 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
-from selfrag.errors import InputError
+from selfrag.errors import InputError, UnreadableFile
+from selfrag.readers import archives
+from selfrag.readers.limits import too_large
 
 _SECRETS = re.compile(
     r""".*\.(?:env|pem|key|p12|pfx|ppk|jks|keystore|kdbx|tfvars|tfstate|ovpn|secrets?)|\.env\..*
@@ -22,6 +24,7 @@ _SECRETS = re.compile(
 _HIDDEN_PREFIXES = (".", "~$")  # Office keeps a lock file, ~$name, beside each open document
 _TOOL_NAMES = {"__macosx", "__pycache__", "node_modules", "desktop.ini", "thumbs.db", "$recycle.bin", "lost+found"}
 _TOOL_FOLDER_MARKS = {"conda-meta", "index.sqlite3", "pyvenv.cfg"}
+_MAX_PACKED_GITIGNORE = 100_000  # bytes
 
 
 class _Rules:
@@ -39,6 +42,7 @@ class Listing:
     files: list[Path] = field(default_factory=list)
     unreadable: dict[Path, str] = field(default_factory=dict)  # folders and links, with the cause
     excluded: set[Path] = field(default_factory=set)  # files and folders
+    archives: set[Path] = field(default_factory=set)  # that were listed as folders
     links_out: dict[Path, Path] = field(default_factory=dict)  # each with its target, which is not read
 
     def leave_out(self, is_unwanted: Callable[[Path], bool]) -> None:
@@ -73,9 +77,17 @@ def is_left_out(root: Path, include: Sequence[str], exclude: Sequence[str]) -> C
     return test
 
 
-def walk(root: Path, *, include: Sequence[str] = (), exclude: Sequence[str] = (), skip: Path | None = None) -> Listing:
+def walk(
+    root: Path,
+    *,
+    include: Sequence[str] = (),
+    exclude: Sequence[str] = (),
+    skip: Path | None = None,
+    opens_archives: bool = True,
+) -> Listing:
     """List the regular files under a resolved `root`. `include` and `exclude` are globs, as in a .gitignore."""
     walker = _Walker(root, _globs(include).files, _globs(exclude), skip.resolve() if skip else None)
+    walker.opens_archives = opens_archives
     try:
         walker.visit(root, _parent_ignores(root))
     except OSError as error:
@@ -87,9 +99,17 @@ def walk(root: Path, *, include: Sequence[str] = (), exclude: Sequence[str] = ()
     return walker.listing
 
 
+def list_archive(path: Path, contents: archives.Contents) -> Listing:
+    """The files of an open archive, by the rules for a folder."""
+    walker = _Walker(path, _globs([]).files, _globs([]), None)
+    walker.add_contents(path, contents, ())
+    return walker.listing
+
+
 class _Walker:
     def __init__(self, root: Path, include: GitIgnoreSpec, exclude: _Rules, skip: Path | None) -> None:
         self.root, self.include, self.exclude, self.skip = root, include, exclude, skip
+        self.opens_archives = True
         self.listing = Listing()
         self.seen: set[Path] = set()
         self.ignored: set[Path] = set()  # by a pattern or a .gitignore
@@ -108,6 +128,9 @@ class _Walker:
             elif stat.S_ISDIR(mode):
                 self.seen.add(real)
                 self.enter(path, ignores)
+            elif stat.S_ISREG(mode) and self.opens_archives and archives.is_archive(path):
+                self.seen.add(real)
+                self.enter_archive(path, ignores)
             elif stat.S_ISREG(mode) and self.wants(path, real):
                 self.seen.add(real)
                 self.listing.files.append(path)
@@ -121,20 +144,55 @@ class _Walker:
             return
         ignores += _gitignore(folder)
         for entry in entries:
-            if entry.name.startswith(_HIDDEN_PREFIXES) or entry.name.lower() in _TOOL_NAMES:
-                continue
             path, is_folder = folder / entry.name, _is_folder(entry)
-            if _is_ignored(path, is_folder, ((self.root, self.exclude),)):
-                self.listing.excluded.add(path)
-                self.ignored.add(path)
-            elif _is_ignored(path, is_folder, ignores):
-                self.ignored.add(path)
-            elif entry.is_symlink():
+            if self.passes_over(path, is_folder, ignores):
+                continue
+            if entry.is_symlink():
                 self.links.append((path, ignores))
             elif is_folder:
                 self.folders.append((path, ignores))
             else:
                 self.visit(path, ignores)
+
+    def passes_over(self, path: Path, is_folder: bool, ignores: _Ignores) -> bool:
+        if path.name.startswith(_HIDDEN_PREFIXES) or path.name.lower() in _TOOL_NAMES:
+            return True
+        if _is_ignored(path, is_folder, ((self.root, self.exclude),)):
+            self.listing.excluded.add(path)
+        elif not _is_ignored(path, is_folder, ignores):
+            return False
+        self.ignored.add(path)
+        return True
+
+    def enter_archive(self, path: Path, ignores: _Ignores) -> None:
+        self.listing.archives.add(path)
+        try:
+            with archives.opened(path) as contents:
+                self.add_contents(path, contents, ignores)
+        except UnreadableFile as error:
+            self.listing.unreadable[path] = str(error)
+
+    def add_contents(self, archive: Path, contents: archives.Contents, ignores: _Ignores) -> None:
+        children: dict[Path, set[Path]] = defaultdict(set)  # of each folder in it
+        for path in [*contents.files, *contents.unreadable]:
+            while path != archive and path not in children[path.parent]:
+                children[path.parent].add(path)
+                path = path.parent
+        waiting = [(archive, ignores)]
+        while waiting:
+            folder, ignores = waiting.pop()
+            if folder != archive and any(child.name in _TOOL_FOLDER_MARKS for child in children[folder]):
+                continue
+            ignores += _packed_gitignore(folder, contents)
+            for path in sorted(children[folder]):
+                if self.passes_over(path, path in children, ignores):
+                    continue
+                if path in children:
+                    waiting.append((path, ignores))
+                elif path in contents.unreadable:
+                    self.listing.unreadable[path] = contents.unreadable[path]
+                elif self.wants(path, path):
+                    self.listing.files.append(path)
 
     def wants(self, path: Path, real: Path) -> bool:
         if is_secret(path.name) or is_secret(real.name):
@@ -167,7 +225,21 @@ def _globs(patterns: Sequence[str]) -> _Rules:
 
 def _gitignore(folder: Path) -> _Ignores:
     """Raises OSError if it cannot be read: to go on would let in what it keeps out."""
-    path, lines = folder / ".gitignore", []
+    return _rules_in(folder / ".gitignore", folder)
+
+
+def _packed_gitignore(folder: Path, contents: archives.Contents) -> _Ignores:
+    member = contents.files.get(folder / ".gitignore")
+    if not member:
+        return ()
+    if member.entry.file_size > _MAX_PACKED_GITIGNORE:
+        raise too_large(f"{_MAX_PACKED_GITIGNORE:,} bytes for a .gitignore in an archive")
+    with member.unpacked(".gitignore") as copy:
+        return _rules_in(copy, folder)
+
+
+def _rules_in(path: Path, folder: Path) -> _Ignores:
+    lines = []
     if path.is_file():
         for line in path.read_text(encoding="utf-8-sig", errors="surrogateescape").splitlines():
             with suppress(ValueError, re.error):  # git passes over a bad line too

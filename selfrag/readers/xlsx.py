@@ -64,7 +64,7 @@ def _add_sheet(sheet: Any, part: Part, marks: SheetMarks, outline: Outline) -> N
         choose_alternatives(drawing.root)
         count_unread(drawing.root, outline)
         boxes += paragraphs_in(drawing.root)
-    seen = _without_hidden(rows, marks, outline)
+    seen = without_hidden(rows, marks, outline)
     if boxes or any(map(any, seen)):
         outline.heading(1, sheet.title)
         add_grid(seen, outline)
@@ -73,7 +73,7 @@ def _add_sheet(sheet: Any, part: Part, marks: SheetMarks, outline: Outline) -> N
         add_furniture(marks.margins, outline)
 
 
-def _without_hidden(rows: Rows, marks: SheetMarks, outline: Outline) -> Rows:
+def without_hidden(rows: Rows, marks: SheetMarks, outline: Outline) -> Rows:
     """Those that hold nothing are not counted: people hide all the unused ones."""
     seen = [row for number, row in enumerate(rows, 1) if number not in marks.hidden_rows]
     outline.leave_out("hidden row", sum(map(any, rows)) - sum(map(any, seen)))

@@ -81,7 +81,7 @@ BAD_FILES = [
     ("Makefile", b"all:", "name it with --include"),
     ("a.eml", b"Only words.", "not an email"),
     *((name, archive({"a": "b"}), "damaged") for name in ("a.epub", "a.odt")),
-    ("a.doc", NOISE, r"unsupported type; save it as \.docx"),
+    ("a.pages", NOISE, r"unsupported type; save it as \.docx"),
     ("a.pdf", b"%PDF-1.4\n" + NOISE, "damaged"),
     ("a.pdf", pdf(NOISE).replace(b"stream\nx", b"stream\n!"), "page 1 is damaged"),
     ("a.docx", NOISE, "damaged"),

@@ -1,6 +1,8 @@
 """OpenDocument text, which is turned into HTML and read as that."""
 
 import posixpath
+from collections.abc import Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 from pathlib import Path
 from typing import NamedTuple
@@ -51,20 +53,27 @@ class _Context(NamedTuple):
     font: str = ""
 
 
-def read_odt(path: Path, outline: Outline) -> None:
-    check_archive(path, max_xml_mb=50)
+@contextmanager
+def opened(path: Path, outline: Outline, *, max_xml_mb: int) -> Iterator[ZipFile]:
+    """The archive of any OpenDocument file, whose title is noted."""
+    check_archive(path, max_xml_mb=max_xml_mb)
     with ZipFile(path) as archive:
         if part(archive, "META-INF/manifest.xml").find(".//{*}encryption-data") is not None:
             raise UnreadableFile("encrypted; save a copy without the password")
         if "content.xml" not in archive.namelist():
             raise UnreadableFile("damaged (it has no content.xml); open it and save it again")
-        content, shared = part(archive, "content.xml"), part(archive, "styles.xml")
         outline.stated["title"] = part(archive, "meta.xml").findtext(".//{*}title") or ""
+        yield archive
+
+
+def read_odt(path: Path, outline: Outline) -> None:
+    with opened(path, outline, max_xml_mb=50) as archive:
+        content, shared = part(archive, "content.xml"), part(archive, "styles.xml")
         styles = Styles([shared, content])
-        root = _Converter(archive, styles, outline).html_of(content.findall("{*}body"))
+        root = Converter(archive, styles, outline).html_of(content.findall("{*}body"))
         read_tree(root, outline)
         margins = _printed_margins(shared, content)
-        root = _Converter(archive, Styles([shared]), Outline()).html_of(margins)
+        root = Converter(archive, Styles([shared]), Outline()).html_of(margins)
     for struck in list(root.iter("del")):
         struck.drop_tree()
     add_furniture(map(flat, root.iter("p")), outline)
@@ -82,7 +91,7 @@ def _printed_margins(shared: Element, content: Element) -> list[Element]:
     return margins
 
 
-class _Converter:
+class Converter:
     def __init__(self, archive: ZipFile, styles: Styles, outline: Outline) -> None:
         self._archive, self._styles, self._outline = archive, styles, outline
         self._counters_by_id: dict[str, Counter] = {}
@@ -116,7 +125,7 @@ class _Converter:
                 self._outline.leave_out("hidden passage")
             return html
         if name == "frame" and element.find("{*}text-box") is None:
-            return self._picture_or_object(element)
+            return self.picture_or_object(element)
         for odt_name, html_name in _HTML_ATTRIBUTES.items():
             if attribute(element, odt_name):
                 html.set(html_name, attribute(element, odt_name))
@@ -179,7 +188,7 @@ class _Converter:
             mark = (context.counter or self._styles.headings).next_mark(level, start)
             html.text = f"{mark.strip('-')} {html.text}"
 
-    def _picture_or_object(self, frame: Element) -> HtmlElement:
+    def picture_or_object(self, frame: Element) -> HtmlElement:
         """A chart's title and table. Anything else is counted as left out."""
         html = lxml.html.Element("span")
         embedded = frame.find("{*}object")

@@ -1,0 +1,134 @@
+"""OpenDocument spreadsheets. A cell keeps the text that it shows, so no number needs formatting."""
+
+from datetime import datetime
+from pathlib import Path
+
+from openpyxl.worksheet.cell_range import CellRange
+
+from selfrag.readers.limits import MAX_CELLS, too_large
+from selfrag.readers.number_formats import shown
+from selfrag.readers.odt import opened
+from selfrag.readers.odt.styles import Styles
+from selfrag.readers.office import Element, attribute, name_of, part
+from selfrag.readers.outline import Outline
+from selfrag.readers.sheet_marks import Place
+from selfrag.readers.symbols import as_drawn
+from selfrag.readers.tables import Bold
+from selfrag.readers.workbooks import LAST_COLUMN, LAST_ROW, Comment, Sheet, report_hidden_sheet
+
+_SPACES = {"s", "tab", "line-break"}
+
+
+def read_ods(path: Path, outline: Outline) -> None:
+    with opened(path, outline, max_xml_mb=100) as archive:
+        content = part(archive, "content.xml")
+        styles = Styles([part(archive, "styles.xml"), content])
+    hidden_styles = set()
+    for style in content.iter("{*}style"):
+        if any(attribute(each, "display") == "false" for each in style.iterfind("{*}table-properties")):
+            hidden_styles.add(attribute(style, "name"))
+    for table in content.iterfind("{*}body/{*}spreadsheet/{*}table"):
+        if attribute(table, "style-name") in hidden_styles:
+            report_hidden_sheet(attribute(table, "name"), outline)
+        else:
+            _SheetReader(Sheet(attribute(table, "name"), outline), styles).read(table)
+
+
+class _SheetReader:
+    def __init__(self, sheet: Sheet, styles: Styles) -> None:
+        self._sheet, self._styles = sheet, styles
+        self._column_styles: list[str] = []  # for cells that name none
+        self._copies = 0
+
+    def read(self, table: Element) -> None:
+        marks = self._sheet.marks
+        for column in table.iter("{*}table-column"):
+            columns = _run(len(self._column_styles) + 1, column, "number-columns-repeated", LAST_COLUMN)
+            self._column_styles += [attribute(column, "default-cell-style-name")] * len(columns)
+            if attribute(column, "visibility") == "collapse":
+                marks.hidden_columns.update(columns)
+        first = 1
+        for row in table.iter("{*}table-row"):
+            rows = _run(first, row, "number-rows-repeated", LAST_ROW)
+            first = rows.stop
+            is_filled = self._read_row(row, rows)
+            if is_filled and attribute(row, "visibility") == "collapse":  # it is "filter" if a filter hides it
+                marks.hidden_rows.update(rows)
+        self._sheet.add_to_outline()
+        self._add_drawings(table)
+
+    def _read_row(self, row: Element, rows: range) -> bool:
+        """Says whether it held anything."""
+        first, is_filled = 1, False
+        for cell in row:
+            columns = _run(first, cell, "number-columns-repeated", LAST_COLUMN)
+            first = columns.stop
+            if not (rows and columns) or name_of(cell) != "table-cell":  # else a merged cell covers it
+                continue
+            place = Place(rows[0], columns[0])
+            self._note_marks(cell, place)
+            text = self._text(cell, place)
+            if text:
+                self._fill(rows, columns, text)
+                is_filled = True
+        return is_filled
+
+    def _fill(self, rows: range, columns: range, text: str) -> None:
+        self._copies += len(rows) * len(columns)
+        if self._copies > MAX_CELLS:
+            raise too_large(f"{MAX_CELLS:,} cells in a table")
+        for row in rows:
+            for column in columns:
+                self._sheet.set_text(Place(row, column), text)
+
+    def _note_marks(self, cell: Element, place: Place) -> None:
+        rows = _run(place.row, cell, "number-rows-spanned", LAST_ROW)
+        columns = _run(place.column, cell, "number-columns-spanned", LAST_COLUMN)
+        if len(rows) * len(columns) > 1:
+            area = CellRange(min_row=rows[0], max_row=rows[-1], min_col=columns[0], max_col=columns[-1])
+            self._sheet.marks.merged.append(area)
+        for note in cell.iterfind("{*}annotation"):
+            text = " ".join(self._shown(each, "") for each in note.iter("{*}p"))
+            self._sheet.comments.append(Comment(place, text, note.findtext("{*}creator") or ""))
+
+    def _text(self, cell: Element, place: Place) -> str:
+        style = attribute(cell, "style-name") or "".join(self._column_styles[place.column - 1 : place.column])
+        lines = [self._shown(paragraph, style) for paragraph in cell.iterfind("{*}p")]
+        if not lines:  # a program that wrote the file may give only the value
+            if attribute(cell, "formula") and not attribute(cell, "value-type"):
+                self._sheet.outline.leave_out("formula with no saved result")
+            lines = [attribute(cell, "value") or attribute(cell, "string-value") or attribute(cell, "date-value")]
+        text = " ".join(lines)
+        if not text.strip():
+            return ""
+        if attribute(cell, "date-value"):  # 01/03/24 would be read in two ways
+            text = shown(datetime.fromisoformat(attribute(cell, "date-value")), "")
+        return Bold(text) if self._styles.text_properties(style).get("font-weight") == "bold" else text
+
+    def _shown(self, element: Element, outer_style: str) -> str:
+        """The text of a paragraph or a part of one, less what is struck out."""
+        if name_of(element) in _SPACES:
+            return " " * min(int(attribute(element, "c") or 1), 20)
+        style = attribute(element, "style-name")
+        look = self._styles.text_properties(outer_style) | self._styles.text_properties(style)
+        is_struck = look.get("text-line-through-style", look.get("text-line-through-type", "none")) != "none"
+        font = look.get("font-name", "")
+        pieces = ["" if is_struck else as_drawn(element.text or "", font)]
+        for child in element:
+            pieces += [self._shown(child, outer_style), "" if is_struck else as_drawn(child.tail or "", font)]
+        text = "".join(pieces)
+        is_raised = not look.get("text-position", "0").startswith(("sub", "-", "0"))
+        return f"^{text}" if is_raised and text.lstrip("-−").isdecimal() else text
+
+    def _add_drawings(self, table: Element) -> None:
+        outline = self._sheet.outline
+        for shape in table.iter("{*}frame", "{*}custom-shape"):
+            if shape.find("{*}image") is not None and shape.find("{*}object") is None:  # a chart's values are in cells
+                outline.leave_out("picture")
+            for paragraph in shape.iter("{*}p"):
+                outline.prose(self._shown(paragraph, ""))
+
+
+def _run(first: int, element: Element, count_name: str, last: int) -> range:
+    """The rows or columns that one element stands for. An empty one is often repeated to the end of the sheet."""
+    return range(first, min(first + max(int(attribute(element, count_name) or 1), 1), last + 1))
