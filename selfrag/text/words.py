@@ -31,6 +31,10 @@ def words(text: str) -> list[str]:
     return _WORD.findall(_CLITIC.sub("", text.lower()))
 
 
+def word_set(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
 def keywords(text: str) -> list[str]:
     """The distinct words that are not stopwords, in order."""
     return list(dict.fromkeys(word for word in words(text) if word not in STOPWORDS))

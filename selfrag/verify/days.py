@@ -40,8 +40,6 @@ def is_about_dates(working: str) -> bool:
 
 def reckon(working: Sequence[str], claim: str, dates: set[date], figures: Sequence[Quantity], today: date) -> Reckoning:
     """`dates` and `figures` are those of the evidence and the question. A result as the judge wrote it is ignored."""
-    if not working:
-        return _in_one_step(claim, dates | {today}, figures)
     reckoning = Reckoning()
     for line in working:
         for side in re.sub(r"(?i)\btoday\b(?!\W+\d+\W\w+\W\d)", today.isoformat(), line).split("="):
@@ -53,7 +51,7 @@ def reckon(working: Sequence[str], claim: str, dates: set[date], figures: Sequen
                 reckoning.figures += _time_between(min(named), max(named))
             elif len(named) == 1:
                 _add_periods(named[0], without_dates(side, set(named)), figures, reckoning)
-    return reckoning
+    return reckoning if reckoning.dates else _in_one_step(claim, dates | {today}, figures)
 
 
 def without_dates(text: str, dates: set[date]) -> str:
@@ -86,7 +84,7 @@ def _add_periods(start: date, expression: str, known: Sequence[Quantity], reckon
 
 
 def _in_one_step(claim: str, dates: set[date], figures: Sequence[Quantity]) -> Reckoning:
-    """With no working shown, a date may still be a known one plus or minus one known period."""
+    """With no working that can be read, a date may still be a known one plus or minus one known period."""
     reckoning = Reckoning()
     wanted = set(days_in(claim)) - dates
     if not wanted:

@@ -29,6 +29,8 @@ _CLAUSE_END = re.compile(r"(?<=[.,;:?!])\s+|\s(?=but )")
 _OF_THE_ASKER = re.compile(r"(?i)(?:^|\b(?:if|and|since) )(?:I|we|my|our)\b(?! (?:hear|read|think|thought|was told))")
 _OPEN_QUESTION = re.compile(r"(?i)\b(?:how|what|which|when|who)\b")
 _CASE = re.compile(r"(?i)\b(?:with|for|after|aged) \S+ \w+")  # "with 7 years"
+_SPEAKS_OF_NOW = re.compile(r"(?i)\b(?:today|now|as (?:of|at))\b")
+_TAKEN_FROM_A_DATE = re.compile(r"…,? (?:minus |[-−–] ?)")  # in "31 May 2025 minus 45 days", no figure is negative
 _ASKS_FOR_A_LIST = re.compile(r"(?i)\b(?:which|list|how many)\b")
 # What makes the next figure a limit: "under ", "more than ".
 _LIMIT = re.compile(
@@ -53,7 +55,8 @@ def fault_in_figures(claim: str, evidence: Evidence, working: Sequence[str], que
     quoted_dates = _dates_of(evidence.units)
     given_dates = quoted_dates | set(days_in(question))
     reckoning = reckon(on_dates, claim, given_dates, _lengths(evidence, question), today)
-    claim = without_dates(claim, reckoning.dates | ({today} if "today" in claim.lower() else set()))
+    claim = without_dates(claim, reckoning.dates | ({today} if _SPEAKS_OF_NOW.search(claim) else set()))
+    claim = _TAKEN_FROM_A_DATE.sub("… less ", claim)
     if on_dates and (strays := set(days_in(claim)) - quoted_dates):  # whose day and month may each be in some quote
         return f"no quote or correct arithmetic gives {min(strays)}"
 

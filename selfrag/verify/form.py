@@ -136,7 +136,7 @@ class _Reader:
         level = len(heading["marks"]) if heading["marks"] else _BOLD_LEVEL
         self._headings = {above: text for above, text in self._headings.items() if above < level}
         self._lead_in = ""
-        if self._topics.is_label(name):
+        if self._topics.is_heading(name):
             self._show("heading", line.text, line.gap)
         else:
             self._claim("heading", line.text, line.gap, {"text": name, "cites": line.cites})
@@ -144,7 +144,13 @@ class _Reader:
         self._headings[level] = name
 
     def _add_item(self, line: _Written) -> None:
-        self._claim("item", line.indent + line.text, line.gap, {"text": line.text, "cites": line.cites})
+        """One such as "- **Hotels:**" only leads in to those below it."""
+        name = _ITEM.sub("", line.text, count=1).replace("**", "")
+        if name.endswith(":") and self._topics.is_heading(name):
+            self._show("lead-in", line.indent + line.text, "\n")
+            self._lead_in = name
+        else:
+            self._claim("item", line.indent + line.text, line.gap, {"text": line.text, "cites": line.cites})
 
     def _add_prose(self, line: _Written) -> None:
         """An entry is one sentence to its writer, and stays so unless a part of it asserts nothing."""

@@ -9,27 +9,23 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from selfrag.records import Passage, short_source
-from selfrag.text.words import STOPWORDS, words
+from selfrag.text.words import STOPWORDS, stems, word_set, words
 from selfrag.verify.edits import denies
 from selfrag.verify.quantities import YEAR
+from selfrag.verify.references import without_references
 
-
-def _word_set(listed: str) -> frozenset[str]:
-    return frozenset(listed.split())
-
-
-_PLAIN_NOUNS = _word_set(
-    """account action address agreement all amendment amount analysis answer assistance attention background breakdown
-    brief briefing change clarification clause colleague company comparison conclusion condition confirmation contact
-    contract cost customer date deadline department detail difference document draft edition email enquiry everyone
-    figure finance finding follow information inquiry insert invoice item job key legal letter list madam main manager
-    matter memo message mr mrs ms dr name next note notice number organisation organization other overview payment
-    period phone point policy position procurement query question receipt recipient reference reply request result
-    review role rule section sender signature sir source status step summary supplier table team term time title total
-    up update version"""
+_PLAIN_NOUNS = word_set(
+    """account action address agreement all amendment amount analysis answer assistance attention background behalf
+    breakdown brief briefing change clarification clause colleague company comparison conclusion condition confirmation
+    contact contract cost customer date deadline department detail difference document dr draft edition email enquiry
+    everyone figure finance finding follow information inquiry insert invoice item job key legal letter list madam main
+    manager matter memo message mr mrs ms name next non note notice number organisation organization other overview
+    payment period phone point policy position procurement query question receipt recipient reference renewal reply
+    request result review role rule section sender signature sir source status step summary supplier table team term
+    termination time title total up update version"""
 )
-_JOINING = _word_set("a about an and between by each for from my of on or our per the their this to vs with your")
-_DETERMINERS = _word_set("a an the its their our your my each any")
+_JOINING = word_set("a about an and between by each for from my of on or our per the their this to vs with your")
+_DETERMINERS = word_set("a an the its their our your my each any")
 _NOUN_ENDING = re.compile(r"\w{3}(?:tion|sion|ment|ity|ance|ence|ship)s?$")
 _NAME = re.compile(r"(?<=[\w,] )[A-Z][\w-]*")  # a capitalised word that does not open its sentence
 _OPEN_QUESTION = re.compile(r"(?i)\b(?:which|what|who|when|how|list)\b")
@@ -64,6 +60,14 @@ _COURTESIES = re.compile(
     | to\ discuss(?:\ (?:this|it))?(?:\ further)?
     )(?!\w)"""
 )
+# The writer's own act, which no document could back: "We are writing to give notice that we will not renew".
+_GIVING_NOTICE = re.compile(
+    rf"(?i)^(?:{_WE} (?:writing|write) to give|(?:I|we) hereby give|please (?:treat|accept) this(?: \w+)? as) "
+    r"(?:you )?(?:our )?(?:formal |written )*notice"
+    r"(?: that (?:I|we) (?:will|(?:do not )?(?:wish|intend) to)(?: not)? (?P<act>renew|terminate|cancel|extend))?"
+)
+# Headings that sort what stands under them, with which that is checked.
+_SORTING = re.compile(r"(?i)(?:what (?:has |was )?)?(?:added|removed|changed|unchanged)(?: sections)?[:?]?")
 # How a lead-in points at what follows: "Here is", "are as follows", "The table below shows".
 _POINTING = re.compile(
     r"(?i)\b(?:(?:here|below)(?: is| are|['’]s)|(?:(?:is|are) )?(?:as follows|(?:listed|shown|set out) below)"
@@ -76,7 +80,7 @@ class Topics:
     """What a line may name without a citation, given the question and the passages."""
 
     def __init__(self, question: str, passages: Sequence[Passage]) -> None:
-        self._question = question
+        self._question, self._passages = question, passages
         places = " ".join(map(_place_of, passages))
         texts = "\n".join(passage["text"] for passage in passages)
         self._names = set(words(" ".join(_NAME.findall(f"{question}\n{texts}")))) - STOPWORDS
@@ -92,8 +96,11 @@ class Topics:
         """True of "Notice periods by supplier", but not of "Acme breached the contract" or "Refund approved"."""
         if re.search(r"[^\w\s.,:;!?'’\"“”()\[\]/&|*–—-]", text):  # a tick or a "<" says something too
             return False
-        said = words(text)
+        said = words(without_references(text, self._passages))
         return all(self._names_a_topic(word, following) for word, following in pairwise([*said, ""]))
+
+    def is_heading(self, name: str) -> bool:
+        return bool(_SORTING.fullmatch(name)) or self.is_label(name)
 
     def is_opening(self, line: str) -> bool:
         """A greeting or a field above it: "Dear Sam,", "Subject: Notice period"."""
@@ -110,6 +117,8 @@ class Topics:
 
     def is_courtesy(self, sentence: str) -> bool:
         """Such as "Please confirm receipt of this letter.", but not "Please confirm that the fee is waived."."""
+        if notice := _GIVING_NOTICE.match(sentence):
+            return self._was_asked_for(notice) and self.is_label(sentence[notice.end() :])
         rest, phrases = _COURTESIES.subn("", sentence)
         return phrases > 0 and self.is_label(rest)
 
@@ -117,10 +126,15 @@ class Topics:
         """Such as "Here are the notice periods:". It may repeat an open question, which what follows then answers."""
         rest, pointers = _POINTING.subn("", sentence)
         if not pointers:
-            return sentence.endswith(":") and self.is_label(rest)
+            return sentence.endswith(":") and self.is_heading(rest)
         if not sentence.endswith(":"):
             return bool(re.search(r"(?i)\b(?:here|below|follow\w+)\b", sentence)) and self.is_label(rest)
         return self.is_label(rest) or self._repeats_the_question(rest)
+
+    def _was_asked_for(self, notice: re.Match[str]) -> bool:
+        if not notice["act"]:
+            return "notice" in words(self._question)
+        return stems(notice["act"]) <= stems(self._question) and denies(notice[0]) == denies(self._question)
 
     def _repeats_the_question(self, text: str) -> bool:
         if not _OPEN_QUESTION.search(self._question) or denies(text) != denies(self._question):
@@ -131,7 +145,7 @@ class Topics:
         if word in _JOINING or word in _PLAIN_NOUNS:
             return True
         if word in ("in", "under"):  # "in 2025", but not "in breach"
-            return following in self._names or following in _DETERMINERS
+            return not following or following in self._names or following in _DETERMINERS
         if word.endswith("ed"):  # "Approved", even from a heading; but Fred is a name
             return word in self._names and len(word) <= 4
         if word in self._nouns:

@@ -10,8 +10,11 @@ from selfrag.verify.quantities import YEAR
 _DOCUMENT = r"(?:policy|version|edition|document|amendment|agreement|contract|letter|report|review|handbook|file)"
 _DATE = r"(?P<date>(?:\d\d?(?:st|nd|rd|th)? )?(?:[a-z]+ )?(?:\d\d?, )?\d{4}(?:-\d\d){0,2})\b"
 _AS_OF = re.compile(rf"(?i)\b(?:as of|dated) {_DATE}")
-# "amended on 5 May 2024", "the letter of May 2024"
-_MADE_ON = re.compile(rf"(?i)\b(?:(?:amended|signed|issued|revised|varied) (?:on|in)|{_DOCUMENT} (?:of|dated)) {_DATE}")
+# "amended on 5 May 2024", "the letter of May 2024", "Amendment No. 1 (5 May 2024)"
+_MADE_ON = re.compile(
+    rf"(?i)\b(?:(?:amended|signed|issued|revised|varied)(?: on| in|:) "
+    rf"|{_DOCUMENT}(?: (?:no\.? ?)?\d\d?)?(?: of | dated |, | \()){_DATE}"
+)
 # "the 2024 travel policy"
 _EDITION = re.compile(rf"(?i)\b{_DATE}(?= (?:[a-z]+ )?{_DOCUMENT}\b)")
 _FILE_NAME = re.compile(r"\S+\.[a-z]{2,4}\b")
@@ -47,7 +50,7 @@ def _without_dates(pattern: re.Pattern[str], claim: str, dates: list[str]) -> st
     for match in list(pattern.finditer(claim)):
         for said in dates_in(match["date"]):
             if any(date.startswith(said) for date in dates):
-                claim = claim[: match.start()] + " " * len(match[0]) + claim[match.end() :]
+                claim = claim[: match.start("date")] + " " * len(match["date"]) + claim[match.end() :]
     return claim
 
 

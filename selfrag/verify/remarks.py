@@ -1,6 +1,7 @@
 """What is missing, a question back and small talk carry no citation, so they may state nothing.
 
 A remark that might is left out whole: it has a figure or a link of its own, words of its own, or a statement's verb.
+What is missing may have words of its own, if it only names a gap (`gaps`).
 """
 
 import re
@@ -8,7 +9,9 @@ import re
 from selfrag.text.words import stems
 from selfrag.units import passage_from, units_of
 from selfrag.verify.agreement import figures_beyond
+from selfrag.verify.edits import denies
 from selfrag.verify.framing import SILENCE
+from selfrag.verify.gaps import names_a_gap
 from selfrag.verify.literals import literals
 
 # "Leave [is] paid", "It['s ]paid"
@@ -22,6 +25,7 @@ _COURTESY = re.compile(
     r"(?i)\b(?:(?:do|did) you (?:mean|want|need|have)|are you asking|(?:how )?(?:can|may) I|I(?: am|['’]m| can|['’]ll)"
     r"|you(?: are|['’]re)|(?:if )?you have|have a|is there|that['’]s|it['’]s (?=no|my|nice|good))"
 )
+_A_PART = re.compile(r"(?i)\b(?:schedule|annex|appendix|clause|section|chapter) \d+(?:\.\d+)*")  # it is no amount
 _ABOUT_THE_TALK = stems(
     """afternoon amount another answer anything anytime ask assist assistant back bye care chat check citations cite
     course date day details doing documents evening exact feel find fine found free glad good goodbye great happy hear
@@ -32,10 +36,13 @@ _ABOUT_THE_TALK = stems(
 
 
 def checked_missing(remark: str | None, question: str) -> str | None:
-    """What a judge says is missing, if it only names a part of the question: "Whether the leave is paid"."""
-    if remark and all(_states_nothing(sentence, question) for sentence in _sentences(remark)):
-        return remark
-    return None
+    """What a judge says is missing, if it only names what is open: "Whether the leave is paid"."""
+    for sentence in _sentences(remark or ""):
+        if _adds_a_figure_or_link(_A_PART.sub("", sentence), question):
+            return None
+        if not names_a_gap(sentence, question) and not _only_repeats(sentence, question):
+            return None
+    return remark or None
 
 
 def checked_question_back(remark: str | None, question: str, evidence: str) -> str | None:
@@ -57,9 +64,20 @@ def _sentences(remark: str) -> list[str]:
     return [unit.reading for unit in units_of(passage_from(remark))]
 
 
+def _adds_a_figure_or_link(sentence: str, known: str) -> bool:
+    return bool(figures_beyond(sentence, known) or set(literals(sentence)) - set(literals(known)))
+
+
+def _only_repeats(sentence: str, question: str) -> bool:
+    """Words of the question, in no statement: "parental leave". A denial is one: "No parental leave"."""
+    rest = SILENCE.sub("", sentence)
+    has_new_words = bool(stems(rest) - stems(question) - _ABOUT_THE_TALK)
+    return _states_nothing(sentence, question) and not has_new_words and not denies(rest)
+
+
 def _states_nothing(sentence: str, known: str) -> bool:
     """Whether a sentence is no statement, and adds no figure, no link and hardly a word to the text `known`."""
-    if figures_beyond(sentence, known) or set(literals(sentence)) - set(literals(known)):
+    if _adds_a_figure_or_link(sentence, known):
         return False
     rest = SILENCE.sub("what ", sentence)  # "The text does not say who pays" leaves a question open
     rest = _COURTESY.sub("", rest).strip()

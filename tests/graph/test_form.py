@@ -110,6 +110,21 @@ def test_an_uncited_line_that_asserts_something_is_dropped(line):
     assert (result["answer"], result["dropped"]) == (f"{NOTICE} [1][2]", 1)
 
 
+def test_a_letter_may_give_the_notice_that_was_asked_for():
+    line = "We are writing to give notice that we will not renew the contract."
+    result, _ = ask([line, [NOTICE]], TERMS, question="Tell Acme that we will not renew.")
+    assert result["answer"].startswith(f"{line} {NOTICE}")
+    result, _ = ask([line, [NOTICE]], TERMS, question="Tell Acme that we will renew.")
+    assert result["answer"].startswith(NOTICE)
+
+
+def test_a_nested_list_keeps_its_form():
+    text = f"## What changed\n\n- **Notice:**\n  - {NOTICE}"
+    result, model = ask([[text]], NOTICE)
+    assert result["answer"] == f"{text} [1]"
+    assert "What changed" in model.prompts("check_groundedness")[0]
+
+
 def test_lines_that_assert_nothing_make_no_answer():
     result, _ = ask(["Dear Sam,", "Please confirm receipt.", "Kind regards,"], NOTICE)
     assert result["outcome"] == "refused"

@@ -11,7 +11,16 @@ EVIDENCE = "Sick leave is 10 days. Annual leave is 25 days."
 
 @pytest.mark.parametrize(
     "remark",
-    ["the rest", "Whether parental leave is paid", "The text found does not mention: paid.", "the length of the leave"],
+    [
+        "The calendar date of the deadline",
+        "The contents of Schedule 3",
+        "The rate of pay is not stated.",
+        "Whether a later policy changes it",
+        "the rest",
+        "Whether parental leave is paid",
+        "The text found does not mention: paid.",
+        "the length of the leave",
+    ],
 )
 def test_missing_may_name_a_part_of_the_question(remark):
     assert checked_missing(remark, QUESTION) == remark
@@ -25,6 +34,12 @@ def test_missing_may_name_a_part_of_the_question(remark):
         "Pay; see https://pay.example/leave",
         "The passages do not say, but the law grants fathers full salary.",
         "Fathers receive full salary",
+        "The rate includes a bonus",
+        "The rate doubled",
+        "The rate of pay, which is low",
+        "Who approves it, as managers cannot",
+        "No parental leave",
+        "Parental leave remains unpaid",
     ],
 )
 def test_missing_may_state_nothing(remark):

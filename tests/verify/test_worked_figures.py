@@ -42,6 +42,7 @@ IN_A_MONTH = date.today() + timedelta(days=30)
         ("It runs for 1,401 days.", "It runs for 1,402 days.", ["2025-12-31 - 2022-03-01 = 1402 days"]),
         ("It runs for 46 months.", "It runs for 48 months.", ["2025-12-31 - 2022-03-01 = 46 months"]),
         (f"Pay by {IN_A_MONTH}.", f"Pay by {IN_A_MONTH + timedelta(days=1)}.", [f"today + 30 days = {IN_A_MONTH}"]),
+        ("It is 2 October 2025 (31 December 2025 minus 90 days).", "It is 1 October 2025.", ["2025-12-31 - 90 = x"]),
         ("Notice is 90 days.", "Notice is 90 months.", []),
     ],
 )
@@ -105,6 +106,7 @@ FIGURES = [
     (CONTRACTS, NOTICES,
      ["Two contracts have under 60 days' notice.", "Birch has 45 days, as amended on 5 May 2024 (previously 90).",
       "Alder's 30 days is under 60 days.", "Clause 9.1 gives 45 days, by the 2024 amendment.",
+      "The amendment (5 May 2024) gives 45 days.",
       "Birch's notice, beside Schedule 3, was ninety (90) days (page 3)."],
      ["Three contracts have under 60 days' notice.", "Birch has 45 days, as amended on 6 May 2024.",
       "Clause 9.2 gives 45 days.", "Schedule 4 gives 45 days.", "Alder has 60 days.", "Alder has under 50 days.",
