@@ -63,6 +63,9 @@ def main(data: Path) -> None:
         systems = {
             "tutorial": tutorial_loop(index.as_retriever(K), url),
             "selfrag": graph[None].invoke,
+            "default budget": build_graph(
+                index.as_retriever(), "openai:m", base_url=url, context_window=128_000
+            ).invoke,
             "local grader": graph["local"].invoke,
         }
         times = {}
@@ -70,11 +73,10 @@ def main(data: Path) -> None:
             ask(turns[-1])
             calls.clear()
             times[name] = sum(seconds(ask, turn) for turn in turns[:QUESTIONS]) / QUESTIONS
-            tokens_in, tokens_out, waited = (sum(column) / QUESTIONS for column in zip(*calls, strict=True))
+            tokens_in, tokens_out, _ = (sum(column) / QUESTIONS for column in zip(*calls, strict=True))
             print(
                 f"{name}: {times[name]:.2f} s, {times[name] / times['tutorial']:.2f} of the tutorial's; "
-                f"{len(calls) / QUESTIONS:.1f} calls, {tokens_in:.0f} tokens in, {tokens_out:.0f} out; "
-                f"overhead {times[name] / waited - 1:.1%}"
+                f"{len(calls) / QUESTIONS:.1f} calls, {tokens_in:.0f} tokens in, {tokens_out:.0f} out"
             )
         with asyncio.Runner() as loop:
             _, one, *many = (seconds(loop.run, _at_once(graph[None], turns[:number])) for number in (1, 1, 60, 60, 60))

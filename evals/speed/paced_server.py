@@ -26,9 +26,9 @@ def _reply(prompt: str) -> Any:
     answer = [unit.reading for unit in units_of(passage_from(passage[1]))[:2]] if passage else []
     match prompt_name(prompt):
         case "route":
-            return {"action": "search", "text": "", "queries": [], "language": "en"}
+            return {"action": "search", "text": "", "plan": [], "language": "en"}
         case "grade_passages":
-            return {"relevant": [1, 2], "verdict": "sufficient", "missing": "", "next_query": ""}
+            return {"relevant": [1, 2], "verdict": "sufficient", "missing": "", "plan": []}
         case "generate":
             return {"sentences": [{"text": text, "cites": [1]} for text in answer], "next_query": ""}
         case "check_groundedness":
