@@ -17,7 +17,7 @@ from selfrag.readers.limits import MB, too_large
 MAX_FILES = 10_000  # this and the size count the archives within it too
 MAX_UNPACKED_MB = 1000
 MAX_DEPTH = 3
-_MAX_SUFFIX = 12
+_MAX_NAME, _MAX_SUFFIX = 1000, 12
 _MAX_IN_MEMORY = 5 * MB  # for an inner archive; if each were a file, there would be too many open
 _ENCRYPTED, _NAME_IS_UTF8 = 0x1, 0x800  # among an entry's flags
 
@@ -131,6 +131,8 @@ def _is_link(entry: ZipInfo) -> bool:
 def _parts_of_name(entry: ZipInfo) -> list[str]:
     """Without any that would lead out of the archive. macOS writes names in UTF-8 without saying so."""
     name = entry.filename
+    if len(name) > _MAX_NAME:
+        raise UnreadableFile(f"a path in it is over the limit of {_MAX_NAME:,} characters; unpack it")
     if not entry.flag_bits & _NAME_IS_UTF8:
         with suppress(UnicodeError):
             name = name.encode("cp437").decode()

@@ -17,12 +17,27 @@ from selfrag.readers.outline import Outline
 MAX_SECONDS = 120
 HOW_TO_GET_IT = "install LibreOffice"
 _USUAL_PLACES = ("/Applications/LibreOffice.app/Contents/MacOS", r"C:\Program Files\LibreOffice\program")
-# A document must not run its macros, nor have the pictures and files that it links to fetched.
+# LibreOffice fetches a picture that a document links to, even when it is set to block links. So it is left with
+# only these ways to open an address, of which none reaches the network.
+_PROVIDERS = {
+    "file": "File",
+    "vnd.sun.star.expand": "Expand",
+    "vnd.sun.star.pkg": "Package",
+    "vnd.sun.star.tdoc": "TransientDocuments",
+    "vnd.sun.star.zip": "Package",
+}
+_PROVIDER = """<node oor:name="{scheme}" oor:op="replace">
+<prop oor:name="ServiceName"><value>com.sun.star.ucb.{service}ContentProvider</value></prop>
+<prop oor:name="URLTemplate"><value>{scheme}</value></prop>
+<prop oor:name="Arguments"><value/></prop>
+</node>"""
 _SETTINGS = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
 <item oor:path="/org.openoffice.Office.Common/Security/Scripting">
 <prop oor:name="DisableMacrosExecution"><value>true</value></prop>
 <prop oor:name="BlockUntrustedRefererLinks"><value>true</value></prop>
-<prop oor:name="DisableActiveContent"><value>true</value></prop>
+</item>
+<item oor:path="/org.openoffice.ucb.Configuration/ContentProviders/Local/SecondaryKeys">
+<node oor:name="Office" oor:op="replace"><node oor:name="ProviderData">{providers}</node></node>
 </item>
 </oor:items>"""
 
@@ -50,7 +65,8 @@ def _read_converted(path: Path, outline: Outline, old_format: str, extension: st
         # With a profile of its own, it leaves the user's settings and open windows alone.
         settings = folder / "profile" / "user" / "registrymodifications.xcu"
         settings.parent.mkdir(parents=True)
-        settings.write_text(_SETTINGS)
+        providers = [_PROVIDER.format(scheme=scheme, service=service) for scheme, service in _PROVIDERS.items()]
+        settings.write_text(_SETTINGS.format(providers="".join(providers)))
         copy = shutil.copyfile(path, folder / f"document{path.suffix}")  # it writes a lock file beside what it opens
         options = [f"-env:UserInstallation={(folder / 'profile').as_uri()}", "--headless", f"--infilter={old_format}"]
         _run([soffice, *options, "--convert-to", extension.lstrip("."), "--outdir", name, str(copy)])

@@ -48,6 +48,7 @@ def test_the_limits(monkeypatch):
     index = opened()
     assert "3 archives within each other" in index.sync(inner).skipped[0]["reason"]
     assert texts(index) == ["1.md", "2.md", "3.md"]
+    assert "1,000 characters" in index.sync(packed("deep.zip", "a/" * 600 + "b.md")).skipped[0]["reason"]
     monkeypatch.setattr(archives, "MAX_FILES", 5)
     assert "5 files in an archive" in index.sync(inner).skipped[0]["reason"]
     monkeypatch.setattr(archives, "MAX_UNPACKED_MB", 1)

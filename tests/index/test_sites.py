@@ -12,6 +12,7 @@ from selfrag import InputError
 from selfrag.cli import flags, watching
 from selfrag.index import sites
 from selfrag.index.sites import fetching, sitemaps
+from selfrag.readers import libreoffice
 from tests.conftest import ROOT
 from tests.index.folders import opened, texts, write
 
@@ -157,6 +158,19 @@ def test_nothing_leads_to_another_host(site, monkeypatch):
     assert texts(index, site.url) == ["new"] and ("/frame", 404) not in site.log
     for cause in ("redirected to another host", "2 links to another host", "more than 5 times"):
         assert cause in reasons(report)
+
+
+@pytest.mark.skipif(not libreoffice.program(), reason="needs LibreOffice")
+def test_a_picture_that_a_doc_links_to_is_not_fetched(site):
+    saved, address = (ROOT / "tests/data/libreoffice/linked.doc").read_bytes(), "http://127.0.0.1:00000/p.png"
+    ours = f"{site.url}/p.png".ljust(len(address), "g")
+    assert address.encode() in saved
+    for encoding in ("ascii", "utf-16-le"):
+        saved = saved.replace(address.encode(encoding), ours.encode(encoding))
+    Path("a.doc").write_bytes(saved)
+    index = opened()
+    index.sync("a.doc")
+    assert texts(index) == ["Hello there."] and not site.log
 
 
 def test_the_limits(site, monkeypatch):

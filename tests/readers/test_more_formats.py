@@ -32,16 +32,10 @@ def ods(rows):
     return zipped(Path("a.ods"), {"content.xml": xml})
 
 
-def test_an_xls_reads_as_its_xlsx():
-    assert blocks_of(SAVED / "budget.xls") == blocks_of(SAVED / "budget.xlsx")
-    assert warnings_of(SAVED / "budget.xls") == ["not read: 1 hidden row, 1 hidden column"]
-
-
-def test_an_ods_hides_rows_and_columns_but_not_what_a_filter_hides():
-    found = texts_of(SAVED / "budget.ods")
-    assert found[0] == "| Roof | 2.4M | 310 kg |" and found[-2:] == ["| Saw | 10 |", "| Axe | 20 |"]
-    assert found[3].startswith("Comment on C4") and found[3].endswith("Without VAT.")
-    assert warnings_of(SAVED / "budget.ods") == ["not read: 1 hidden row, 1 hidden column"]
+@pytest.mark.parametrize("name", ["budget.xls", "budget.ods"])
+def test_a_workbook_reads_as_its_xlsx(name):
+    assert blocks_of(SAVED / name) == blocks_of(SAVED / "budget.xlsx")
+    assert warnings_of(SAVED / name) == ["not read: 1 hidden row, 1 hidden column"]
 
 
 @pytest.mark.parametrize("name", ["staff.xls", "staff.ods"])

@@ -17,6 +17,7 @@ from selfrag.readers.tables import Bold
 from selfrag.readers.workbooks import LAST_COLUMN, LAST_ROW, Comment, Sheet, report_hidden_sheet
 
 _SPACES = {"s", "tab", "line-break"}
+_STRIKE = "text-line-through-style"
 
 
 def read_ods(path: Path, outline: Outline) -> None:
@@ -88,12 +89,15 @@ class _SheetReader:
             area = CellRange(min_row=rows[0], max_row=rows[-1], min_col=columns[0], max_col=columns[-1])
             self._sheet.marks.merged.append(area)
         for note in cell.iterfind("{*}annotation"):
-            text = " ".join(self._shown(each, "") for each in note.iter("{*}p"))
+            text = " ".join(self._shown(each, {}) for each in note.iter("{*}p"))
             self._sheet.comments.append(Comment(place, text, note.findtext("{*}creator") or ""))
 
     def _text(self, cell: Element, place: Place) -> str:
         style = attribute(cell, "style-name") or "".join(self._column_styles[place.column - 1 : place.column])
-        lines = [self._shown(paragraph, style) for paragraph in cell.iterfind("{*}p")]
+        look = self._styles.text_properties(style)
+        if any(_is_struck(self._look_of(span)) for span in cell.iterfind("{*}p/{*}span")):
+            look = look | {_STRIKE: "none"}  # the cell may have its first span's look, which the others do not undo
+        lines = [self._shown(paragraph, look) for paragraph in cell.iterfind("{*}p")]
         if not lines:  # a program that wrote the file may give only the value
             if attribute(cell, "formula") and not attribute(cell, "value-type"):
                 self._sheet.outline.leave_out("formula with no saved result")
@@ -103,22 +107,24 @@ class _SheetReader:
             return ""
         if attribute(cell, "date-value"):  # 01/03/24 would be read in two ways
             text = shown(datetime.fromisoformat(attribute(cell, "date-value")), "")
-        return Bold(text) if self._styles.text_properties(style).get("font-weight") == "bold" else text
+        return Bold(text) if look.get("font-weight") == "bold" else text
 
-    def _shown(self, element: Element, outer_style: str) -> str:
+    def _shown(self, element: Element, outer_look: dict[str, str]) -> str:
         """The text of a paragraph or a part of one, less what is struck out."""
         if name_of(element) in _SPACES:
             return " " * min(int(attribute(element, "c") or 1), 20)
-        style = attribute(element, "style-name")
-        look = self._styles.text_properties(outer_style) | self._styles.text_properties(style)
-        is_struck = look.get("text-line-through-style", look.get("text-line-through-type", "none")) != "none"
-        font = look.get("font-name", "")
+        own = self._look_of(element)
+        look = outer_look | own
+        is_struck, font = _is_struck(own) or _is_struck(look), look.get("font-name", "")
         pieces = ["" if is_struck else as_drawn(element.text or "", font)]
         for child in element:
-            pieces += [self._shown(child, outer_style), "" if is_struck else as_drawn(child.tail or "", font)]
+            pieces += [self._shown(child, look), "" if is_struck else as_drawn(child.tail or "", font)]
         text = "".join(pieces)
         is_raised = not look.get("text-position", "0").startswith(("sub", "-", "0"))
         return f"^{text}" if is_raised and text.lstrip("-−").isdecimal() else text
+
+    def _look_of(self, element: Element) -> dict[str, str]:
+        return self._styles.text_properties(attribute(element, "style-name"))
 
     def _add_drawings(self, table: Element) -> None:
         outline = self._sheet.outline
@@ -126,7 +132,11 @@ class _SheetReader:
             if shape.find("{*}image") is not None and shape.find("{*}object") is None:  # a chart's values are in cells
                 outline.leave_out("picture")
             for paragraph in shape.iter("{*}p"):
-                outline.prose(self._shown(paragraph, ""))
+                outline.prose(self._shown(paragraph, {}))
+
+
+def _is_struck(look: dict[str, str]) -> bool:
+    return look.get(_STRIKE, look.get("text-line-through-type", "none")) != "none"
 
 
 def _run(first: int, element: Element, count_name: str, last: int) -> range:
