@@ -68,11 +68,11 @@ class IndexRetriever(BaseRetriever):
         return self if search_kwargs is None or in_force() else self.narrowed(search_kwargs)
 
     def _get_relevant_documents(
-        self, query: str, *, run_manager: Any, with_neighbours: bool = False, **given: Any
+        self, query: str, *, run_manager: Any, widely: bool = False, **given: Any
     ) -> list[Document]:
         given.pop("verbose", None)  # LangChain's own
         k = given.get("k") or self.search_kwargs.get("k") or self.k or PLAIN_K
-        found = self.shelf.search(query, k, self.filter.narrowed(given), with_neighbours=with_neighbours)
+        found = self.shelf.search(query, k, self.filter.narrowed(given), widely=widely)
         return [
             Document(each["text"], id=each.get("document_id", each["id"]), metadata=document_metadata(each))
             for each in found

@@ -2,12 +2,14 @@
 
 import json
 from collections import defaultdict
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from selfrag.index import lexical
 from selfrag.index.store import Store
+from selfrag.index.stored_tables import with_rows
 from selfrag.index.vectors import VectorSearch
 from selfrag.index.view import View
 from selfrag.records import Passage
@@ -17,6 +19,8 @@ from selfrag.text.words import is_mostly_latin
 DEPTH = 50
 _DAMPING = 10  # reciprocal rank fusion; low, so that the top of either ranking is near the top of the whole
 _WEIGHT_OF_A_GUESS = 0.25
+_WEIGHT_OF_TABLES = 0.5
+_DEEPER_FOR_TABLES = 4  # times
 _SHARE_OF_A_NEIGHBOUR = 0.25
 _SHARE_OF_A_PART = 0.6  # a neighbour that holds more of the same table or list
 # The passages of a file are numbered in reading order.
@@ -28,11 +32,31 @@ WHERE found.id IN (SELECT value FROM json_each(?))
 """
 
 
+class _Ranking(NamedTuple):
+    passage_ids: list[int]  # best first
+    weight: float
+
+
 def hybrid_search(
-    view: View, vectors: VectorSearch, query: str, vector: NDArray[np.float32], k: int, *, with_neighbours: bool
+    view: View, vectors: VectorSearch, query: str, vector: NDArray[np.float32], k: int, *, widely: bool
 ) -> list[Passage]:
-    store, among = view
+    """`widely` is for a reader of many passages: tables and neighbours then come before weak matches."""
     depth = max(k, DEPTH)
+    if widely:
+        deep = _rankings(view, vectors, query, vector, _DEEPER_FOR_TABLES * depth)
+        rankings = [_Ranking(ids[:depth], weight) for ids, weight in deep]
+        tables = [_tables_of(view.store, ranking) for ranking in deep]
+        scores = _shared_with_neighbours(view, _fused(rankings + tables))
+    else:
+        scores = _fused(_rankings(view, vectors, query, vector, depth))
+    best = sorted(scores, key=lambda passage_id: -scores[passage_id])[:k]
+    passages = view.store.passages(best)
+    return [passages[passage_id] for passage_id in best]
+
+
+def _rankings(view: View, vectors: VectorSearch, query: str, vector: NDArray[np.float32], depth: int) -> list[_Ranking]:
+    """By vector, and by word."""
+    store, among = view
     nearest = vectors.nearest(store, vector, depth, among.vectors if among else None)
     if among:
         by_vector = among.passages[np.searchsorted(among.vectors, nearest)].tolist()
@@ -40,12 +64,7 @@ def hybrid_search(
     else:
         by_vector = store.vectors.passages_of(nearest)
         by_word = lexical.search(store.db, query, depth, admits=None)
-    scores = _fused(by_vector, by_word, _weight_of_vectors(store, query))
-    if with_neighbours:
-        scores = _shared_with_neighbours(view, scores)
-    best = sorted(scores, key=lambda passage_id: -scores[passage_id])[:k]
-    passages = store.passages(best)
-    return [passages[passage_id] for passage_id in best]
+    return [_Ranking(by_vector, _weight_of_vectors(store, query)), _Ranking(by_word, 1)]
 
 
 def _weight_of_vectors(store: Store, query: str) -> float:
@@ -55,11 +74,17 @@ def _weight_of_vectors(store: Store, query: str) -> float:
     return 1
 
 
-def _fused(by_vector: list[int], by_word: list[int], weight_of_vectors: float) -> dict[int, float]:
+def _tables_of(store: Store, ranking: _Ranking) -> _Ranking:
+    """A table is mostly figures, and ranks below the prose that talks about it. So tables also compete alone."""
+    tables = with_rows(store.db, ranking.passage_ids)
+    return _Ranking([each for each in ranking.passage_ids if each in tables], ranking.weight * _WEIGHT_OF_TABLES)
+
+
+def _fused(rankings: list[_Ranking]) -> dict[int, float]:
     """Each ranking gives a passage more, the higher it has it."""
     scores: dict[int, float] = defaultdict(float)
-    for ranking, weight in ((by_vector, weight_of_vectors), (by_word, 1)):
-        for rank, passage_id in enumerate(ranking, 1):
+    for passage_ids, weight in rankings:
+        for rank, passage_id in enumerate(passage_ids, 1):
             scores[passage_id] += weight / (_DAMPING + rank)
     return scores
 

@@ -45,14 +45,14 @@ class Shelf:
         self._query_vectors: LRUCache[tuple[str, Recorded], Floats] = LRUCache(256)
         self._lock, self._next_check = Lock(), -math.inf
 
-    def search(self, query: str, k: int, wanted: Filter, *, with_neighbours: bool = False) -> list[Passage]:
+    def search(self, query: str, k: int, wanted: Filter, *, widely: bool = False) -> list[Passage]:
         query = checked_question(query)
         if not isinstance(k, int) or k < 1:
             raise InputError(f"k is {k}; ask for at least one passage.")
         if self._published:
             return self._published.search(query, k, self._for_replica(self._published, wanted))
         with self._view(wanted) as view:
-            return self._search_for(query, with_neighbours=with_neighbours)(view, k)
+            return self._search_for(query, widely=widely)(view, k)
 
     def describe(self, wanted: Filter) -> Collection:
         """Its version differs from one filter to another, so that nothing remembered passes between them."""
@@ -162,7 +162,7 @@ class Shelf:
                 database.check(store.db, self.path)
                 self._next_check = started + CHECK_PAUSE * (time.monotonic() - started)
 
-    def _search_for(self, query: str, *, with_neighbours: bool = False) -> library.Search:
+    def _search_for(self, query: str, *, widely: bool = False) -> library.Search:
         """One question searches with the same words several times, and they are embedded once."""
 
         def search(view: View, k: int) -> list[Passage]:
@@ -173,7 +173,7 @@ class Shelf:
                 vector = self._embedders.query_vector(*key, self.path)
                 with self._lock:
                     self._query_vectors[key] = vector
-            return hybrid_search(view, self._vectors, query, vector, k, with_neighbours=with_neighbours)
+            return hybrid_search(view, self._vectors, query, vector, k, widely=widely)
 
         return search
 

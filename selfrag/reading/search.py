@@ -29,7 +29,7 @@ async def search_for(
         return await side_by_side(lambda query: _find(query, arguments, inquiry, search, grader), queries)
 
     if inquiry.options.k is None and inquiry.room is not None and search.library:
-        rankings = await rank(k=CANDIDATES + len(seen), with_neighbours=True)
+        rankings = await rank(k=CANDIDATES + len(seen), widely=True)
         merged = in_turn([spread_over_pages(ranking) for ranking in rankings])
         return within_budget(unseen(merged, seen, inquiry.question), inquiry.room)
 

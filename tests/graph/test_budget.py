@@ -86,14 +86,13 @@ def test_one_page_does_not_crowd_out_the_others():
 
 @pytest.fixture
 def by_word(tmp_path, monkeypatch):
-    """The texts that a search finds with no help from vectors, and their neighbours."""
+    """The texts that a search finds with no help from vectors."""
     monkeypatch.setattr(VectorSearch, "nearest", lambda *_: [])
 
-    def search(query, *documents):
+    def search(query, *documents, widely=True):
         index = Index(tmp_path, embeddings=WordEmbeddings())
         index.add_documents(documents)
-        assert len(index.as_retriever().invoke(query)) == 1
-        found = index.as_retriever().invoke(query, with_neighbours=True, filter={"team": "red"})
+        found = index.as_retriever().invoke(query, widely=widely, filter={"team": "red"})
         return [each.page_content for each in found]
 
     return search
@@ -113,3 +112,10 @@ def test_more_of_a_table_goes_before_another_neighbour(by_word):
 def test_a_neighbour_is_of_the_same_file_and_within_the_filter(by_word):
     documents = [note("Another file.", source="other"), note("An okapi."), note("Secret.", team="blue")]
     assert by_word("okapi", *documents) == ["An okapi."]
+
+
+def test_a_table_is_not_buried_by_the_prose_about_it(by_word):
+    documents = [note(f"Revenue, revenue {n}.", source=f"{n}.txt") for n in range(20)]
+    documents.append(note("| Item | 2024 |\n|-|-|\n| Revenue | 70 |\n| Costs | 50 |", source="accounts.md"))
+    assert "| Revenue |" not in "".join(by_word("revenue", *documents, widely=False))
+    assert "| Revenue |" in "".join(by_word("revenue", *documents))
