@@ -114,7 +114,7 @@ def test_an_index_takes_a_key_once_all_its_documents_have_it():
 
 def test_a_released_index_takes_a_key():
     index = Index(shutil.copytree(ROOT / "tests" / "data" / "format-2", "old"), tenant_key="team")
-    assert len(texts(index, team="red")) == index.status()["passages"]
+    assert [len(texts(index, team=team)) for team in ("red", "blue", "green")] == [16, 7, 1]
 
 
 @pytest.mark.parametrize("key", ["", "source", "title", 7])
