@@ -27,8 +27,6 @@ ColumnType = Literal["text", "number", "date"]
 RowRole = Literal["data", "total", "header", "group"]
 Value = int | float | str | None  # a number in its column's unit and scale, an ISO date, or neither
 
-COMPUTED = "Computed by a query"  # the section of a passage that holds a query's result
-
 
 class Place(TypedDict):
     source: str | None
@@ -85,12 +83,22 @@ class UnitRecord(TypedDict):
     shows: NotRequired[list[int]]  # the columns that this text holds, of a row too wide for one passage
 
 
+class Query(TypedDict):
+    """How a result was computed."""
+
+    sql: str
+    measures: dict[str, str]  # by column, such as "in £ thousands"
+    rows_used: list[int]  # of each table
+    rows_found: int
+
+
 class Passage(Place):
     id: str
     text: str
     version: NotRequired[str]
     part: NotRequired[Portion]
     later_than: NotRequired[str]  # a file that was found too, which this passage's document follows and names
+    query: NotRequired[Query]  # if code wrote the passage, to show a result
     units: NotRequired[list[UnitRecord]]
     tables: NotRequired[list[Table]]  # those that its rows belong to
 

@@ -3,7 +3,7 @@
 from selfrag.extracts import Computed, UsedTable
 from selfrag.plan import SqlReading
 from selfrag.reading.outcome import Outcome, written_by_code
-from selfrag.records import COMPUTED, Value, short_source
+from selfrag.records import Query, Value, short_source
 from selfrag.roles import Library
 from selfrag.text.clean import count, shorten, squeeze
 
@@ -19,29 +19,29 @@ def compute(reading: SqlReading, library: Library, room: int | None) -> Outcome:
     gaps = list(computed.gaps)
     if len(rows) < computed.total:
         gaps.append(f"Only the first {len(rows)} of the result's {computed.total:,} rows were read.")
+    query = Query(
+        sql=squeeze(reading["query"]),
+        measures={},
+        rows_used=[table.rows for table in computed.tables],
+        rows_found=computed.total,
+    )
+    for table in computed.tables:
+        query["measures"] |= table.measures
     paragraphs = [
         " ".join([extent, *gaps]),
-        f"```sql\n{squeeze(reading['query'])}\n```",
+        f"```sql\n{query['sql']}\n```",
         f"The result has {count(computed.total, 'row')}.",
-        *_measures(computed.tables),
+        *(f"{column} is {measure}." for column, measure in query["measures"].items()),
     ]
     if rows:
         paragraphs.append("\n".join([_line(computed.columns), _line(["-"] * len(computed.columns)), *rows]))
-    passage = written_by_code("\n\n".join(paragraphs), computed.tables[0].first_passage, COMPUTED)
-    return Outcome([passage], " ".join([extent, *gaps]), gaps)
+    passage = written_by_code("\n\n".join(paragraphs), computed.tables[0].first_passage, "Computed by a query")
+    return Outcome([{**passage, "query": query}], " ".join([extent, *gaps]), gaps)
 
 
 def _extent(table: UsedTable) -> str:
     totals = f", without its {count(table.totals, 'row')} of totals" if table.totals else ""
     return f"A query ran over all {count(table.rows, 'row')} of {short_source(table.first_passage)}{totals}."
-
-
-def _measures(tables: list[UsedTable]) -> list[str]:
-    """Such as "Amount is in £ thousands."."""
-    lines = []
-    for table in tables:
-        lines += [f"{column} is {measure}." for column, measure in table.measures.items()]
-    return lines
 
 
 def _rows(computed: Computed, room: int) -> list[str]:

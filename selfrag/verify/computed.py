@@ -1,19 +1,16 @@
-"""The figures of a query's result, as `reading.sql` writes it. Each column's unit is read off the query."""
+"""The figures of a query's result. Each column's unit is read off the query."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from selfrag.records import COMPUTED, Passage
+from selfrag.records import Passage
 from selfrag.text.dates import MONTHS
-from selfrag.units import Unit, units_of
+from selfrag.units import Unit
 from selfrag.units.measures import measure_in
 from selfrag.verify.dimensions import NOT_MONEY, PERCENT, measure_named
 from selfrag.verify.quantities import Quantity, quantities
 
-_MEASURE_LINE = re.compile(r"(?m)^(?P<column>.+) is (?P<measure>in .+)\.$")  # "Amount is in £ thousands."
-_EXTENT = re.compile(r"ran over all ([\d,]+) rows?")
-_SIZE = re.compile(r"The result has ([\d,]+) rows?")
 # "Amount > 5000", "BETWEEN '2025-01-01' AND '2025-03-31'", "LIMIT 3"; not the 1 of "GROUP BY 1"
 _CONDITION = re.compile(r"(?i)(?:[<>=]|\b(?:between|and|like|limit))\s*'?(\d[\d.-]*)")
 _COUNTING = re.compile(r"(?i)\bcount\s*\([^()]*\)|\bwhen\b.*?\bthen\b")  # a column named there lends no unit
@@ -22,13 +19,12 @@ _TIMES_100 = re.compile(r"\*\s*100\b|\b100(?:\.0*)?\s*\*")
 
 
 def is_computed(passage: Passage) -> bool:
-    return passage["section"] == COMPUTED
+    return "query" in passage
 
 
 def given_by_result(row: Unit) -> list[Quantity]:
     """The row's cells, which a sentence may round."""
-    query = _query_of(row.passage)
-    measures = {match["column"]: match["measure"] for match in _MEASURE_LINE.finditer(row.passage["text"])}
+    query = row.passage["query"]
     known: list[Quantity] = []
     for name, cell in zip(row.names, row.cells, strict=False):
         known += quantities(name.replace("_", " "))
@@ -37,35 +33,31 @@ def given_by_result(row: Unit) -> list[Quantity]:
             continue
         for figure in quantities(cell):
             figure = replace(figure, values=figure.values[:1], is_derived=not figure.is_year)
-            known += _readings(figure, _expression_of(name, query), measures)
+            known += _readings(figure, _expression_of(name, query["sql"]), query["measures"])
     return known
 
 
 def limits_of(passage: Passage) -> list[Quantity]:
     """The figures that the query compares with, as they are written and in each column's scale."""
-    scales = {1} | {measure_in(match["measure"]).scale for match in _MEASURE_LINE.finditer(passage["text"])}
+    scales = {1} | {measure_in(measure).scale for measure in passage["query"]["measures"].values()}
     limits: list[Quantity] = []
-    for limit in quantities(" | ".join(_CONDITION.findall(_query_of(passage)))):
+    for limit in quantities(" | ".join(_CONDITION.findall(passage["query"]["sql"]))):
         limits += [limit.scaled(scale) for scale in scales]
     return limits
 
 
 def rows_of_result(passage: Passage, *, is_a_whole: bool) -> set[int]:
     """How many rows the result has, unless it is one row of totals; as a whole, also how many the query ran over."""
-    found = [size for size in _SIZE.findall(passage["text"]) if size != "1"]
+    counts = {passage["query"]["rows_found"]} - {1}
     if is_a_whole:
-        found += _EXTENT.findall(passage["text"])
-    return {int(size.replace(",", "")) for size in found}
+        counts.update(passage["query"]["rows_used"])
+    return counts
 
 
 def _in_words(cell: str) -> str:
     """A group of "2025-03" is "March 2025"."""
     month = re.fullmatch(r"(\d{4})-(0[1-9]|1[0-2])", cell)
     return f"{MONTHS[int(month[2]) - 1].title()} {month[1]}" if month else cell
-
-
-def _query_of(passage: Passage) -> str:
-    return next((unit.text for unit in units_of(passage) if unit.kind == "code"), "")
 
 
 def _readings(figure: Quantity, expression: str, measures: dict[str, str]) -> Iterator[Quantity]:

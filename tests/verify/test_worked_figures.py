@@ -4,7 +4,8 @@ from datetime import date, timedelta
 
 import pytest
 
-from selfrag.records import COMPUTED
+from selfrag.extracts import Computed, UsedTable
+from selfrag.reading.sql import compute
 from selfrag.units import with_units
 from selfrag.verify import confirm
 
@@ -78,16 +79,20 @@ CONTRACTS = [
     passage("Made on 5 May 2024.\n\nIn clause 9.1, 90 days becomes 45 days.", "side-2024.md", later_than="birch.md"),
 ]
 NOTICES = ["is 30 days", "ninety (90) days", "becomes 45 days"]
-RESULT = [
-    passage(
-        "A query ran over all 600 rows of invoices.csv.\n\n```sql\nSELECT Region, count(Amount) AS n, "
-        "round(sum(Amount), 2) AS total, avg(Amount), sum(Amount) / (SELECT sum(Amount) FROM t) AS share "
-        "FROM t WHERE Amount > 5 GROUP BY 1\n```\n\nThe result has 2 rows.\n\nAmount is in £ thousands.\n\n"
-        "| Region | n | total | avg(Amount) | share |\n| - | - | - | - | - |\n"
-        "| North | 60 | 1234.5 | 20.575 | 0.234567 |\n| South | 70 | 4028.4 | 57.548571 | 0.765433 |",
-        section=COMPUTED,
-    )
-]
+
+
+class Invoices:
+    def compute(self, query):
+        table = UsedTable(passage("", "invoices.csv"), 600, 0, {"Amount": "in £ thousands"})
+        rows = [["North", 60, 1234.5, 20.575, 0.234567], ["South", 70, 4028.4, 57.548571, 0.765433]]
+        return Computed(["Region", "n", "total", "avg(Amount)", "share"], rows, 2, [table], [])
+
+
+BY_REGION = (
+    "SELECT Region, count(Amount) AS n, round(sum(Amount), 2) AS total, avg(Amount), "
+    "sum(Amount) / (SELECT sum(Amount) FROM t) AS share FROM t WHERE Amount > 5 GROUP BY 1"
+)
+RESULT = compute({"kind": "sql", "query": BY_REGION}, Invoices(), None).passages
 CHANGE = [
     passage(
         "Before, only in policy-2024.md:\n\nThe limit is 120 euros.\n\n"
