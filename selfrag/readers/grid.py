@@ -51,7 +51,7 @@ def find_table(grid: Iterable[list[str]]) -> SheetTable:
     start = _merge_header_rows(rows, _first_full_row(rows))
     titles = [" ".join(filter(str.strip, row)) for row in rows[:start]]
     used = _used_columns(rows[start:])
-    width = used.index(_filled(rows[start])[-1]) + 1
+    width = used.index(_filled_columns(rows[start])[-1]) + 1
     rows = list(bounded(_pick(row, used, width) for row in rows[start:]))
     if is_header(rows[0]):
         return SheetTable(titles, rows[0], rows[1:])
@@ -59,13 +59,18 @@ def find_table(grid: Iterable[list[str]]) -> SheetTable:
 
 
 def _first_full_row(rows: Rows) -> int:
-    """A title fills fewer cells than the table below it. A header may leave its first cell empty."""
-    sample = [_filled(row) for row in rows[:_SAMPLE_ROWS]]
+    """The position of the row at which the table starts, below any titles. No row may be empty.
+
+    It is the first that fills most of the usual width: 1, of ["Sales"], ["City", "Staff"], ["Oslo", "12"].
+    A header over one column of figures counts too, though its first cell is empty.
+    """
+    sample = [_filled_columns(row) for row in rows[:_SAMPLE_ROWS]]
     widths = Counter(len(filled) for filled in sample if len(filled) > 1)
     usual = max(widths, key=lambda width: (widths[width], width), default=1)
     for number, filled in enumerate(sample[:_MAX_TITLE_ROWS]):
         below = sample[min(number + 1, len(sample) - 1)]
-        is_a_note = rows[number][filled[0]].rstrip().endswith(":") and len(filled) < usual  # "Exported:", "1 May"
+        first_cell = rows[number][filled[0]].rstrip()
+        is_a_note = first_cell.endswith(":") and len(filled) < usual  # such as the row ["Exported:", "1 May"]
         lacks_only_the_corner = filled == below[1:]
         if (len(filled) > usual / 2 and not is_a_note) or lacks_only_the_corner:
             return number
@@ -92,7 +97,7 @@ def _has_groups_at(rows: Rows, top: int) -> bool:
     if len(named) < 2 or not is_header(names):
         return False
     is_merged = any(isinstance(left, Bold) and left and left == right for left, right in pairwise(groups))
-    has_gaps = 1 < len(_filled(groups)) < len(_filled(data))
+    has_gaps = 1 < len(_filled_columns(groups)) < len(_filled_columns(data))
     names_repeat = len(set(named)) < len(named)
     has_figures = any(VALUE.fullmatch(cell) and not YEAR.fullmatch(cell) for cell in map(str.strip, data))
     return is_merged or (has_gaps and names_repeat and has_figures)
@@ -112,7 +117,7 @@ def _is_filled(row: list[str]) -> bool:
     return any(map(str.strip, row))
 
 
-def _filled(row: list[str]) -> list[int]:
+def _filled_columns(row: list[str]) -> list[int]:
     """The columns in which it has something."""
     return [column for column, cell in enumerate(row) if cell and not cell.isspace()]
 
@@ -120,7 +125,7 @@ def _filled(row: list[str]) -> list[int]:
 def _used_columns(rows: Rows) -> list[int]:
     used: set[int] = set()
     for row in rows:
-        used.update(_filled(row))
+        used.update(_filled_columns(row))
     return sorted(used)
 
 
@@ -154,7 +159,7 @@ def _starts_table_beside(rows: Rows, start: int, column: int) -> bool:
     """Whether `column` has the row labels of a new table, and not just more figures of the one at `start`."""
     left = [row[start:column] for row in rows[:_SAMPLE_ROWS]]
     right = [row[column:] for row in rows[:_SAMPLE_ROWS]]
-    firsts = [row[0].strip() for row in right if len(_filled(row)) > 1]
+    firsts = [row[0].strip() for row in right if len(_filled_columns(row)) > 1]
     labels = [cell for cell in firsts if cell and not VALUE.fullmatch(cell)]
     if len(labels) <= max(1, len(firsts) / 2):
         return False
@@ -173,7 +178,7 @@ def _stacked(rows: Iterable[list[str]]) -> Iterator[Rows]:
             runs.append([])
     part: Rows = []
     for run in runs:
-        is_after_a_table = len(part) > 1 and len(_filled(part[-1])) > 1
+        is_after_a_table = len(part) > 1 and len(_filled_columns(part[-1])) > 1
         if is_after_a_table and _starts_table_below(run, part):
             yield part
             part = []
@@ -183,18 +188,20 @@ def _stacked(rows: Iterable[list[str]]) -> Iterator[Rows]:
 
 def _starts_table_below(run: Rows, above: Rows) -> bool:
     """Whether the run has a header of its own: a bold one, names over values, or one over other columns than above."""
-    titles = next((number for number, row in enumerate(run[:4]) if len(_filled(row)) > 1), 0)
+    titles = next((number for number, row in enumerate(run[:4]) if len(_filled_columns(row)) > 1), 0)
     if len(run) < titles + 2:
         return False
     header, first_row = run[titles : titles + 2]
-    columns = _filled(header)
+    columns = _filled_columns(header)
     if len(columns) < 2 or not is_header(header):
         return False
     if is_bold(header) and not is_bold(first_row):
         return True
-    if columns == _filled(first_row) and all(_filled(row) != columns for row in above[-_MAX_TITLE_ROWS:]):
+    if columns == _filled_columns(first_row) and all(
+        _filled_columns(row) != columns for row in above[-_MAX_TITLE_ROWS:]
+    ):
         return True
-    if len(columns) < len(_filled(first_row)) - 1:  # only the corner may lack a name
+    if len(columns) < len(_filled_columns(first_row)) - 1:  # only the corner may lack a name
         return False
     if titles:
         return not is_header(first_row)

@@ -145,17 +145,20 @@ def page_of(passage: Passage, quote: str) -> int | None:
     return quoted[-1].page if quoted else passage["page"]
 
 
-def unit_line_near(unit: Unit) -> str:
-    """The nearest sentence, heading or group row that states a scale, as "(In millions)" does; first one above."""
+def scale_stated_near(unit: Unit) -> str:
+    """The text that gives the scale of this sentence's or row's figures, such as "(In millions)"; or nothing.
+
+    It is looked for upwards through the passage, then downwards, and last in the heading.
+    """
     units = units_of(unit.passage)
-    nearest_first = [*reversed(units[: unit.number + 1]), *units[unit.number + 1 :]]
+    upwards, downwards = reversed(units[: unit.number + 1]), units[unit.number + 1 :]
     labels = []
-    for each in nearest_first:
+    for each in [*upwards, *downwards]:
         if each.kind in ("sentence", "heading"):
             labels.append(each.reading)
         elif each.role == "group":
             labels.append(each.cells[0])
-        elif each.kind == "row":  # a row of units may stand anywhere in a long report table, and not only in its header
+        elif each.kind == "row":  # a cell such as "£m" may stand anywhere in a long table, unless it repeats the header
             pairs = zip(each.cells, each.columns, strict=True)
             labels += [cell for cell, column in pairs if is_only_a_measure(cell) and cell not in column["path"]]
     return next((label for label in [*labels, unit.section or ""] if measure_in(label).scale > 1), "")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from selfrag.records import Column, Passage, Value, short_source
-from selfrag.units import Unit, unit_line_near
+from selfrag.units import Unit, scale_stated_near
 from selfrag.units.measures import measure_in
 from selfrag.verify.change import period_named, with_changes
 from selfrag.verify.computed import given_by_result, is_computed
@@ -52,7 +52,7 @@ def _of_sentence(unit: Unit) -> list[Quantity]:
     """As they are written, and under a unit line also scaled, since a table may have come as plain lines."""
     written = with_changes(without_literals(without_footnotes(unit.reading)))
     known = list(written)
-    if written and (unit_line := unit_line_near(unit)):
+    if written and (unit_line := scale_stated_near(unit)):
         stated = measure_in(unit_line)
         for figure in written:
             known += _readings_under(figure, _measure_of(stated.unit), stated.scale)
@@ -78,7 +78,7 @@ def _of_cell(row: Unit, position: int) -> list[Quantity]:
     if is_label or row.role == "header":
         return list(figures_in(row.cells[position]))
 
-    unit_line = (row.table and row.table["unit_line"]) or unit_line_near(row)
+    unit_line = (row.table and row.table["unit_line"]) or scale_stated_near(row)
     measure, scale = _measure_and_scale(row, column, unit_line)
     known = []
     for figure in _as_typed(row.cells[position], row.values[position]):

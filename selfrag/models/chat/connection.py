@@ -98,16 +98,16 @@ class NamedModel:
         loop = asyncio.get_running_loop()
         model = self._by_loop.get(loop) or await asyncio.to_thread(self._model_for, loop)
         async with asyncio.timeout(self._maker.timeout):
-            if self._extras.needs_the_server:
+            if self._extras.has_yet_to_ask_the_server:
                 await asyncio.to_thread(self._extras.chosen)
             return await model.ainvoke(request, **self._arguments(request))
 
     def argument_named_in(self, complaint: str, request: Request) -> str | None:
         """Which of the request's optional arguments the server complains of."""
-        if self._extras.needs_the_server:  # so the request was never sent
+        if self._extras.has_yet_to_ask_the_server:  # then that look-up failed, and the request was never sent
             return None
         for extra in self._extras_for(request):
-            if any(word in complaint for word in extra.called):
+            if any(word in complaint for word in extra.names_in_errors):
                 return extra.argument
         return None
 

@@ -18,7 +18,7 @@ class Extra(NamedTuple):
 
     argument: str
     value: Any
-    called: tuple[str, ...]  # the words by which a server's error names it
+    names_in_errors: tuple[str, ...]  # the words by which a server's error names it
     is_for_judging: bool = False  # and not for writing
 
 
@@ -31,7 +31,7 @@ class Extras:
         self._ollama_thinks: bool | None = None  # until its server has said
 
     @property
-    def needs_the_server(self) -> bool:
+    def has_yet_to_ask_the_server(self) -> bool:
         """Whether `chosen` would wait for the network."""
         return self._maker.provider == "ollama" and self._ollama_thinks is None
 
@@ -45,10 +45,10 @@ class Extras:
         elif effort:
             extras.append(_effort_extra("reasoning_effort", effort))
         if effort in (None, "none") and self._is_best_at_zero():
-            extras.append(Extra("temperature", 0, called=("temperature",)))
+            extras.append(Extra("temperature", 0, names_in_errors=("temperature",)))
         cap = self._reply_cap()
         if cap:
-            extras.append(Extra("max_tokens", cap, called=("max_tokens", "maxtokens", "maximum tokens")))
+            extras.append(Extra("max_tokens", cap, names_in_errors=("max_tokens", "maxtokens", "maximum tokens")))
         return extras
 
     def _effort(self) -> str | None:
@@ -87,7 +87,7 @@ class Extras:
         if not self._ollama_thinks:
             window = self._maker.arguments["num_ctx"]  # given again, since `options` replaces the model's own
             options = {"num_ctx": window, "num_predict": window, "temperature": 0}
-            return [Extra("options", options, called=("temperature",))]
+            return [Extra("options", options, names_in_errors=("temperature",))]
         if self._effort_setting == "default":
             return []
         effort = self._effort_setting or _USUAL_EFFORT
@@ -107,4 +107,4 @@ class Extras:
 
 
 def _effort_extra(argument: str, value: Any) -> Extra:
-    return Extra(argument, value, called=("reasoning", "think", "effort"), is_for_judging=True)
+    return Extra(argument, value, names_in_errors=("reasoning", "think", "effort"), is_for_judging=True)

@@ -58,19 +58,22 @@ class _SheetReader:
         self._sheet.add_to_outline()
         self._add_drawings(table)
 
-    def _read_row(self, row: Element, rows: range) -> bool:
-        """Says whether it held anything."""
+    def _read_row(self, row: Element, row_numbers: range) -> bool:
+        """Whether it held any text. One element may stand for several equal rows, and one cell for several columns."""
         first, is_filled = 1, False
         for cell in row:
-            columns = _run(first, cell, "number-columns-repeated", LAST_COLUMN)
-            first = columns.stop
-            if not (rows and columns) or name_of(cell) != "table-cell":  # else a merged cell covers it
+            column_numbers = _run(first, cell, "number-columns-repeated", LAST_COLUMN)
+            first = column_numbers.stop
+            is_past_the_sheet = not row_numbers or not column_numbers
+            is_under_a_merged_cell = name_of(cell) != "table-cell"
+            if is_past_the_sheet or is_under_a_merged_cell:
                 continue
-            place = Place(rows[0], columns[0])
-            self._note_marks(cell, place)
+            place = Place(row_numbers[0], column_numbers[0])
+            self._add_merged_area(cell, place)
+            self._add_comments(cell, place)
             text = self._text(cell, place)
             if text:
-                self._fill(rows, columns, text)
+                self._fill(row_numbers, column_numbers, text)
                 is_filled = True
         return is_filled
 
@@ -82,12 +85,14 @@ class _SheetReader:
             for column in columns:
                 self._sheet.set_text(Place(row, column), text)
 
-    def _note_marks(self, cell: Element, place: Place) -> None:
+    def _add_merged_area(self, cell: Element, place: Place) -> None:
         rows = _run(place.row, cell, "number-rows-spanned", LAST_ROW)
         columns = _run(place.column, cell, "number-columns-spanned", LAST_COLUMN)
         if len(rows) * len(columns) > 1:
             area = CellRange(min_row=rows[0], max_row=rows[-1], min_col=columns[0], max_col=columns[-1])
             self._sheet.marks.merged.append(area)
+
+    def _add_comments(self, cell: Element, place: Place) -> None:
         for note in cell.iterfind("{*}annotation"):
             text = " ".join(self._shown(each, {}) for each in note.iter("{*}p"))
             self._sheet.comments.append(Comment(place, text, note.findtext("{*}creator") or ""))
