@@ -27,6 +27,7 @@ MAX_ROWS = 200  # of a result; the rest are only counted
 _MAX_VALUE_BYTES = 20_000  # beyond the longest stored row
 _STEPS_BETWEEN_LOOKS_AT_THE_CLOCK = 1000
 _ALLOWED = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
+_ASIDE = re.compile(r"(?<=\S) \([^()]*\)$")
 _NO_SUCH_TABLE = re.compile(r"no such table: (?:main\.)?(.+)", re.DOTALL)
 _QUOTED = re.compile(r"""'(?:[^']|'')*'|`[^`]*`|"((?:[^"]|"")*)\"""")  # a string, or a name in either quotes
 
@@ -151,10 +152,10 @@ class _Scratch:
         return UsedTable(first, loaded.rows, loaded.totals, measures)
 
     def _number(self, cell: Any) -> float | None:
-        """For a column of text: "$1,200.50" is 1200.5. What is no number, or could be another, is noted."""
+        """For a column of text: "$1,200.50" is 1200.5, and "844 (49%)" is 844. A cell that is in doubt is noted."""
         if not isinstance(cell, str):
             return cell if isinstance(cell, int | float) else None
-        figure = read_figure(cell)
+        figure = read_figure(cell) or read_figure(_ASIDE.sub("", cell))
         if not figure:
             self._not_numbers[cell] = None
             return None
@@ -213,7 +214,7 @@ def _gaps(loaded: _Loaded, columns_read: set[str]) -> list[str]:
 
 def _left_out(cells: list[str], kind: str, place: str = "") -> str:
     examples = ", ".join(f'"{shorten(cell, 30)}"' for cell in list(dict.fromkeys(cells))[:3])
-    return f"Left out, as not {kind}: {count(len(cells), 'cell')}{place} ({examples})."
+    return f"Not {kind}, so in no calculation or comparison: {count(len(cells), 'cell')}{place} ({examples})."
 
 
 def _with_strict_names(query: str) -> str:

@@ -1,5 +1,7 @@
 """`sql`: code computes over whole tables. The result is one passage, which shows the query and what it ran over."""
 
+import re
+
 from selfrag.extracts import Computed, UsedTable
 from selfrag.plan import SqlReading
 from selfrag.reading.outcome import Outcome, written_by_code
@@ -10,15 +12,13 @@ from selfrag.text.clean import count, shorten, squeeze
 MAX_RESULT_CHARACTERS = 12_000
 _LONGEST_CELL = 1000
 _DECIMALS = 6
+_PAST_ANY_YEAR = 2200
+_CURRENCY = re.compile(r"in (?:[A-Z]*[$£€]|[A-Z]{3})")  # "in £" or "in CHF", but not "in £ millions"
 
 
 def compute(reading: SqlReading, library: Library, room: int | None) -> Outcome:
     computed = library.compute(reading["query"])
     extent = " ".join(map(_extent, computed.tables))
-    rows = _rows(computed, min(room or MAX_RESULT_CHARACTERS, MAX_RESULT_CHARACTERS))
-    gaps = list(computed.gaps)
-    if len(rows) < computed.total:
-        gaps.append(f"Only the first {len(rows)} of the result's {computed.total:,} rows were read.")
     query = Query(
         sql=squeeze(reading["query"]),
         measures={},
@@ -27,6 +27,11 @@ def compute(reading: SqlReading, library: Library, room: int | None) -> Outcome:
     )
     for table in computed.tables:
         query["measures"] |= table.measures
+    has_money = any(map(_CURRENCY.fullmatch, query["measures"].values()))
+    rows = _rows(computed, min(room or MAX_RESULT_CHARACTERS, MAX_RESULT_CHARACTERS), has_money=has_money)
+    gaps = list(computed.gaps)
+    if len(rows) < computed.total:
+        gaps.append(f"Only the first {len(rows)} of the result's {computed.total:,} rows were read.")
     paragraphs = [
         " ".join([extent, *gaps]),
         f"```sql\n{query['sql']}\n```",
@@ -44,10 +49,10 @@ def _extent(table: UsedTable) -> str:
     return f"A query ran over all {count(table.rows, 'row')} of {short_source(table.first_passage)}{totals}."
 
 
-def _rows(computed: Computed, room: int) -> list[str]:
+def _rows(computed: Computed, room: int, *, has_money: bool) -> list[str]:
     lines: list[str] = []
     for row in computed.rows:
-        line = _line(list(map(_cell, row)))
+        line = _line([_cell(value, may_be_money=has_money) for value in row])
         room -= len(line)
         if lines and room < 0:
             break
@@ -59,15 +64,17 @@ def _line(cells: list[str]) -> str:
     return "| " + " | ".join(squeeze(cell).replace("|", "\\|") for cell in cells) + " |"
 
 
-def _cell(value: Value) -> str:
-    """1234567.5 is "1,234,567.5". Four digits get no comma, since they may be a year."""
+def _cell(value: Value, *, may_be_money: bool) -> str:
+    """1234567.5 is "1,234,567.5", or as money "1,234,567.50". Four digits get no comma where they may be a year."""
     if value is None:
         return "(none)"
     if isinstance(value, str):
         return shorten(value, _LONGEST_CELL)
-    separator = "," if abs(value) >= 10_000 else ""
+    separator = "," if abs(value) >= (_PAST_ANY_YEAR if may_be_money else 10_000) else ""
     if isinstance(value, int):
         return f"{value:{separator}d}"
     if 0 < abs(value) < 10**-3:
         return f"{value:.{_DECIMALS}g}"
-    return f"{value:{separator}.{_DECIMALS}f}".rstrip("0").removesuffix(".")
+    text = f"{value:{separator}.{_DECIMALS}f}".rstrip("0").removesuffix(".")
+    has_one_decimal = text[-2:-1] == "."
+    return f"{text}0" if may_be_money and has_one_decimal else text

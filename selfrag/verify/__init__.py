@@ -37,6 +37,7 @@ from selfrag.verify.literals import unbacked_literals
 from selfrag.verify.marks import without_footnotes
 from selfrag.verify.quotes import is_in_heading, locate
 from selfrag.verify.references import without_references
+from selfrag.verify.substitutions import substituted
 from selfrag.waiting import blocking, call
 
 
@@ -137,6 +138,7 @@ def _fault(
         for quote in quotes:
             passage = cited[quote["passage"]]
             known += given_by(passage, units_in(passage, quote["text"]))
+        known += substituted(quoted, known)
         evidence = Evidence([cited[number] for number in {quote["passage"] for quote in quotes}], quoted, known)
         stated = without_references(own_words, cited.values())
         if reason := fault_in_figures(stated, evidence, sums, question, date.today()):

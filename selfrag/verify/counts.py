@@ -31,6 +31,7 @@ def confirmed_counts(claim: str, quoted: Sequence[Unit], passages: Sequence[Pass
         if not counted or (_is_counted_already(counted, quoted) and not is_a_whole):
             continue
         counts = _of_rows_and_items(quoted, is_a_whole=is_a_whole) | _of_documents(counted, passages)
+        counts |= _of_its_own_list(text[figure.span[1] :], quoted)
         for result in filter(is_computed, passages):
             counts |= rows_of_result(result, is_a_whole=is_a_whole)
         if figure.values[0] in counts:
@@ -79,6 +80,17 @@ def _of_rows_and_items(quoted: Sequence[Unit], *, is_a_whole: bool) -> set[int]:
         if is_a_whole or not rows or (size > _MOST_ROWS_QUOTED and {1, size} <= numbers):
             counts.add(size)
     return counts - {0}
+
+
+def _of_its_own_list(rest_of_claim: str, quoted: Sequence[Unit]) -> set[int]:
+    """3, for "three areas: pay, travel and leave", if each of them is named in a quote or its heading."""
+    before, _, listed = rest_of_claim.partition(": ")
+    if quantities(before):  # the list may be of that figure
+        return set()
+    *items, last = re.split(r"[,;] ", listed)
+    items += [last] if last.startswith("and ") else last.split(" and ", 1)
+    named = stems(" ".join(f"{unit.section or ''} {unit.reading}" for unit in quoted))
+    return {len(items)} if len(items) > 1 and all(stems(item) & named for item in items) else set()
 
 
 def _identity(row: Unit) -> tuple[object, ...]:

@@ -87,14 +87,14 @@ def query(text):
 
 def test_a_total_is_computed_cited_with_its_query_and_says_what_it_left_out(library):
     plan = query("SELECT Region, sum(Amount) FROM invoices GROUP BY 1")
-    result = ask(library, model := saying(("R1 spent £598,949.90.", "R1 | 598,949.9"), plan=plan))
+    result = ask(library, model := saying(("R1 spent £598,949.90.", "R1 | 598,949.90"), plan=plan))
     (citation,) = result["citations"]
     assert result["answer"] == "R1 spent £598,949.90. [1]" and citation["source"].endswith("invoices.csv")
     assert plan[0]["query"] in citation["passage"] and "all 600 rows of" in result["coverage"]
     assert "without its 1 row of totals" in citation["passage"]
-    assert result["missing"] == 'Left out, as not a number: 1 cell of Amount ("TBC").'
+    assert result["missing"] == 'Not a number, so in no calculation or comparison: 1 cell of Amount ("TBC").'
     assert len(model.calls) == 5 and all("all 600 rows" in prompt for _, prompt in model.calls[1:])
-    assert ask(library, saying(("R1 spent £598,950.90.", "R1 | 598,949.9"), plan=plan))["outcome"] == "refused"
+    assert ask(library, saying(("R1 spent £598,950.90.", "R1 | 598,949.90"), plan=plan))["outcome"] == "refused"
 
 
 def test_the_router_is_shown_the_date_and_the_tables_that_the_filter_allows(library):
@@ -108,6 +108,7 @@ def test_the_router_is_shown_the_date_and_the_tables_that_the_filter_allows(libr
     ("text", "rows"),
     [
         ("SELECT count(*) FROM Invoices;", [[600]]),
+        ("SELECT number('844 (49.8%)'), number('(1,200.5)') FROM vans LIMIT 1", [[844, -1200.5]]),
         ("SELECT sum(Amount) FROM invoices WHERE rowid < 4", [[30.3]]),
         ("SELECT sum(Staff) / count(*) / 2, avg(Staff) FROM regions_2024", [[2.5, 5]]),
         (

@@ -101,6 +101,11 @@ CHANGE = [
         "Policy > 2. Hotels",
     )
 ]
+SWAPPED = [
+    passage("9.1 Notice is ninety days. Faults are mended in 10 hours.", "birch.md"),
+    passage("In clause 9.1, for 'ninety' substitute 'forty-five'. We have 'twenty' and 'ninety' in stock.", "side.md"),
+]
+RISKS = [passage("The risk is high.", section=f"Review > {area}") | {"id": area} for area in ("Pay", "Travel", "Leave")]
 # The passages, the judge's quotes, what they back, and what they do not.
 FIGURES = [
     (INVOICES, ["Invoice | Amount"], ["There are 60 invoices."], ["There are 61 invoices.", "It is 60 days."]),
@@ -123,6 +128,12 @@ FIGURES = [
      ["North has 61 invoices.", "North has 60,000 invoices.", "North has £60.", "North has £1,234.50.",
       "North has $1,234,500.", "North has 24.5%.", "North has 600 invoices.", "North has 5 invoices.",
       "60 invoices are over £6,000."]),
+    (SWAPPED, ["is ninety days", "in 10 hours", "substitute 'forty-five'", "in stock"],
+     ["Notice is forty-five days, which replaced ninety days.", "Notice is 45 days."],
+     ["Notice is 45 weeks.", "Faults are mended in 45 hours.", "Notice is 20 days.", "Notice is 46 days."]),
+    (RISKS, ["risk is high"] * 3,
+     ["Three areas are high risk: pay, travel and leave.", "Three areas are high risk: pay, travel, and leave."],
+     ["Four areas are high risk: pay, travel and leave.", "Four areas are high risk: pay, travel, leave and stock."]),
     (CHANGE, ["is 120 euros", "is 150 euros"],
      ["The limit rose from 120 euros in 2024 to 150 euros in 2025.", "Section 2 of the 2025 policy has €150."],
      ["The limit was 120 euros in 2023.", "The limit rose from 120 to 160 euros."]),

@@ -54,7 +54,8 @@ def render(name: str, inquiry: Inquiry, values: dict[str, str]) -> Messages:
     if style and name in ("route", "generate") and "{style}" not in template:
         template = "{style}\n" + template
     known = {"today": date.today().isoformat(), "question": as_data(inquiry.question), "style": style}
-    known |= {"coverage": coverage(inquiry), "read": prompts.built_in("readings").strip() if inquiry.glimpse else ""}
+    can_plan = inquiry.glimpse and inquiry.round <= 1  # no reading follows round 2
+    known |= {"coverage": coverage(inquiry), "read": prompts.built_in("readings").strip() if can_plan else ""}
     return prompts.render(template, known | values)
 
 
