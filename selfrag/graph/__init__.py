@@ -9,7 +9,6 @@ from selfrag.graph import edges
 from selfrag.graph.compiled import Builder, Graph
 from selfrag.graph.runner import Runner
 from selfrag.nodes.answer import answer
-from selfrag.nodes.check_groundedness import check_groundedness
 from selfrag.nodes.check_usefulness import check_usefulness
 from selfrag.nodes.generate import generate
 from selfrag.nodes.grade_passages import grade_passages
@@ -26,7 +25,8 @@ def wire(runner: Runner, checkpointer: Checkpointer = None) -> Graph:
     graph = Builder(runner)
     graph.add_node("route", runner.first_node(route))
     graph.add_node("retrieve", runner.retrieve_node())
-    for node in (grade_passages, generate, check_groundedness, check_usefulness, answer, refuse, reply_directly):
+    graph.add_node("check_groundedness", runner.checking_node())
+    for node in (grade_passages, generate, check_usefulness, answer, refuse, reply_directly):
         graph.add_node(node.__name__, runner.node(node))
 
     settle: dict[Hashable, str] = {"a draft passed": "answer", "none passed": "refuse"}

@@ -17,14 +17,17 @@ from langgraph.errors import GraphInterrupt
 from selfrag.errors import InputError
 from selfrag.graph.caller import CALL_KEY, Call, read_call
 from selfrag.graph.searching import Wanted, fallback_search, main_search
+from selfrag.nodes.check_groundedness import check_groundedness
+from selfrag.nodes.generate import generate
 from selfrag.nodes.retrieve import retrieve
 from selfrag.options import Options
 from selfrag.records import Collection, Result, TraceStep
 from selfrag.roles import MAX_REPAIRS, DescribedRetriever, Inquiry, Meter, Roles
 from selfrag.state import State, stored
+from selfrag.state.drafts import before_a_lost_draft, without_unchecked_text
 from selfrag.state.message import message
 from selfrag.state.orders import SearchOrders, in_force, search_orders, storable
-from selfrag.state.progress import only_searches_again
+from selfrag.state.progress import only_searches_again, written
 from selfrag.state.step import Node, Search, Step
 from selfrag.state.turn import begin_turn, nothing_found
 from selfrag.waiting import off_the_loop, run_now
@@ -69,6 +72,22 @@ class Runner:
 
         return _either_way(run)
 
+    def checking_node(self) -> GraphNode:
+        """An unchecked draft is not stored, so a run that is resumed here writes it again."""
+
+        async def run(state: State) -> Update:
+            state, terms = stored.halfway(state), self._terms(state, has_begun=True)
+            before = before_a_lost_draft(state)
+            if before is None:
+                return await self._run(check_groundedness, state, terms)
+            update = await self._run(generate, before, terms)
+            state = stored.halfway(cast(State, {**before, **update}))
+            if not written(state, state["round"]):
+                return update
+            return update | await self._run(check_groundedness, state, terms)
+
+        return _either_way(run)
+
     def first_node(self, node: Node) -> GraphNode:
         async def run(state: State) -> Update:
             terms = self._terms(state, has_begun=False)
@@ -104,6 +123,10 @@ class Runner:
             update["system_prompt"] = system_prompt
         if update.get("result"):
             update |= await self._release(cast(State, {**state, **update}), terms.options)
+        if "drafts" in update and not terms.options.show_drafts:
+            update["whole_drafts"] = update["drafts"]
+            question = f"{inquiry.asked} {inquiry.question}"
+            update["drafts"] = [without_unchecked_text(candidate, question) for candidate in update["drafts"]]
         get_stream_writer()(dict(entry))
         return update
 

@@ -8,8 +8,9 @@ from langchain_core.retrievers import BaseRetriever
 from langchain_core.runnables.config import RunnableConfig, ensure_config, run_in_executor
 from pydantic import Field
 
+from selfrag.errors import InputError
 from selfrag.extracts import Computed, Excerpt, Family, Glimpse, Survey
-from selfrag.filters import Filter, in_force
+from selfrag.filters import Filter, in_force, misplaced_filter
 from selfrag.index.shelf import Shelf
 from selfrag.options import PLAIN_K
 from selfrag.records import MOST_READ, Collection, Passage, document_metadata
@@ -63,9 +64,19 @@ class IndexRetriever(BaseRetriever):
         return await BaseRetriever.ainvoke(self._configured(config), input, config, **given)
 
     def _configured(self, config: RunnableConfig | None) -> "IndexRetriever":
-        """With the `search_kwargs` of a run's config, unless our graph is the caller: that has read them already."""
-        search_kwargs = ensure_config(config).get("configurable", {}).get("search_kwargs")
-        return self if search_kwargs is None or in_force() else self.narrowed(search_kwargs)
+        """With the filter in a run's config, unless our graph is the caller: that has read it already."""
+        if in_force():
+            return self
+        configurable = dict(ensure_config(config).get("configurable", {}))
+        search_kwargs, short_form = configurable.pop("search_kwargs", None), configurable.pop("filter", None)
+        if key := misplaced_filter(configurable):
+            raise InputError(
+                f"A filter cannot be given as `{key}` here; pass "
+                'config={"configurable": {"search_kwargs": {"filter": {...}}}}.'
+            )
+        narrowed = self if search_kwargs is None else self.narrowed(search_kwargs)
+        is_someone_elses = isinstance(short_form, str | int | float | None)  # such as filter="sepia"
+        return narrowed if is_someone_elses else narrowed.narrowed({"filter": short_form})
 
     def _get_relevant_documents(
         self, query: str, *, run_manager: Any, widely: bool = False, **given: Any

@@ -4,7 +4,7 @@ import operator
 from typing import Annotated, Literal, NotRequired
 
 from langchain_core.messages import AnyMessage
-from langgraph.channels import EphemeralValue
+from langgraph.channels import EphemeralValue, UntrackedValue
 from langgraph.graph.message import add_messages
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
@@ -74,6 +74,9 @@ Question = Annotated[str, Field(description="What to ask, in place of a last mes
 History = Annotated[list[Utterance], Field(description="Earlier turns, in place of messages.")]
 SearchKwargs = Annotated[StoredOrders, Field(description="The thread's filter. A key holds until it is given again.")]
 SystemPrompt = Annotated[str, Field(description="The thread's tone and language.")]
+WholeDrafts = Annotated[
+    list[Candidate], Field(description="Never stored: the drafts with the words that `drafts` withholds, if it does.")
+]
 Ending = Annotated[Result, Field(description="The answer with its citations, or the refusal with its findings.")]
 
 
@@ -108,5 +111,6 @@ class State(Input):
     read_whole: Annotated[list[int], Field(description="The passages of this round's reads, numbered from 1.")]
     relevance: Annotated[Grading | None, Field(description="IsRel: which passages help, and whether they suffice.")]
     drafts: Annotated[list[Candidate], Field(description="Each draft of either round, with its IsSup and IsUse.")]
+    whole_drafts: NotRequired[Annotated[WholeDrafts, UntrackedValue(WholeDrafts)]]
     trace: Annotated[list[TraceStep], Field(description="Each step so far, with its decision, time and tokens.")]
     result: Ending

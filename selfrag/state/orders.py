@@ -27,6 +27,15 @@ def search_orders(given: Iterable[Mapping[str, Any]]) -> SearchOrders:
     return orders
 
 
+def joined(first: SearchOrders, second: SearchOrders) -> SearchOrders:
+    """Both must hold."""
+    orders = dict(first)
+    for key, values in second.items():
+        earlier = orders.get(key, [])
+        orders[key] = earlier + [value for value in values if value not in earlier]
+    return orders
+
+
 def storable(orders: SearchOrders) -> StoredOrders:
     return {key: _as_json(values) for key, values in orders.items()}
 

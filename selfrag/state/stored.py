@@ -11,7 +11,7 @@ from selfrag.units import with_units
 
 
 def thread_orders(state: State) -> StoredOrders:
-    """From the state, or from our last reply: a subgraph gets its host's messages, but no state of an earlier turn."""
+    """From the state, or from our last reply, for a conversation whose messages are kept without a checkpointer."""
     remembered: StoredOrders = last_memory(state).get("search_kwargs", {})
     return _orders_kept_with_the_turn(state) | remembered | state.get("search_kwargs", {})
 
@@ -25,6 +25,8 @@ def halfway(state: State) -> State:
     """The state of a question that is under way. Passages that were stored without their units get them."""
     if "turn" not in state:
         raise InputError("Another version of selfrag stopped halfway through this question; ask it again.")
+    if state.get("whole_drafts"):
+        return {**state, "drafts": state["whole_drafts"]}
     if "limits" in state["turn"]:
         return state
     drafts = [{**draft, "passages": _with_units(draft["passages"])} for draft in state["drafts"]]

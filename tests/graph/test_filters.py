@@ -12,6 +12,7 @@ from langchain_core.documents import Document
 from langchain_core.runnables import RunnableLambda
 from langchain_core.vectorstores import InMemoryVectorStore
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.graph import MessagesState, StateGraph
 from langgraph.types import Command
 
@@ -163,6 +164,13 @@ REFUSED = {
     "the input's own key": lambda graph: graph.invoke(ASKED | HERON),
     "where": lambda graph: graph.invoke(ASKED, context={"where": HERON}),
     "filters": lambda graph: graph.invoke(ASKED, {"configurable": {"filters": HERON}}),
+    "where, beside an in": lambda graph: graph.invoke(
+        ASKED, {"configurable": {"where": HERON}}, context={"search_kwargs": {"in": ["https://x.example"]}}
+    ),
+    "where, beside a filter": lambda graph: graph.invoke(ASKED, {"configurable": {"where": HERON}}, context=only(n=7)),
+    "a host's where, beside an in": lambda graph: hosted(graph, Caller).invoke(
+        ASKED, context={"where": HERON, "search_kwargs": {"in": ["https://x.example"]}}
+    ),
     "in": lambda graph: graph.invoke(ASKED, context={"in": ["heron"]}),
     "search_kwargs' where": lambda graph: graph.invoke(ASKED, context={"search_kwargs": {"where": HERON}}),
     "search_kwargs' own key": lambda graph: graph.invoke(ASKED, context={"search_kwargs": HERON}),
@@ -187,7 +195,10 @@ def test_a_filter_is_refused_with_the_right_form_in(index, way):
 
 def test_the_indexs_retriever_obeys_or_refuses_a_filter_too(index):
     retriever = index.as_retriever()
-    assert {each.metadata["tenant"] for each in retriever.invoke("Only stoat", CONFIGURED)} == {"heron"}
+    for config in (CONFIGURED, {"configurable": {"filter": HERON}}, {"filter": HERON}):
+        assert {each.metadata["tenant"] for each in retriever.invoke("Only stoat", config)} == {"heron"}
+    with pytest.raises(InputError, match="search_kwargs"):
+        retriever.invoke("Only stoat", {"configurable": {"where": HERON}})
     with pytest.raises(InputError, match="use filter"):
         retriever.invoke("Only stoat", where=HERON)
 
@@ -213,6 +224,45 @@ def test_a_thread_keeps_its_filter_and_system_prompt_from_the_moment_of_input(in
     if not (is_hosted and stop == "a pause"):
         graph.invoke(ASKED, THREAD, context={"search_kwargs": {"k": 3, "filter": None}})
     assert "Only stoat" not in str(model.calls) and all("Be curt." in each for each in model.prompts("generate"))
+
+
+def test_a_second_message_has_the_filter_while_the_first_is_under_way(index):
+    with SqliteSaver.from_conn_string(":memory:") as saver:
+        graph = build_graph(index.as_retriever(), model := Scripted(), checkpointer=saver)
+        first = graph.stream(ASKED, THREAD, context=only(**HERON) | {"system_prompt": "Be curt."}, stream_mode="values")
+        next(first)
+        graph.invoke(ASKED, THREAD)
+        first.close()
+        assert "Only stoat" not in str(model.calls) and "Be curt." in model.prompts("generate")[0]
+        assert all("messages" in each.values for each in graph.get_state_history(THREAD))
+        saver.delete_thread("1")
+        graph.invoke(ASKED, THREAD)
+        assert "Only stoat" in str(model.calls)
+
+
+def asking_by_tool(graph):
+    return lambda _: {"messages": [("ai", as_tool(graph).invoke("stoat note 7?"))]}
+
+
+HOSTS_NODES = {
+    "the graph": lambda graph: graph,
+    "a tool": asking_by_tool,
+    "a node with a filter of its own": lambda graph: with_its_own_context(graph, only(n=[0, 8])),
+    "a node that keeps no message": lambda graph: lambda _: graph.invoke(ASKED) and {},
+}
+
+
+@pytest.mark.parametrize("node", HOSTS_NODES)
+@pytest.mark.parametrize("fails_first", [False, True])
+def test_a_hosts_filter_holds_for_the_rest_of_its_thread(index, node, fails_first):
+    model = Scripted(route=[fail, GOOD["route"]] if fails_first else GOOD["route"])
+    host = hosted(HOSTS_NODES[node](build_graph(index.as_retriever(), model)), checkpointer=InMemorySaver())
+    with pytest.raises(OutageError) if fails_first else nullcontext():
+        host.invoke(ASKED, THREAD, context={"filter": HERON})
+    asyncio.run(host.ainvoke(ASKED, THREAD))
+    assert model.prompts("generate") and "Only stoat" not in str(model.calls)
+    host.invoke(ASKED, THREAD, context={"filter": {}})
+    assert "Only stoat" in str(model.calls)
 
 
 def test_another_filter_replaces_the_threads_and_ends_its_history(index):

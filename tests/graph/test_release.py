@@ -11,7 +11,7 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.graph import MessagesState, StateGraph
 from langgraph.types import Command, interrupt
 
-from selfrag import InputError, as_tool, build_graph
+from selfrag import InputError, OutageError, as_tool, build_graph
 from tests.fakes import FACT, GOOD, Scripted, endless_retriever
 
 QUESTION, THREAD = {"messages": ["How much leave?"]}, {"configurable": {"thread_id": "1"}}
@@ -82,6 +82,51 @@ def test_a_finished_turn_stores_a_draft_only_on_request(is_hosted, show_drafts):
         graph = careless_graph(checkpointer=None if is_hosted else saver, show_drafts=show_drafts)
         (hosted(graph, saver) if is_hosted else graph).invoke(QUESTION, THREAD)
     assert (UNCHECKED.encode() in Path("threads.sqlite3").read_bytes()) is show_drafts
+
+
+@pytest.mark.parametrize("stop", ["check_groundedness", "check_usefulness", "answer"])
+@pytest.mark.parametrize("durability", [None, "sync"])
+def test_a_turn_that_paused_stores_no_draft_and_goes_on(stop, durability):
+    rejected = {"sentences": [{"text": f"{UNCHECKED}.", "cites": [1]}]}
+    model = Scripted(generate=lambda prompt: GOOD["generate"] if UNCHECKED in prompt else rejected)
+    graph = build_graph(endless_retriever(), model, checkpointer=InMemorySaver())
+    state = graph.invoke(QUESTION, THREAD, interrupt_before=[stop], durability=durability)
+    assert state["result"] is None
+    result = graph.invoke(None, THREAD, durability=durability)["result"]
+    assert (result["answer"], result["rounds"]) == (f"{FACT} [1]", 2)
+    assert UNCHECKED not in str(list(graph.checkpointer.list(None)))
+
+
+def test_what_is_approved_is_what_is_released_and_no_remark_on_a_draft_is_stored():
+    sentences = [{"text": FACT, "cites": [1]}, {"text": f"{UNCHECKED}.", "cites": [1]}]
+    model = Scripted(
+        check_groundedness={"sentences": [*GOOD["check_groundedness"]["sentences"], {"id": 2, "support": "none"}]},
+        generate={"sentences": sentences},
+        check_usefulness={"score": 5, "missing": UNCHECKED, "reason": UNCHECKED},
+    )
+    graph = build_graph(
+        endless_retriever(), model, checkpointer=InMemorySaver(), before_release=lambda each: interrupt(each) and each
+    )
+    shown = graph.invoke(QUESTION, THREAD)["__interrupt__"][0].value
+    released = graph.invoke(Command(resume=True), THREAD)["result"]
+    assert all(shown[key] == released[key] for key in ("answer", "citations", "missing", "dropped"))
+    assert released["dropped"] == 1 and UNCHECKED not in str(list(graph.checkpointer.list(None)))
+
+
+def test_a_redraft_that_was_lost_in_an_outage_is_written_again():
+    def down(_):
+        raise ConnectionError("down")
+
+    model = Scripted(
+        generate=[{"sentences": [{"text": f"{UNCHECKED}.", "cites": [1]}]}, GOOD["generate"]],
+        check_groundedness=[GOOD["check_groundedness"], down, GOOD["check_groundedness"]],
+    )
+    graph = build_graph(endless_retriever(), model, checkpointer=InMemorySaver())
+    with pytest.raises(OutageError):
+        graph.invoke(QUESTION, THREAD)
+    result = graph.invoke(None, THREAD)["result"]
+    assert (result["answer"], result["rounds"], len(model.prompts("generate"))) == (f"{FACT} [1]", 2, 3)
+    assert UNCHECKED not in str(list(graph.checkpointer.list(None)))
 
 
 def redact(result):

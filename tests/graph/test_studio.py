@@ -84,6 +84,12 @@ def test_a_two_turn_thread_streams_steps_and_one_message(studio):
     assert state["drafts"][0]["checked"][0]["support"] == "full" and state["drafts"][0]["usefulness"]["reason"]
 
 
+def test_a_thread_keeps_its_filter(studio):
+    thread, asked = studio.threads.create()["thread_id"], {"question": "When are salaries paid?"}
+    for context in ({"filter": {"team": "nobody"}}, None):
+        assert studio.runs.wait(thread, "selfrag", input=asked, context=context)["result"]["outcome"] == "refused"
+
+
 def test_an_edited_verdict_changes_the_path(studio):
     thread = studio.threads.create()["thread_id"]
     studio.runs.wait(
