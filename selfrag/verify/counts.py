@@ -13,6 +13,7 @@ from selfrag.verify.spelling import respelled
 
 _FILES = stems("document file amendment edition version letter")
 _PARTS = stems("change difference section clause")
+_OTHER_PLURALS = {"people", "staff", "children", "men", "women", "criteria"}
 _MOST_ROWS_QUOTED = 10  # of a longer table, a judge quotes the first row and the last
 _OUT_OF = re.compile(r" (?:out )?of (?:the |these |all )?(?:\d+ )?")  # "2[ of the 6 ]contracts"
 _IS_A_WHOLE = re.compile(r"\b(?:of|all|across|among)(?: the| these)? $")  # "2 [of the ]6 contracts"
@@ -32,6 +33,8 @@ def confirmed_counts(claim: str, quoted: Sequence[Unit], passages: Sequence[Pass
             continue
         counts = _of_rows_and_items(quoted, is_a_whole=is_a_whole) | _of_documents(counted, passages)
         counts |= _of_its_own_list(text[figure.span[1] :], quoted)
+        if text[: figure.span[0]].lower().endswith(("these ", "those ")):  # "across these two teams" points back
+            counts |= {len(passages), len(quoted)}
         for result in filter(is_computed, passages):
             counts |= rows_of_result(result, is_a_whole=is_a_whole)
         if figure.values[0] in counts:
@@ -51,7 +54,7 @@ def _what_is_counted(figure: Quantity, text: str) -> set[str]:
         if word in STOPWORDS:
             break
         counted.add(stem(word))
-        if word.endswith("s"):
+        if word.endswith("s") or word in _OTHER_PLURALS:
             return counted
     return counted if figure.values[0] == 1 else set()
 
