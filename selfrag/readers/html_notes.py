@@ -11,7 +11,7 @@ from selfrag.text.clean import squeeze
 
 # <sup><a href="#note1">1</a></sup>, or <a href="#note1"><sup>1</sup></a>, or a link that says what it is
 _MARKS = (
-    ".//sup/a[starts-with(@href, '#')] | .//a[starts-with(@href, '#')][sup and not(text()) or @role='doc-noteref'"
+    ".//a[starts-with(@href, '#')][parent::sup or sup and not(text()) or @role='doc-noteref'"
     " or @*[name()='epub:type']='noteref' or contains(@class, 'footnote-ref')]"
 )
 _NOTE_TAGS = ("aside", "dd", "div", "li", "p", "small")
@@ -21,9 +21,7 @@ _MAX_MARK = 20
 
 def move_notes(root: HtmlElement) -> None:
     links = root.xpath(_MARKS)
-    by_id = (
-        {each.get("id") or each.get("name"): each for each in root.xpath(".//*[@id] | .//a[@name]")} if links else {}
-    )
+    by_id = {each.get("id") or each.get("name"): each for each in root.xpath(".//*[@id or @name]")} if links else {}
     texts: dict[str, str] = {}
     for link in links:
         target, mark = unquote(link.get("href")[1:]), link.text_content().strip("[]() ")

@@ -24,7 +24,7 @@ _MAX_TITLE = 120
 def open_panels(content: HtmlElement) -> None:
     """Mark each panel, and move the words of its tab or button onto it."""
     controls = _controls_by_target(content)
-    for element in content.xpath(".//details | .//*[@id or @class or @role or @hidden or @style]"):
+    for element in content.xpath(".//*[self::details or @id or @class or @role or @hidden or @style]"):
         if element.tag == "details":
             _mark(element, element.find("summary"))
         elif element.tag in BLOCK_TAGS and not _DIALOG_CLASS.search(element.get("class", "")):
@@ -36,10 +36,12 @@ def open_panels(content: HtmlElement) -> None:
 def _controls_by_target(content: HtmlElement) -> dict[str, HtmlElement]:
     """The element that opens each other one, by the id of that other."""
     controls: dict[str, HtmlElement] = {}
-    for panel in content.xpath(".//*[@role='tabpanel' or @role='region'][@aria-labelledby]"):
-        panel.set("id", panel.get("id") or f"panel of {panel.get('aria-labelledby')}")
-        for label in content.xpath(".//*[@id=$id][self::button or @role='tab']", id=panel.get("aria-labelledby")):
-            controls[panel.get("id")] = label
+    tabs = {tab.get("id"): tab for tab in content.xpath(".//*[@id][self::button or @role='tab']")}
+    for panel in content.xpath(".//*[@aria-labelledby][@role='tabpanel' or @role='region']"):
+        tab_id = panel.get("aria-labelledby")
+        if tab_id in tabs:
+            panel.set("id", panel.get("id") or f"panel of {tab_id}")
+            controls[panel.get("id")] = tabs[tab_id]
     for control in content.xpath(_MAY_CONTROL):
         for name in _TARGETS:
             for target in (_QUOTED_ID if name == "onclick" else _ID).findall(control.get(name, "")):

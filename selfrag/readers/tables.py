@@ -256,10 +256,10 @@ class _Groups:
 
 def _with_groups(rows: Rows) -> Iterator[list[str]]:
     """A row with only a label goes before the label of each row under it: "Oslo > Engineer"."""
-    groups = _Groups([])
+    groups, is_in_groups = _Groups([]), bool(rows) and _is_in_groups(rows)
     for number, row in enumerate(rows):
         groups.close_at(_indent(row))
-        if _starts_group(rows, number):
+        if _starts_group(rows, number, is_in_groups):
             is_subgroup = number > 0 and _has_only_a_label(rows[number - 1])
             if not is_subgroup:
                 groups.close_unindented()
@@ -272,13 +272,20 @@ def _with_groups(rows: Rows) -> Iterator[list[str]]:
             groups.close_unindented()
 
 
-def _starts_group(rows: Rows, number: int) -> bool:
+def _starts_group(rows: Rows, number: int, is_in_groups: bool) -> bool:
     """A row with only a label may just lack its values, so there must be some further sign."""
     row = rows[number]
     if number + 1 == len(rows) or not _has_only_a_label(row) or _GROUP_END.match(rows[number + 1][0]):
         return False
     is_set_apart = isinstance(row[0], Bold) or _label(row).endswith(":") or _indent(rows[number + 1]) > _indent(row)
-    return is_set_apart or _has_only_a_label(rows[0])
+    return is_set_apart or is_in_groups
+
+
+def _is_in_groups(rows: Rows) -> bool:
+    """Whether the first row names a group. It does not if no row has values, or if just its one value is missing."""
+    if not _has_only_a_label(rows[0]) or all(map(_has_only_a_label, rows[: _MOST_GROUPS + 1])):
+        return False
+    return len(rows[0]) > 2 or any(map(_has_only_a_label, rows[1:-1]))
 
 
 def _ends_with_the_total_of_all_groups(rows: Rows) -> bool:

@@ -15,6 +15,7 @@ FILES = {
     "vans.csv": VANS,
     "ferries.csv": "Ferry,Port\nAda,Cork\nBea,Brest\nCleo,Vigo\nDot,Cork\n",
     "marlow.md": "# Marlow report\n\n| Item | 2022 | 2021 |\n|-|-|-|\n| Revenue | 410 | 380 |\n| Tax | 31 | 27 |",
+    "refit.csv": "Part,Count,Price\nCabinets,4,950\nWorktops,2,\nSinks,1,160\n",
     "keys.md": "# Keys\n\nTo replace a lost key:\n\n1. Tell the porter.\n2. Fill in form K.\n3. Pay the deposit.",
     "people.md": "# Roles\n\nThe treasurer is Ines Varga.\n\n"
     "# Rooms\n\nTom Reyes sits in room 4. Ines Varga sits in room 9.",
@@ -49,6 +50,11 @@ def ask(tmp_path_factory):
 def test_what_lies_outside_a_pin_is_refused_with_what_there_is(ask, question, says):
     result = ask(question)
     assert result["outcome"] == "refused" and says in result["answer"]
+
+
+def test_an_empty_cell_is_no_answer(ask):
+    assert ask("What is the price of the worktops?")["outcome"] == "refused"
+    assert "Count: 2" in ask("What is the count of the worktops?")["answer"]
 
 
 def test_another_sort_of_the_thing_is_refused(handbook):

@@ -103,3 +103,9 @@ def test_a_cancelled_event_of_whole_days(mail):
 def test_a_damaged_invitation_costs_only_itself(mail):
     path = mail(*invitation("DTSTART:soon"))
     assert (texts_of(path)[1:], warnings_of(path)) == (["Bring notes."], ["not read: 1 damaged invitation"])
+
+
+@pytest.mark.parametrize("line_end", ["\r", "\r\n", "  \n"])
+def test_an_invitations_line_ends(mail, line_end):
+    calendar = ["BEGIN:VCALENDAR", "BEGIN:VEVENT", "SUMMARY:Tea", "LOCATION:Hall", "END:VEVENT", "END:VCALENDAR"]
+    assert texts_of(mail(line_end.join(calendar), "text/calendar"))[1:] == ["Location of Tea: Hall."]

@@ -124,3 +124,10 @@ def test_comments_and_the_printed_footer(sheet, saved):
 def test_strict_open_xml(saved):
     usual = blocks_of(saved())
     assert blocks_of(as_strict(saved())) == usual
+
+
+@pytest.mark.parametrize("others", [[20, 30], ["=1+1", "=2+2"]], ids=["one", "all"])
+def test_a_row_whose_value_is_missing_names_no_group(sheet, saved, others):
+    sheet.delete_cols(2)
+    sheet["B2"], sheet["B3"], sheet["B4"] = "=1+1", *others
+    assert [text.split(" | ")[0] for text in texts_of(saved())] == ["| Saw", "| Axe", "| Hoe"]

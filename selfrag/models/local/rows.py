@@ -70,6 +70,14 @@ class Row:
         names_a_row = any(map(str.isalpha, absent_keywords(question, shared)))
         return names_a_row and absent_keywords(question, " ".join(self.unit.cells)) == keywords(question)
 
+    def lacks_the_value(self, question: str) -> bool:
+        """Its cell is empty in the column that the question names best, or in all but the first if it names none."""
+        asked = stems(question)
+        columns = list(zip(self.unit.names, self.unit.whole_row, strict=False))[1:]
+        most_shared = max((len(asked & stems(name)) for name, _ in columns), default=0)
+        wanted = [cell for name, cell in columns if len(asked & stems(name)) == most_shared]
+        return bool(wanted) and not any(wanted)
+
 
 def rows_of(view: View) -> list[Row]:
     return [Row(view, unit) for unit in view.units if unit.kind == "row" and unit.cells]

@@ -49,7 +49,9 @@ def select(question: str, best: Row, passages: Sequence[Passage]) -> Selection:
         return _extreme(question, extreme, alike) if is_whole(parts) else Selection()
     if names_a_group or (asks_for_all(question) and any(best.unit.names)):
         return _every(_showing(hits, alike), is_whole(parts))
-    return Selection() if best.is_beside_the_point(question) else Selection([best])
+    if best.is_beside_the_point(question) or best.lacks_the_value(question):
+        return Selection()
+    return Selection([best])
 
 
 def has_a_condition(question: str) -> bool:

@@ -7,13 +7,14 @@ import webencodings
 
 from selfrag.text.decode import decode
 
+_LINE_END = re.compile(r"\r\n?")
 _ENCODED_WORD = re.compile(rb"(?<==\?)[\w-]+(?=\?[BbQq]\?)")  # the name in =?iso-8859-1?Q?caf=E9?=
 
 
 def decoded(content: bytes, charset: str | None) -> str:
     """A body's text, in the encoding that it names or, if it is not in that, in the one that it seems to have."""
     try:
-        return content.decode(_codec(charset or "ascii")).replace("\r\n", "\n")
+        return _LINE_END.sub("\n", content.decode(_codec(charset or "ascii")))
     except (LookupError, UnicodeError):
         return decode(content)
 

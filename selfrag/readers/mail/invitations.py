@@ -1,6 +1,7 @@
 """An invitation (iCalendar): what, when and where."""
 
 import datetime as dt
+import re
 from typing import Any
 
 from icalendar import Calendar
@@ -8,6 +9,7 @@ from icalendar import Calendar
 from selfrag.readers.outline import Outline
 from selfrag.readers.plain import read_text
 
+_PADDING = re.compile(r"(?<! ) +(?=\n[^ \t]|\s*\Z)")  # at the end of a line that is not folded
 _PERIODS = {"DAILY": "day", "WEEKLY": "week", "MONTHLY": "month", "YEARLY": "year"}
 _DAYS = {
     **{"MO": "Monday", "TU": "Tuesday", "WE": "Wednesday", "TH": "Thursday", "FR": "Friday"},
@@ -17,7 +19,7 @@ _DAYS = {
 
 def add_calendar(text: str, outline: Outline, *, with_descriptions: bool = True) -> None:
     """Add a line for each fact of each event, which names the event: "Location of Rehearsal: The Orangery."."""
-    for calendar in Calendar.from_ical(text, multiple=True):
+    for calendar in Calendar.from_ical(_PADDING.sub("", text), multiple=True):
         for event in calendar.walk("VEVENT"):
             name = str(event.get("SUMMARY") or "the event")
             if calendar.get("METHOD") == "CANCEL" or event.get("STATUS") == "CANCELLED":

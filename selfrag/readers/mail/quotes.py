@@ -6,7 +6,7 @@ that follows a block of "From:" and "Sent:" lines is the earlier message.
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import Generic, NamedTuple, TypeVar
 
 import lxml.html
@@ -118,19 +118,18 @@ def html_pieces(root: HtmlElement, writer: str = "") -> Iterator[Piece[HtmlEleme
         if start is None:
             yield Piece(writer, root)
             return
-        rest = _cut_out_with_what_follows(start, root)
+        before = _cut_out_with_what_precedes(start, root)
         if start.tag == "blockquote":
-            quoted_writer = _take_html_attribution(root, from_end=True) or quoted_writer
+            quoted_writer = _take_html_attribution(before, from_end=True) or quoted_writer
             if quoted_writer == UNKNOWN_WRITER:
                 quoted_writer = _take_html_attribution(start, from_end=False) or quoted_writer
-            yield Piece(writer, root)
+            yield Piece(writer, before)
             yield from html_pieces(start, quoted_writer)
         else:
-            yield Piece(writer, root)
+            yield Piece(writer, before)
             header = _header_at(_lines_of(start))
             assert header, "that is how it was found"
             writer = header.writer
-        root = rest
 
 
 def _starts_earlier_message(element: HtmlElement) -> bool:
@@ -183,14 +182,14 @@ def _take_html_attribution(root: HtmlElement, *, from_end: bool) -> str | None:
     return _as_writer(lines[0])
 
 
-def _cut_out_with_what_follows(element: HtmlElement, root: HtmlElement) -> HtmlElement:
-    """Leave in `root` what comes before the element, and give what comes after it as a new tree."""
-    rest = lxml.html.Element("div")
-    for inner in [element, *element.iterancestors()]:
-        if inner is root:
-            break
-        tail = lxml.html.Element("span")
-        tail.text, inner.tail = inner.tail, None
-        rest.extend([tail, *inner.itersiblings()])
-    element.getparent().remove(element)
-    return rest
+def _cut_out_with_what_precedes(element: HtmlElement, root: HtmlElement) -> HtmlElement:
+    """Leave in `root` what comes after the element, and give what comes before it as a new tree."""
+    before = lxml.html.Element("div")
+    path = [element, *takewhile(lambda ancestor: ancestor is not root, element.iterancestors())]
+    for inner in reversed(path):
+        parent, opening = inner.getparent(), lxml.html.Element("span")
+        opening.text, parent.text = parent.text, None
+        before.extend([opening, *reversed(list(inner.itersiblings(preceding=True)))])
+    element.drop_tree()
+    element.tail = None
+    return before

@@ -21,9 +21,11 @@ def as_seen(root: Element, styles: Styles, outline: Outline) -> Element:
         if is_on(row, "trPr/hidden"):
             outline.leave_out("hidden row")
             del row[:]
-    for paragraph in list(root.iter("{*}p")):
+    paragraphs = list(root.iter("{*}p"))
+    for paragraph in paragraphs:
         if _apply_looks(paragraph, styles):
             outline.leave_out("hidden passage")
+    for paragraph in reversed(paragraphs):  # so that text is moved only once, however many ends in a row are gone
         _join_if_its_end_is_gone(paragraph, styles)
     return root
 
@@ -86,9 +88,12 @@ def _join_if_its_end_is_gone(paragraph: Element, styles: Styles) -> None:
     content = [child for child in paragraph if name_of(child) not in ("pPr", "del", "moveFrom")]
     following = next(paragraph.itersiblings("{*}p", "{*}tbl", "{*}sdt"), None)
     is_deleted = mark is not None and any(name_of(each) in ("del", "moveFrom") for each in mark)
-    if is_deleted and following is not None and name_of(following) == "p":
-        start = len(following.findall("{*}pPr"))
-        following[start:start] = content
-        paragraph.clear()
+    parent = paragraph.getparent()
+    if is_deleted and parent is not None and following is not None and name_of(following) == "p":
+        properties = next(following.iterchildren(), None)
+        start = 1 if properties is not None and name_of(properties) == "pPr" else 0
+        for child in reversed(content):
+            following.insert(start, child)
+        parent.remove(paragraph)
     elif not any(map(len, content)) and (is_deleted or styles.look(mark, style).is_hidden):
         paragraph.clear()
