@@ -49,9 +49,9 @@ def main_content(root: HtmlElement, outline: Outline) -> HtmlElement:
 def remove_hidden(content: HtmlElement, outline: Outline) -> None:
     """Remove what nobody can see, and count it. A page that hides its own title is only waiting for its script."""
     hidden = set()
-    for element in content.xpath(".//*[@hidden or @style]"):
+    for element in filter(is_hidden, content.iterdescendants()):
         is_page = element.tag in ("body", "main") or element.find(".//h1") is not None
-        if is_hidden(element) and element.get(PANEL_TITLE) is None and not is_page:
+        if element.get(PANEL_TITLE) is None and not is_page:
             hidden.add(element)
     outermost = [element for element in hidden if hidden.isdisjoint(element.iterancestors())]
     outline.leave_out("hidden passage", len([each for each in outermost if any(map(str.isalnum, flat(each)))]))

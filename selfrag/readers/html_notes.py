@@ -9,19 +9,14 @@ from selfrag.readers.html_text import flat, replace
 from selfrag.readers.notes import cited
 from selfrag.text.clean import squeeze
 
-# <sup><a href="#note1">1</a></sup>, or <a href="#note1"><sup>1</sup></a>, or a link that says what it is
-_MARKS = (
-    ".//a[starts-with(@href, '#')][parent::sup or sup and not(text()) or @role='doc-noteref'"
-    " or @*[name()='epub:type']='noteref' or contains(@class, 'footnote-ref')]"
-)
 _NOTE_TAGS = ("aside", "dd", "div", "li", "p", "small")
 _MAX_NOTE = 1000  # characters; a longer target is a section
 _MAX_MARK = 20
 
 
 def move_notes(root: HtmlElement) -> None:
-    links = root.xpath(_MARKS)
-    by_id = {each.get("id") or each.get("name"): each for each in root.xpath(".//*[@id or @name]")} if links else {}
+    links = list(filter(_is_mark, root.iter("a")))
+    by_id = {each.get("id") or each.get("name"): each for each in root.iterdescendants()} if links else {}
     texts: dict[str, str] = {}
     for link in links:
         target, mark = unquote(link.get("href")[1:]), link.text_content().strip("[]() ")
@@ -32,6 +27,15 @@ def move_notes(root: HtmlElement) -> None:
             texts[target] = _take_note(by_id.get(target), link, mark)
         stands_alone = parent.tag == "sup" and len(parent) == 1
         replace(parent if stands_alone else link, cited(texts[target]))
+
+
+def _is_mark(link: HtmlElement) -> bool:
+    """As in <sup><a href="#note1">1</a></sup>, or <a href="#note1"><sup>1</sup></a>, or a link that says so."""
+    if not link.get("href", "").startswith("#"):
+        return False
+    is_raised = link.getparent().tag == "sup" or (not link.text and len(link) == 1 and link[0].tag == "sup")
+    kind = " ".join(link.get(name, "") for name in ("role", "epub:type", "class"))
+    return is_raised or "noteref" in kind or "footnote-ref" in kind
 
 
 def _take_note(target: HtmlElement | None, link: HtmlElement, mark: str) -> str:

@@ -9,8 +9,7 @@ from selfrag.text.clean import squeeze
 
 PANEL_TITLE = "data-selfrag-panel"  # marks a panel, and holds its title unless a heading or a question gives that
 
-_TARGETS = ("aria-controls", "data-bs-target", "data-target", "data-tab", "data-tabs-target", "href", "onclick")
-_MAY_CONTROL = ".//*[" + " or ".join(f"@{name}" for name in _TARGETS if name != "href") + " or starts-with(@href, '#')]"
+_TARGETS = {"aria-controls", "data-bs-target", "data-target", "data-tab", "data-tabs-target", "href", "onclick"}
 _ID = re.compile(r"[\w:-]+")
 _QUOTED_ID = re.compile(r"""['"]#?([\w:-]+)['"]""")  # in onclick="show('prices')"
 _FOLDING_CLASS = re.compile(
@@ -24,10 +23,10 @@ _MAX_TITLE = 120
 def open_panels(content: HtmlElement) -> None:
     """Mark each panel, and move the words of its tab or button onto it."""
     controls = _controls_by_target(content)
-    for element in content.xpath(".//*[self::details or @id or @class or @role or @hidden or @style]"):
+    for element in list(content.iterdescendants(*BLOCK_TAGS)):
         if element.tag == "details":
             _mark(element, element.find("summary"))
-        elif element.tag in BLOCK_TAGS and not _DIALOG_CLASS.search(element.get("class", "")):
+        elif element.attrib and not _DIALOG_CLASS.search(element.get("class", "")):
             control = controls.get(element.get("id", ""))
             if _is_panel(element, control):
                 _mark(element, _control_before(element) if control is None else control)
@@ -42,8 +41,10 @@ def _controls_by_target(content: HtmlElement) -> dict[str, HtmlElement]:
         if tab_id in tabs:
             panel.set("id", panel.get("id") or f"panel of {tab_id}")
             controls[panel.get("id")] = tabs[tab_id]
-    for control in content.xpath(_MAY_CONTROL):
-        for name in _TARGETS:
+    for control in content.iterdescendants():
+        for name in _TARGETS.intersection(control.attrib):
+            if name == "href" and not control.get(name).startswith("#"):
+                continue
             for target in (_QUOTED_ID if name == "onclick" else _ID).findall(control.get(name, "")):
                 controls.setdefault(target, control)
     return controls

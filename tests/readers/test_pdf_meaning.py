@@ -126,6 +126,21 @@ def test_a_cell_that_spans_rows_reaches_each(path, rules, place, values):
     assert texts_of(path) == [f"| {' | '.join(row)} |" for row in rows[1:]]
 
 
+@pytest.mark.parametrize(("sizes", "is_ruled"), [((3, 3), True), ((3, 2), False)])
+def test_a_value_in_the_middle_of_its_rows_reaches_each(path, sizes, is_ruled):
+    leads = ["Ames"] * sizes[0] + ["Bell"] * sizes[1]
+    rows = [
+        ["Clinic", "Day", "Lead"],
+        *([f"Room {name}", "Monday", lead] for name, lead in zip("ABCDEF", leads, strict=False)),
+    ]
+    style = [("SPAN", (2, 1), (2, 3)), ("SPAN", (2, 4), (2, -1)), ("VALIGN", (0, 0), (-1, -1), "MIDDLE")]
+    if is_ruled:
+        style += [("LINEBELOW", (0, row), (-1, row), 1, "black") for row in (0, 3, -1)]
+        style.append(("LINEABOVE", (0, 0), (-1, 0), 1, "black"))
+    SimpleDocTemplate(str(path)).build([Table(rows, colWidths=90, style=style)])
+    assert texts_of(path) == [f"| {' | '.join(row)} |" for row in rows[1:]]
+
+
 def test_a_cell_that_is_only_empty_stays_so(path):
     rows = [["Town", "Round", "Note"], ["Alby", "Mon", "Late"], ["Brig", "Tue", ""], ["Cole", "Wed", ""]]
     style = [("LINEABOVE", (0, 0), (-1, 1), 1, "black"), ("LINEBELOW", (0, 3), (-1, 3), 1, "black")]

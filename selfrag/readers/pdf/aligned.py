@@ -8,6 +8,7 @@ from selfrag.readers.pdf.aligned_header import count_header_lines, header_row, l
 from selfrag.readers.pdf.aligned_rows import NEXT_LINE_EMS, body_rows
 from selfrag.readers.pdf.bands import Band, bands_of, column_of, merged
 from selfrag.readers.pdf.figures import has_figures, with_whole_figures
+from selfrag.readers.pdf.row_spans import with_centred_cells_repeated
 from selfrag.readers.pdf.spans import GUTTER_EMS, Box, Line, Span, join, lines_of
 from selfrag.readers.tables import VALUE, Rows
 
@@ -112,7 +113,7 @@ def _table(above: list[Line], body: _Body, rules: list[Box]) -> Span | None:
     bands = body.bands
     heads = count_header_lines(above, bands)
     header = [header_row(line, bands, rules) for line in above[:heads]]
-    cells = header + body_rows(above[heads:] + body.lines, bands)
+    cells = header + body_rows(with_centred_cells_repeated(above[heads:] + body.lines), bands)
     if _is_too_small(cells, body.lines) or _is_list(cells) or _is_code(body.lines):
         return None
     top_line = join((above + body.lines)[0])

@@ -1,11 +1,11 @@
-"""A cell that spans rows, in a table with only level rules. Its text is copied to each row, so that each stands alone.
+"""A cell that spans rows, in a table with no upright rules. Its text is copied to each of those rows.
 
 Nothing marks such a cell but the rules that stop short of it, and its place at the top or in the middle of its rows.
 """
 
 from collections import defaultdict
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from selfrag.readers.pdf.bands import Band, bands_of, merged
@@ -28,6 +28,7 @@ class _Rule(NamedTuple):
 class _Cell(NamedTuple):
     spans: list[Span]
     rows: list[float]  # the baselines of those that it reaches
+    is_sure: bool = True  # else it may be the one value of a column that is otherwise empty
 
 
 def with_spanning_cells_repeated(spans: list[Span], boxes: list[Box]) -> list[Span]:
@@ -39,13 +40,36 @@ def with_spanning_cells_repeated(spans: list[Span], boxes: list[Box]) -> list[Sp
     for frame in by_extent.values():
         if len(frame) < _MIN_RULES:
             continue
+        found = []
         for upper, lower in pairwise(frame[1:]):
             strip = [span for span in spans if upper.y < span.baseline < lower.y and span.text]
             if len(strip) > 2 and all(upper.band.holds(span.centre) for span in strip):
-                inner = [rule for rule in rules if upper.y < rule.y < lower.y]
-                for cell in _spanning_cells(strip, inner):
-                    spans = [span for span in spans if span not in cell.spans] + _copies(cell)
+                found += _spanning_cells(strip, [rule for rule in rules if upper.y < rule.y < lower.y])
+        spans = _with_copies(spans, [cell for cell in found if cell.is_sure or _recurs(cell, found)])
     return spans
+
+
+def with_centred_cells_repeated(lines: list[Line]) -> list[Line]:
+    """The same for the lines of a table with no rules. There only a text that stands between two rows shows a span."""
+    spans = list(chain.from_iterable(lines))
+    if len(lines) < 3 or all(len(line) > 1 for line in lines):
+        return lines
+    cells = _spanning_cells(spans, [])
+    if not any(map(_is_between_rows, cells)):
+        return lines
+    return lines_of(_with_copies(spans, cells))
+
+
+def _is_between_rows(cell: _Cell) -> bool:
+    text = cell.spans[0]
+    return len(cell.spans) == 1 and all(abs(row - text.baseline) > _CENTRED_EMS * text.size for row in cell.rows)
+
+
+def _recurs(cell: _Cell, cells: list[_Cell]) -> bool:
+    """Whether another group of rows has such a cell in the same column."""
+    own = cell.spans[0]
+    others = [other.spans[0] for other in cells if other is not cell]
+    return any(other.left < own.right and own.left < other.right for other in others)
 
 
 def _level_rules(boxes: list[Box]) -> list[_Rule]:
@@ -73,14 +97,18 @@ def _spanning_cells(strip: list[Span], inner_rules: list[_Rule]) -> list[_Cell]:
     for at, (band, column) in enumerate(zip(bands, columns, strict=True)):
         if len(column) == most_lines:
             continue
-        is_leading = at < columns.index(full[0])
         ruled_beside = _is_ruled_only_beside(band, rows, inner_rules)
-        if ruled_beside or (is_leading and _are_labels(column)):
-            borders = [rule.y for rule in inner_rules if rule.band.holds(band.centre)]
-            for top, bottom in pairwise([rows[0] - strip[0].size, *borders, rows[-1] + strip[0].size]):
-                own_rows = [row for row in rows if top < row < bottom]
-                cells += _cells([line for line in column if top < line[0].baseline < bottom], own_rows, ruled_beside)
-    return [cell for cell in cells if len(cell.rows) > 1]
+        are_labels = at < columns.index(full[0]) and _are_labels(column)
+        borders = [rule.y for rule in inner_rules if rule.band.holds(band.centre)]
+        found = []
+        for top, bottom in pairwise([rows[0] - strip[0].size, *borders, rows[-1] + strip[0].size]):
+            own_rows = [row for row in rows if top < row < bottom]
+            own_lines = [line for line in column if top < line[0].baseline < bottom]
+            found += _cells(own_lines, own_rows, is_ruled_beside=ruled_beside, may_be_at_top=are_labels)
+        found = [cell for cell in found if len(cell.rows) > 1]
+        is_sure = ruled_beside or are_labels or any(map(_is_between_rows, found))
+        cells += [cell._replace(is_sure=is_sure) for cell in found if is_sure or len(column) == 1]
+    return cells
 
 
 def _are_rows(columns: list[list[Line]]) -> bool:
@@ -93,7 +121,7 @@ def _are_rows(columns: list[list[Line]]) -> bool:
     for column in columns:
         steps = [(lower[0].baseline - upper[0].baseline) / (upper[0].size or 1) for upper, lower in pairwise(column)]
         starts_alike = len({line[0].text[0].islower() for line in column}) == 1
-        if not starts_alike or (min(steps) < _ROW_STEP_EMS and len(columns) == 1) or column[0][0].bold:
+        if not starts_alike or (min(steps) < _ROW_STEP_EMS and len(columns) == 1) or column[-1][0].bold:
             return False
     return True
 
@@ -120,13 +148,14 @@ def _are_labels(column: list[Line]) -> bool:
     return True
 
 
-def _cells(lines: list[Line], rows: list[float], is_ruled_beside: bool) -> list[_Cell]:
+def _cells(lines: list[Line], rows: list[float], *, is_ruled_beside: bool, may_be_at_top: bool) -> list[_Cell]:
     """Share the rows among the texts of a column: all to one at the top, or to each those that it is centred on."""
     texts = _wrapped_texts(lines)
     if not texts or not rows:
         return []
     tolerance = _CENTRED_EMS * lines[0][0].size
-    if len(texts) == 1 and (is_ruled_beside or abs(texts[0][0].baseline - rows[0]) < tolerance):
+    is_at_top = may_be_at_top and abs(texts[0][0].baseline - rows[0]) < tolerance
+    if len(texts) == 1 and (is_ruled_beside or is_at_top):
         return [_Cell(texts[0], rows)]
     cells = []
     for text in texts:
@@ -149,6 +178,8 @@ def _wrapped_texts(lines: list[Line]) -> list[list[Span]]:
     return texts
 
 
-def _copies(cell: _Cell) -> list[Span]:
-    whole = replace(join(cell.spans), text=" ".join(span.text for span in cell.spans))
-    return [replace(whole, baseline=row) for row in cell.rows]
+def _with_copies(spans: list[Span], cells: list[_Cell]) -> list[Span]:
+    for cell in cells:
+        whole = replace(join(cell.spans), text=" ".join(span.text for span in cell.spans))
+        spans = [span for span in spans if span not in cell.spans] + [replace(whole, baseline=row) for row in cell.rows]
+    return spans

@@ -183,8 +183,9 @@ def _rows_between_rules(cells: list[_Cell]) -> Rows:
 
 
 def _is_one_label(cells: list[_Cell]) -> bool:
-    """Whether the first cell has one line beside several, and so spans their rows."""
-    return len(lines_of(cells[0])) == 1 and cells[0] is not cells[1]
+    """Whether the first cell has one line of words beside several lines, and so spans their rows."""
+    has_words = any(map(str.isalpha, cell_text(cells[0])))
+    return has_words and len(lines_of(cells[0])) == 1 and cells[0] is not cells[1]
 
 
 def _has_stacked_figures(cell: _Cell) -> bool:
