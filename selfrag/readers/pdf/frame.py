@@ -28,6 +28,12 @@ class Frame:
         across = (x * self._cos + y * self._sin) * self.rightwards
         return across - self._left, x * self._sin - y * self._cos - self._top
 
+    def far_edge(self, left: float, bottom: float, right: float, top: float) -> float:
+        """The right edge of a box of the PDF on the turned page. It is asked for every word, so it makes no `Box`."""
+        one = (left * self._cos + top * self._sin) * self.rightwards
+        other = (right * self._cos + bottom * self._sin) * self.rightwards
+        return max(one, other) - self._left
+
     def box(self, corner: Point, opposite: Point) -> Box:
         """The box on the turned page that has these two points of the PDF as its corners."""
         x0, y0 = self.place(*corner)

@@ -5,7 +5,9 @@ import re
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
+from typing import NamedTuple
 
 import pypdfium2.raw as pdfium
 from pypdfium2 import PdfPage
@@ -76,12 +78,11 @@ class Glyphs:
         pdfium.FPDFText_GetCharOrigin(self._handle, word.first, self._x, self._y)
         pdfium.FPDFText_GetLooseCharBox(self._handle, word.last, box)
         left, baseline = place(self._x.value, self._y.value)
-        one_edge, _ = place(box.left, box.top)
-        other_edge, _ = place(box.right, box.bottom)
+        right = self._frame.far_edge(box.left, box.bottom, box.right, box.top)
         text = word.text
         if look.symbol_font:  # Word leaves its signs in the private area
             text = with_private_signs_drawn(text, look.symbol_font).strip() or text
-        return Span(text, left, max(one_edge, other_edge), baseline, look.size, look.bold, look.fixed)
+        return Span(text, left, right, baseline, look.size, look.bold, look.fixed)
 
     def placed_by_glyph(self, word: Word) -> DrawnWord:
         """The same, for a word that may run in either direction. It takes far longer."""
@@ -120,21 +121,33 @@ class Glyphs:
         matrix, name = pdfium.FS_MATRIX(), ctypes.create_string_buffer(_FONT_NAME_BYTES)
         pdfium.FPDFText_GetMatrix(self._handle, glyph, matrix)
         pdfium.FPDFText_GetFontInfo(self._handle, glyph, name, len(name), None)
-        font, size = name.value.decode("latin-1"), pdfium.FPDFText_GetFontSize(self._handle, glyph)
+        font, size = _font(name.value), pdfium.FPDFText_GetFontSize(self._handle, glyph)
         # The text runs along (a, b), or the opposite way if its size is negative.
         x, y = (matrix.a, matrix.b) if size > 0 else (-matrix.a, -matrix.b)
         turn = _nearest_turn(x, y)
         is_slanted = min(abs(x), abs(y)) > _MAX_SLOPE * max(abs(x), abs(y))
         scale = matrix.d if turn in (0, 180) else matrix.c
-        family = font.rpartition("+")[2]  # a font that is only partly in the file is named as "ABCDEF+Symbol"
         return Look(
             size=round(abs(size * scale), 1),
-            bold=bool(_BOLD_FONT.search(font)),
-            fixed=bool(_FIXED_FONT.search(font)),
+            bold=font.bold,
+            fixed=font.fixed,
             turn=None if is_slanted else turn,
             is_unmapped=pdfium.FPDFText_HasUnicodeMapError(self._handle, glyph) == 1,
-            symbol_font=family if is_symbol_font(family) else "",
+            symbol_font=font.symbols,
         )
+
+
+class _Font(NamedTuple):
+    bold: bool
+    fixed: bool
+    symbols: str  # its name, if it is a symbol font
+
+
+@lru_cache(maxsize=256)
+def _font(name: bytes) -> _Font:
+    family = name.decode("latin-1").rpartition("+")[2]  # one that is only partly in the file is "ABCDEF+Symbol"
+    symbols = family if is_symbol_font(family) else ""
+    return _Font(bool(_BOLD_FONT.search(family)), bool(_FIXED_FONT.search(family)), symbols)
 
 
 def _nearest_turn(x: float, y: float) -> int:
