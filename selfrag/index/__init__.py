@@ -89,29 +89,31 @@ class Index:
 
         Each of `include`, `exclude` and `metadata` holds for a path until it is given again.
         """
-        from selfrag.index import roots, sites, sync
+        from selfrag.index import owners, renames, roots, sites, sync
 
         if not paths:
             raise InputError("There is nothing to ingest; name a file, a folder or a URL.")
         if not isinstance(metadata, Mapping | None):
             raise InputError('The metadata must be a mapping, such as {"team": "red"}.')
         given = Given(_patterns(include), _patterns(exclude), None if metadata is None else as_json(metadata))
-        named = [sync.Root.at(path) for path in paths if not is_url(path)]
+        named = [roots.Root.at(path) for path in paths if not is_url(path)]
         urls = [sites.root_at(str(path)) for path in paths if is_url(path)]
         readers = sync.Readers(loader, self._readers)
         absent = [root for root in named if not root.exists]
         for root in absent:
             if not self._holds_files_from(root.real):
-                raise sync.no_such_path(root.given)
+                raise roots.no_such_path(root.given)
         with self._writing(progress, replace_published) as writer:
             roots.follow_move(writer.store, self.path)
-            urls_by_tenant = sync.by_tenant(writer.store, urls, given)
-            for tenant, its_roots in sync.by_tenant(writer.store, named, given).items():
+            roots.follow_links(writer.store, named)
+            renames.follow(writer, named, given, self.path)
+            urls_by_tenant = owners.by_tenant(writer.store, urls, given)
+            for tenant, its_roots in owners.by_tenant(writer.store, named, given).items():
                 sync.Sync(writer, tenant, given, readers, self.path).run(its_roots)
             for tenant, its_urls in urls_by_tenant.items():
                 sites.SiteSync(writer, tenant, given, readers).run(its_urls)
         if absent and writer.report.set_aside:
-            raise InputError(f"{sync.no_such_path(absent[0].given)} Its documents are kept, but are not searched.")
+            raise InputError(f"{roots.no_such_path(absent[0].given)} Its documents are kept, but are not searched.")
         return writer.report
 
     def add_documents(

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from selfrag.errors import StorageError
 from selfrag.models.embedders import AS_STATED, Embedder, is_local, make_embedder
 from selfrag.models.onnx.network import Floats
-from selfrag.outbound import is_hosted
-from selfrag.settings import DEFAULT_EMBEDDER, LOCAL
+from selfrag.outbound import host_of, is_hosted
+from selfrag.settings import DEFAULT_EMBEDDER, LOCAL, settings
 
 if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
@@ -62,6 +62,11 @@ class EmbedderChoice:
                 f"The index at {where} was embedded on a server of your own, so nothing is sent to the provider; "
                 f"{recorded.advice}."
             )
+        if recorded and _is_on_another_server(embedder, recorded):
+            raise StorageError(
+                f"The index at {where} was embedded at {recorded.url or 'the provider'}, so nothing is sent to "
+                f"{embedder.url}. Set SELFRAG_EMBEDDINGS_BASE_URL to where the embedder is, even if it has moved."
+            )
         return embedder
 
     def query_vector(self, query: str, recorded: Recorded, where: object) -> Floats:
@@ -71,3 +76,10 @@ class EmbedderChoice:
                 f"The embedder's vectors differ in size from those at {where}; ingest into another index."
             )
         return vector
+
+
+def _is_on_another_server(embedder: Embedder, recorded: Recorded) -> bool:
+    """`base_url` may be meant for the chat model alone, so only the embedder's own setting says that it has moved."""
+    if recorded.url is None or embedder.url.rstrip("/") == recorded.url.rstrip("/"):
+        return False
+    return host_of(settings().embeddings_base_url or "") != host_of(embedder.url)

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from selfrag.errors import InputError
 from selfrag.filters import Filter
-from selfrag.index.choices import Remembered, claimed_paths
+from selfrag.index.choices import Remembered
 from selfrag.index.documents import labels
+from selfrag.index.owners import Owners
 from selfrag.index.selection import Selector
 from selfrag.index.store import Held, Store
 from selfrag.index.tenants import require_pin
@@ -50,15 +51,19 @@ def _named(name: str, allowed: Sequence[Held], store: Store, *, has_a_filter: bo
     places = {os.path.realpath(Path(name).expanduser()), str(Path(name).absolute())} if name else set()
     folders = tuple(place.rstrip(os.sep) + os.sep for place in places)
     by_name = [each for each in allowed if name in (each.source, each.document_id) or each.path in places]
-    if not has_a_filter and len({labels(each.metadata) for each in by_name if each.passage is not None}) > 1:
-        raise InputError(
-            f"Several documents go by {name!r}, with different metadata; nothing was removed. Say which with a filter, "
-            f"or --where KEY=VALUE. The filter source={name} takes all of that source."
-        )
-    found = by_name + [each for each in allowed if each.path.startswith(folders)]
+    inside = [each for each in allowed if each.path.startswith(folders)]
     if is_url(name):  # the pages below it, and those that it lists
         below, listed = name.rstrip("/") + "/", store.files_from(name)
-        found += [each for each in allowed if each.path.startswith(below) or each.file in listed]
+        inside += [each for each in allowed if each.path.startswith(below) or each.file in listed]
+    found = by_name + inside
+    # A folder is one thing, whatever tags its files have. A document that goes by its name is another.
+    namesakes = [each for each in by_name if each.path != name or not inside]
+    meanings = {labels(each.metadata) for each in found if each.passage is not None}
+    if namesakes and len(meanings) > 1 and not has_a_filter:
+        raise InputError(
+            f"Several documents go by {name!r}, with different metadata; nothing was removed. Say which with a filter, "
+            f"or --where KEY=VALUE. The filter source={name} takes all of that source, and ./NAME is only a folder."
+        )
     if not found:
         raise InputError(f"The index holds nothing from {name!r}; `selfrag status` lists what it holds.")
     return found
@@ -68,12 +73,16 @@ def _forget_emptied_roots(store: Store, tenant: str, removed: set[Path]) -> None
     """A path's tags go with its last file, or other files put there later would get them."""
     remembered = Remembered(store, tenant)
     emptied = _with_their_folders(removed) - _with_their_folders({Path(path) for path in store.files(tenant)})
-    others = claimed_paths(store, store.meta("tenant_key"))
-    for root in sorted(emptied.intersection(remembered.paths("globs") + remembered.paths("metadata"))):
+    owners = Owners(store)
+    keeps_out = {}
+    for root in emptied.intersection(remembered.paths("globs") + remembered.paths("metadata")):
+        if root.is_absolute() and not owners.of(root) <= {tenant}:  # such as the folder around a tenant's own
+            continue
         own, above = remembered.own_metadata(root), remembered.metadata(root.parent)
-        would_be_retagged = any(above.get(key, value) != value for key, value in own.items())
-        would_be_anothers = any(others.get(folder, set()) - {tenant} for folder in root.parents)
-        remembered.forget(root, keep_out=os.path.lexists(root) and (would_be_retagged or would_be_anothers))
+        has_tags_of_its_own = any(above.get(key) != value for key, value in own.items())
+        keeps_out[root] = has_tags_of_its_own and os.path.lexists(root)
+    for root, keep_out in keeps_out.items():
+        remembered.forget(root, keep_out=keep_out)
 
 
 def _with_their_folders(paths: set[Path]) -> set[Path]:

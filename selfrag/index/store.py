@@ -146,6 +146,12 @@ class Store:
         query = "SELECT 1 FROM files WHERE path = ? OR substr(path, 1, ?) = ? LIMIT 1"
         return self.db.execute(query, [os.fsencode(path), len(folder), folder]).fetchone() is not None
 
+    def paths_of_other_tenants(self, tenant: str, within: Path) -> list[Path]:
+        folder = os.fsencode(within / "_")[:-1]  # with its separator
+        query = "SELECT path FROM files WHERE tenant != ? AND (path = ? OR substr(path, 1, ?) = ?)"
+        rows = self.db.execute(query, [tenant, os.fsencode(within), len(folder), folder])
+        return [Path(os.fsdecode(path)) for (path,) in rows]
+
     def files_from(self, root: str) -> set[int]:
         return {number for (number,) in self.db.execute("SELECT id FROM files WHERE root = ?", [os.fsencode(root)])}
 
@@ -264,10 +270,11 @@ class Store:
             return self.db.executemany(emptied, files).rowcount
 
     def move_files(self, moves: Mapping[FileRecord, Path], root: Path) -> None:
+        """Each is read again by the next sync, as if an old reader had read it: its names are among its words."""
         with self.db:
             for file, new in moves.items():
                 self.db.execute(
-                    f"UPDATE OR IGNORE files SET path = ?, root = ?, source = ?, stamp = '' WHERE {_IS_THE_FILE}",
+                    f"UPDATE OR IGNORE files SET path = ?, root = ?, source = ?, reader = '0' WHERE {_IS_THE_FILE}",
                     [os.fsencode(new), os.fsencode(root), encodable(str(new)), *file.key],
                 )
                 self.advance()

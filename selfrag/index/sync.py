@@ -11,14 +11,14 @@ from functools import partial
 from importlib.util import find_spec
 from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
 
 from selfrag import readers
 from selfrag.errors import InputError, UnreadableFile
 from selfrag.index import roots
-from selfrag.index.choices import Given, Remembered, claimed_paths, kept_out
-from selfrag.index.store import NO_TENANT, FileRecord, Store, stamp_of
-from selfrag.index.tenants import tenant_of
+from selfrag.index.choices import Given, Remembered
+from selfrag.index.owners import Owners
+from selfrag.index.roots import Root
+from selfrag.index.store import FileRecord
 from selfrag.index.writer import IndexWriter
 from selfrag.readers import archives, libreoffice
 from selfrag.readers.loaders import Reader, community_reader, plugged_in
@@ -28,49 +28,6 @@ from selfrag.text.clean import encodable
 
 BUILT_IN_READERS = "6"  # raise it when readers or chunking change, and the next ingest reads every file again
 _WEB_ASSETS = {".css", ".ico", ".js", ".map", ".svg", ".ttf", ".woff", ".woff2"}  # nobody misses these
-
-
-class Root(NamedTuple):
-    given: str
-    spelled: Path  # absolute, but through any link
-    real: Path
-
-    @classmethod
-    def at(cls, path: str | os.PathLike[str]) -> "Root":
-        if not isinstance(path, str | os.PathLike):
-            raise InputError(f"A {type(path).__name__} is not a path; pass each path as an argument of its own.")
-        if not os.fspath(path):
-            raise no_such_path("")
-        spelled = Path(path).expanduser().absolute()
-        if archives.on_disk(spelled) != spelled:
-            raise InputError(f"{os.fspath(path)!r} is inside an archive; name the archive, and use --include or --in.")
-        return cls(os.fspath(path), spelled, Path(os.path.realpath(spelled)))
-
-    @property
-    def exists(self) -> bool:
-        return _exists(self.real)
-
-
-def no_such_path(given: str) -> InputError:
-    return InputError(f"There is no file or folder at {given!r}; check the path, and that it is mounted.")
-
-
-def by_tenant(store: Store, named: Sequence[Root], given: Given) -> dict[str, list[Root]]:
-    """Whose each root is: the metadata says, or else the one tenant that it, or a folder above it, was ingested for."""
-    if not named:
-        return {}
-    key = store.meta("tenant_key")
-    if not key:
-        return {NO_TENANT: list(named)}
-    if given.metadata is not None:
-        return {tenant_of(key, given.metadata): list(named)}
-    claimed = claimed_paths(store, key)
-    grouped: dict[str, list[Root]] = {}
-    for root in named:
-        owners = next((claimed[path] for path in (root.real, *root.real.parents) if path in claimed), set())
-        tenant = next(iter(owners)) if len(owners) == 1 else tenant_of(key, {})  # which raises
-        grouped.setdefault(tenant, []).append(root)
-    return grouped
 
 
 class Readers:
@@ -102,12 +59,11 @@ class Sync:
         self._given, self._readers, self._index_folder = given, chosen, index_folder
         self._known = self._store.files(tenant)
         self._remembered = Remembered(self._store, tenant)
+        self._owners = Owners(self._store)
         self._named: set[Path] = set()  # files whose kind the user asked for
 
     def run(self, named: Sequence[Root]) -> None:
         present = [root for root in named if root.exists]
-        for root in present:
-            roots.follow_rename(self._remembered, root.real, self._known.values())
         listings = {root.real: self._list(root.real) if root.exists else Listing() for root in named}
         found: dict[str, Path] = {}  # each file, with its root
         for folder, listing in listings.items():
@@ -120,10 +76,10 @@ class Sync:
         for root in present:
             self._remembered.remember(root.real, self._given)
             gone |= roots.left_by_link(self._remembered, root.spelled, root.real, self._known)
+        roots.note_inodes(self._remembered, listings.keys())
         for listing in listings.values():
             self._report_left_out(listing)
-        stamps = {path: _stamp(path) for path in found}
-        gone |= roots.left_by_rename(self._known, stamps)
+        stamps = {path: roots.stamp_at(Path(path)) for path in found}
         self._writer.remove([self._known[path] for path in gone - found.keys()])
         nearest_folders = self._set_aside({path: root for path, root in missing.items() if path not in gone}, listings)
         self._read_changed(found, stamps)
@@ -138,31 +94,70 @@ class Sync:
             skip=self._index_folder,
             opens_archives=self._readers.opens_archives,
         )
+        if globs.include:
+            self._name_kinds(globs.include, root, listing)
+        else:
+            self._apply_include_from_above(root, listing)
         self._apply_other_choices(root, listing)
-        for pattern in globs.include:
-            if re.search(r"[\w}\]]$", pattern):  # "*.py" and "Makefile" name a kind; "src/" and "*" do not
-                matches = matching(pattern, root, listing.files)
-                self._named |= {path for path in matches if fnmatch(path.name, pattern.rpartition("/")[2])}
+        self._leave_out_what_is_not_ours(root, listing)
         self._named.add(root)
         if not self._readers.loader:
             listing.files = [each for each in listing.files if each in self._named or each.suffix not in _WEB_ASSETS]
         return listing
 
+    def _name_kinds(self, include: Sequence[str], folder: Path, listing: Listing) -> None:
+        for pattern in include:
+            if re.search(r"[\w}\]]$", pattern):  # "*.py" and "Makefile" name a kind; "src/" and "*" do not
+                matches = matching(pattern, folder, listing.files)
+                self._named |= {path for path in matches if fnmatch(path.name, pattern.rpartition("/")[2])}
+
+    def _apply_include_from_above(self, root: Path, listing: Listing) -> None:
+        """That of the nearest folder which has one, unless the user has asked for what it leaves out."""
+        above = next((each for each in self._our_folders_above(root) if self._remembered.globs(each).include), None)
+        if above is None or self._given.include is not None:
+            return
+        include = self._remembered.globs(above).include
+        self._name_kinds(include, above, listing)
+        is_unwanted = is_left_out(above, include, [])
+        if self._remembered.value("globs", root) is None:  # as for `src`, when only `docs/` is included
+            is_asked_for = all(map(is_unwanted, listing.files))
+        else:
+            is_asked_for = any(is_unwanted(Path(path)) for path, file in self._known.items() if file.root == str(root))
+        if not is_asked_for:
+            listing.leave_out(is_unwanted)
+
+    def _our_folders_above(self, root: Path) -> list[Path]:
+        """Nearest first. Another tenant's patterns have no say in a folder of ours."""
+        return [folder for folder in root.parents if self._owners.of(folder) <= {self._tenant}]
+
     def _apply_other_choices(self, root: Path, listing: Listing) -> None:
         """What was left out of a folder stays out, when a folder above it or inside it is ingested."""
+        above = self._our_folders_above(root)
         for other in self._remembered.paths("globs"):
             include, exclude = self._remembered.globs(other)
             if root in other.parents and (include or exclude):
                 listing.leave_out(is_left_out(other, include, exclude))
-            elif other in root.parents and exclude:
+            elif other in above and exclude:
                 is_excluded = is_left_out(other, [], exclude)
                 if not is_excluded(root):  # else the user has named the very thing
                     listing.leave_out(is_excluded)
-        claimed = claimed_paths(self._store, self._store.meta("tenant_key"))
-        not_ours = kept_out(self._store) | claimed.keys()
-        not_ours -= {path for path, tenants in claimed.items() if self._tenant in tenants}
-        if inside := {path for path in not_ours if root in path.parents}:
-            listing.leave_out(lambda path: not inside.isdisjoint([path, *path.parents]))
+
+    def _leave_out_what_is_not_ours(self, root: Path, listing: Listing) -> None:
+        """Another tenant's paths, and those that are kept out. Of those above a file, the nearest counts."""
+        ingested = self._remembered.paths("globs") + self._remembered.paths("metadata")
+        is_ours = {path: self._owners.of(path) <= {self._tenant} for path in ingested if root in path.parents}
+        is_ours |= {path: False for path in self._remembered.paths("kept out") if root in path.parents}
+
+        def is_unwanted(path: Path) -> bool:
+            nearest = next((place for place in (path, *path.parents) if place in is_ours), None)
+            return nearest is not None and not is_ours[nearest]
+
+        if not all(is_ours.values()):
+            listing.leave_out(is_unwanted)
+        for path in is_ours:
+            reason = self._remembered.value("kept out", path)
+            if isinstance(reason, str) and _exists(path):
+                self._writer.report.skipped.append({"path": encodable(str(path)), "reason": reason})
 
     def _unlisted(self, listings: Mapping[Path, Listing], found: Mapping[str, Path]) -> dict[str, Path]:
         """The indexed files under these roots that their listings no longer have, each with its root."""
@@ -197,10 +192,10 @@ class Sync:
             self._writer.report.skipped.append({"path": encodable(str(path)), "reason": reason})
 
     def _set_aside(self, missing: Mapping[str, Path], listings: Mapping[Path, Listing]) -> dict[FileRecord, Path]:
-        """Stop quoting these files. Each is returned with the nearest folder above it that is still there."""
-        folders = {}
+        """Stop quoting these files. Each is returned with the nearest folder above it that is there, or is a root."""
+        folders, ingested = {}, set(self._remembered.paths("globs"))
         for path, root in missing.items():
-            folders[self._known[path]] = _nearest_folder(Path(path), root, listings[root])
+            folders[self._known[path]] = _nearest_folder(Path(path), root, listings[root], ingested)
         self._store.set_aside({file: encodable(str(folder)) for file, folder in folders.items()})
         return folders
 
@@ -308,20 +303,13 @@ def _is_missing(path: Path, listing: Listing) -> bool:
     return not _exists(path) or not listing.unreadable.keys().isdisjoint(path.parents)
 
 
-def _nearest_folder(path: Path, root: Path, listing: Listing) -> Path:
+def _nearest_folder(path: Path, root: Path, listing: Listing, ingested: set[Path]) -> Path:
     while path != root:
         path = path.parent
-        if path in listing.unreadable or _exists(path):
+        if path in ingested or path in listing.unreadable or _exists(path):
             break
     return path
 
 
 def _exists(path: Path) -> bool:
     return os.path.exists(path)  # noqa: PTH110 - Path.exists raises for a name that is too long, or a locked folder
-
-
-def _stamp(path: str) -> str:
-    try:
-        return stamp_of(archives.on_disk(Path(path)).stat())
-    except OSError:
-        return ""

@@ -37,7 +37,7 @@ def tenant_of(key: str | None, metadata: Mapping[str, Any]) -> str:
     """Whose a write is."""
     if not key:
         return NO_TENANT
-    if tenant := _one_value(metadata.get(key)):
+    if tenant := one_value(metadata.get(key)):
         return tenant
     raise InputError(
         f"This index keeps each {key} apart, so every write needs one: "
@@ -56,7 +56,7 @@ def take_key(store: Store, key: str) -> None:
     with store.db:
         for file, passages in owners.items():
             store.share_out(file, {tenant: ids for tenant, ids in passages.items() if tenant})
-        Remembered(store, NO_TENANT).share_out(lambda metadata: _one_value(metadata.get(key)))
+        Remembered(store).share_out(lambda metadata: one_value(metadata.get(key)))
         store.db.execute("INSERT INTO meta VALUES ('tenant_key', ?)", [key])
         store.advance()
 
@@ -69,7 +69,7 @@ def _owners(store: Store, key: str) -> dict[int, dict[str | None, list[int]]]:
         "LEFT JOIN passages ON files.id = file_id"
     )
     for file, passage, shared, own in rows:
-        tenant = _one_value((json.loads(shared or "{}") | json.loads(own or "{}")).get(key))
+        tenant = one_value((json.loads(shared or "{}") | json.loads(own or "{}")).get(key))
         by_tenant = owners.setdefault(file, defaultdict(list))
         if passage is not None:
             by_tenant[tenant].append(passage)
@@ -78,7 +78,7 @@ def _owners(store: Store, key: str) -> dict[int, dict[str | None, list[int]]]:
     return owners
 
 
-def _one_value(value: object) -> str | None:
+def one_value(value: object) -> str | None:
     if not isinstance(value, str | int | float):
         return None
     return encodable(as_text(value)) or None

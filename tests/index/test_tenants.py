@@ -55,11 +55,12 @@ def test_a_source_or_an_id_is_each_tenants_own(replace):
     assert texts(index, customer=["heron", "stoat"]) == ["stoat text"]
 
 
-def test_a_path_that_two_tenants_use_in_turn_is_each_ones_own():
+def test_a_file_that_another_has_overwritten_is_not_served_or_taken_over():
     index = opened(tenant_key="customer")
-    for name in ("heron", "stoat"):
-        index.sync(write("upload/faq.md", text=name), metadata={"customer": name})
-    assert (texts(index, customer="heron"), texts(index, customer="stoat")) == (["heron"], ["stoat"])
+    index.sync(write("upload/faq.md", text="heron"), metadata={"customer": "heron"})
+    with pytest.raises(InputError, match="a path has one owner"):
+        index.sync(write("upload/faq.md", text="stoat's"), metadata={"customer": "stoat"})
+    assert (texts(index, customer="heron"), texts(index, customer="stoat")) == (["heron"], [])
     heron = index.as_retriever(search_kwargs={"filter": {"customer": "heron"}})
     (listed,) = heron.shelf.listing(heron.filter)["documents"]
     assert heron.shelf.open_original(listed["id"], heron.filter) is None

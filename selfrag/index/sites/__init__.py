@@ -11,11 +11,12 @@ from urllib.parse import unquote, urldefrag, urlsplit
 
 from selfrag.errors import InputError, UnreadableFile
 from selfrag.index.choices import Given, Remembered
+from selfrag.index.roots import Root
 from selfrag.index.sites.fetching import Download, Gone, NotFetched, Outage, Version, check_url, fetch, new_client
 from selfrag.index.sites.saving import saved
 from selfrag.index.sites.sitemaps import is_sitemap, read_sitemap
 from selfrag.index.store import FileRecord
-from selfrag.index.sync import Readers, Root
+from selfrag.index.sync import Readers
 from selfrag.index.writer import IndexWriter
 from selfrag.readers.outline import Outline
 from selfrag.readers.walk import is_left_out, is_secret
