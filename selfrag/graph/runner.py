@@ -16,7 +16,8 @@ from langgraph.errors import GraphInterrupt
 
 from selfrag.errors import InputError
 from selfrag.graph.caller import CALL_KEY, Call, read_call
-from selfrag.graph.searching import Wanted, fallback_search, main_search
+from selfrag.graph.fallback import fallback_search
+from selfrag.graph.searching import Wanted, main_search
 from selfrag.nodes.check_groundedness import check_groundedness
 from selfrag.nodes.generate import generate
 from selfrag.nodes.retrieve import retrieve

@@ -2,18 +2,15 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from langchain_core.documents import Document
 from langchain_core.retrievers import RetrieverLike
 
 from selfrag.errors import InputError
 from selfrag.filters import Filter, InForce
-from selfrag.graph.stores import Unwrapped, is_plain, unwrap
-from selfrag.records import own_keys
-from selfrag.roles import Library
+from selfrag.graph.stores import is_plain, unwrap
 from selfrag.state.orders import SearchOrders
 from selfrag.state.step import Search
 
@@ -36,8 +33,8 @@ class Wanted:
 
 def main_search(retriever: RetrieverLike, wanted: Wanted) -> Search:
     target = unwrap(retriever)
-    if isinstance(target.inner, Library):
-        library = target.inner.narrowed(target.bound)
+    if target.library:
+        library = target.library.narrowed(target.bound)
         for key, values in wanted.orders.items():
             for value in values:
                 library = library.narrowed({key: value})
@@ -57,10 +54,10 @@ def main_search(retriever: RetrieverLike, wanted: Wanted) -> Search:
             )
     if wanted.k and target.takes("k"):
         arguments["k"] = wanted.k
-    checkable = _plain_part(wanted.filters)
+    checkable = plain_part(wanted.filters)
     return Search(
         retriever,
-        InForce(None, _plain_part([*target.own_filters, *wanted.filters])),
+        InForce(None, plain_part([*target.own_filters, *wanted.filters])),
         _limits([*target.own_filters, *wanted.filters, *wanted.other_arguments.items()]),
         arguments=arguments,
         admits=lambda document: checkable.holds_for(document.metadata),
@@ -68,44 +65,7 @@ def main_search(retriever: RetrieverLike, wanted: Wanted) -> Search:
     )
 
 
-def fallback_search(fallback: RetrieverLike, main: RetrieverLike, wanted: Wanted) -> Search:
-    """On the main retriever's own index or store, it gets every filter in force. Elsewhere it may add public text."""
-    target, main_target, in_force = unwrap(fallback), unwrap(main), main_search(main, wanted).in_force
-    if target.shares_a_store_with(main_target):
-        wanted = replace(wanted, orders=wanted.orders | {"filter": [*main_target.own_filters, *wanted.filters]})
-    if isinstance(target.inner, Library) or target.takes("filter"):
-        search = main_search(fallback, wanted)
-    else:  # such as a search of the web
-        _refuse_what_cannot_be_checked(target, wanted)
-        search = Search(fallback, in_force, [])
-    is_not_anothers = _is_not_anothers(in_force.wanted)
-    return replace(
-        search,
-        in_force=in_force,
-        admits=lambda document: search.admits(document) and is_not_anothers(document),
-        is_fallback=True,
-    )
-
-
-def _refuse_what_cannot_be_checked(target: Unwrapped, wanted: Wanted) -> None:
-    if not all(map(is_plain, wanted.filters)):
-        raise InputError(
-            f"The fallback, a {target.name}, takes no `filter`, and its results can be checked only against plain "
-            "keys and values; give such a filter, or a fallback that takes one."
-        )
-
-
-def _is_not_anothers(wanted: Filter) -> Callable[[Document], bool]:
-    """Under {"customer": "acme"}, a document with no customer passes, and one of another customer does not."""
-
-    def test(document: Document) -> bool:
-        tags = own_keys(document.metadata)
-        return all(wanted.on_key(key).holds_for(tags) for key in tags)
-
-    return test
-
-
-def _plain_part(filters: Sequence[Any]) -> Filter:
+def plain_part(filters: Sequence[Any]) -> Filter:
     """Those that we can check ourselves, whatever the retriever does with them."""
     plain = Filter()
     for each in filter(is_plain, filters):

@@ -2,21 +2,24 @@
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from langchain_core.documents import Document
 from langchain_core.retrievers import BaseRetriever, RetrieverLike
-from langchain_core.runnables import RunnableLambda
+from langchain_core.runnables import Runnable, RunnableLambda, RunnableWithFallbacks
 from langchain_core.runnables.base import RunnableBindingBase
 from langchain_core.runnables.configurable import DynamicRunnable
 from langchain_core.vectorstores import InMemoryVectorStore, VectorStore, VectorStoreRetriever
 
 from selfrag.errors import InputError
 from selfrag.filters import Filter
+from selfrag.roles import Library
 
 _STORE_SEARCHES = ("similarity_search", "similarity_search_with_score", "max_marginal_relevance_search")
 _EVERY_STORE_TAKES = ("filter", "k", "score_threshold")
+_NEAREST = 20  # a search for a stored text finds it among so many
 
 
 @dataclass(frozen=True)
@@ -33,12 +36,24 @@ class Unwrapped:
         return self.inner.vectorstore if isinstance(self.inner, VectorStoreRetriever) else None
 
     @property
+    def library(self) -> Library | None:
+        """`with_fallbacks` only looks like one: it passes on the attributes of its first retriever."""
+        is_an_index = isinstance(self.inner, Library) and not isinstance(self.inner, RunnableWithFallbacks)
+        return self.inner if is_an_index else None
+
+    @property
     def own_filters(self) -> list[Any]:
         own = self.inner.search_kwargs | self.bound if isinstance(self.inner, VectorStoreRetriever) else self.bound
         return [own["filter"]] if own.get("filter") else []
 
     def shares_a_store_with(self, other: "Unwrapped") -> bool:
         return self.store is not None and self.store is other.store
+
+    def keeps_out(self, document: Document) -> bool:
+        """Whether its store has the document, outside its own filter. Only the store can read every filter."""
+        if self.store is None or not self.own_filters or not _holds(self.store, document):
+            return False
+        return not _finds(self.store, document, filter=self.joined_with_its_own([]))
 
     def takes(self, argument: str) -> bool:
         """Only by name: a `**kwargs` may swallow anything."""
@@ -79,11 +94,66 @@ def unwrap(retriever: RetrieverLike) -> Unwrapped:
     return Unwrapped(inner, bound)
 
 
+def sources_of(retriever: RetrieverLike) -> list[Unwrapped]:
+    """The retrievers that do the searching: `base` in `base | rerank`, an ensemble, or a function that uses it."""
+    sources: list[Unwrapped] = []
+    seen: set[int] = set()
+    waiting = [retriever]
+    while waiting:
+        part = waiting.pop()
+        if id(part) in seen:
+            continue
+        seen.add(id(part))
+        target = unwrap(part)
+        if target.library or target.store is not None or target.own_filters:
+            sources.append(target)
+        elif isinstance(target.inner, Runnable):
+            waiting += _parts(target.inner)
+    return sources
+
+
+def _parts(runnable: Runnable[Any, Any]) -> list[Runnable[Any, Any]]:
+    """Those in its attributes, or that its function uses."""
+    held: list[Any] = list(runnable.deps) if isinstance(runnable, RunnableLambda) else []
+    for value in vars(runnable).values():
+        if isinstance(value, Mapping):
+            held += value.values()
+        elif isinstance(value, list | tuple):
+            held += value
+        elif inspect.isfunction(value):  # `deps` finds nothing where it cannot parse the source
+            used = inspect.getclosurevars(value)
+            held += [*used.nonlocals.values(), *used.globals.values()]
+        elif inspect.ismethod(value):
+            held.append(value.__self__)
+        else:
+            held.append(value)
+    return [each for each in held if isinstance(each, Runnable)]
+
+
 def is_plain(wanted: object) -> bool:
     """`{"team": "red"}` and `{"team": ["red", "blue"]}` are; `{"year": {"$gt": 2020}}` and a function are not."""
     if not isinstance(wanted, Mapping):
         return False
     return not any(str(key).startswith("$") or isinstance(value, Mapping) for key, value in wanted.items())
+
+
+def _holds(store: VectorStore, document: Document) -> bool:
+    with suppress(NotImplementedError):
+        if document.id and store.get_by_ids([document.id]):
+            return True
+    return _finds(store, document)
+
+
+def _finds(store: VectorStore, document: Document, **arguments: Any) -> bool:
+    nearest = store.similarity_search(document.page_content, _NEAREST, **arguments)
+    return any(_is_a_copy(document, each) for each in nearest)
+
+
+def _is_a_copy(document: Document, stored: Document) -> bool:
+    """Two customers may have the same text, so the ids count where both are known."""
+    if document.id and stored.id:
+        return document.id == stored.id
+    return document.page_content == stored.page_content
 
 
 def _as_test(wanted: Mapping[str, Any]) -> Callable[[Document], bool]:

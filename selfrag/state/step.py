@@ -8,7 +8,7 @@ from langchain_core.documents import Document
 
 from selfrag.filters import InForce, enforcing
 from selfrag.roles import Library
-from selfrag.waiting import call
+from selfrag.waiting import call, off_the_loop
 
 Item = TypeVar("Item")
 
@@ -40,7 +40,9 @@ class Search:
             return []
         with enforcing(self.in_force):
             found = await call(self.retriever, "invoke", query, **self.arguments | more)
-        return [document for document in found if self.admits(document)]
+        if self.is_fallback:  # to admit one of its documents may take a search of the main store
+            return await off_the_loop(lambda: list(filter(self.admits, found)))
+        return list(filter(self.admits, found))
 
 
 Node = Callable[..., Step | Awaitable[Step]]  # given the state, the inquiry, the roles and maybe the search

@@ -350,6 +350,68 @@ def test_a_fallback_on_the_same_index_gets_every_filter(index, fallback, wanted,
     assert result["citations"][0]["fallback"] and "Only stoat" not in str(model.calls)
 
 
+def second_round(main, fallback, context=None):
+    """What the grader is shown once the fallback has searched."""
+    model = Scripted(grade_passages={"relevant": [], "verdict": "insufficient"})
+    result = build_graph(main, model, fallback_retriever=fallback).invoke(ASKED, context=context)["result"]
+    return str([model.calls, result])
+
+
+WRAPPINGS = {
+    "a pipe": lambda retriever: retriever | (lambda found: found[:4]),
+    "a function": lambda retriever: RunnableLambda(lambda query: retriever.invoke(query)),
+    "with_fallbacks": lambda retriever: retriever.with_fallbacks([RunnableLambda(lambda _: [])]),
+}
+
+
+@pytest.mark.parametrize("wrapping", WRAPPINGS)
+def test_a_fallback_gets_the_filter_of_a_main_retriever_that_is_wrapped(index, wrapping):
+    main = WRAPPINGS[wrapping](index.as_retriever(search_kwargs={"filter": HERON}))
+    assert "Only stoat" not in second_round(main, FALLBACKS["without metadata"](index))
+
+
+@pytest.mark.parametrize("store", [InMemoryVectorStore, Chroma])
+@pytest.mark.parametrize("keeps_ids", [True, False])
+def test_a_function_that_searches_the_main_store_stays_within_a_filter_that_is_not_plain(store, keeps_ids):
+    own = {"tenant": {"$ne": "stoat"}} if store is Chroma else lambda each: each.metadata["tenant"] == "heron"
+    named = {"collection_name": "guarded"} if store is Chroma else {}
+    held = store.from_documents(DOCUMENTS[1:3] + DOCUMENTS[-2:], WordEmbeddings(), **named)
+
+    def search(query):
+        found = [each if keeps_ids else Document(each.page_content) for each in held.similarity_search(query)]
+        return [*found, Document("It is on the web.")]
+
+    main = held.as_retriever(search_kwargs={"filter": own}) | (lambda found: found[:1])
+    shown = second_round(main, RunnableLambda(search))
+    assert "Only stoat" not in shown and "on the web" in shown and "heron has note 0" in shown
+    assert "heron has note 1" in shown
+
+
+@pytest.mark.parametrize("kind", ["the same index", "another index", "a pipe", "the same store"])
+def test_a_fallbacks_own_choice_stands_over_the_main_retrievers_but_not_over_the_runs(kind):
+    documents = [
+        Document(f"Text of {tenant} in {language}.", metadata={"tenant": tenant, "language": language})
+        for tenant, language in [("heron", "en"), ("stoat", "en"), ("public", "en"), ("public", "de")]
+    ]
+    if kind == "the same store":
+        store = other = Chroma.from_documents(documents, WordEmbeddings(), collection_name="choices")
+        mains = {"filter": HERON}
+    else:
+        store = Index("main", embeddings=WordEmbeddings())
+        other = Index("other", embeddings=WordEmbeddings()) if kind == "another index" else store
+        for each in {store, other}:
+            each.add_documents(documents)
+        mains = {"filter": HERON | {"language": "en"}}
+    main = store.as_retriever(search_kwargs=mains)
+    fallback = other.as_retriever(search_kwargs={"filter": {"tenant": "public"}})
+    if kind == "a pipe":
+        fallback = WRAPPINGS["a pipe"](fallback)
+    shown = second_round(main, fallback)
+    assert "public in en" in shown and "of stoat" not in shown
+    assert ("public in de" in shown) is (kind == "the same store")
+    assert "of public" not in second_round(main, fallback, only(**HERON))
+
+
 def test_a_wrapped_fallback_on_another_index_adds_public_text(index):
     public = Index("public", embeddings=WordEmbeddings())
     public.add_documents([Document(f"{FACT} It is public.")])
