@@ -1,5 +1,6 @@
 """What LangChain developers expect of a graph."""
 
+import asyncio
 import json
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from langchain_chroma import Chroma
 from langchain_core.documents import Document
 from langchain_core.messages import AIMessage, ToolMessage
 from langchain_core.runnables import ConfigurableField, RunnableLambda
+from langchain_core.tracers.run_collector import RunCollectorCallbackHandler
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.types import Command, interrupt
@@ -137,6 +139,11 @@ def order_status(call_id, status, order=17):
     return [call, ToolMessage(f"Order {order} is {status}.", tool_call_id=call_id)]
 
 
+def another_tool(name, result, **arguments):
+    call = AIMessage("", tool_calls=[{"name": name, "args": arguments, "id": name}])
+    return [call, ToolMessage(result, tool_call_id=name)]
+
+
 @pytest.mark.parametrize(
     ("later", "is_kept"),
     [
@@ -144,6 +151,10 @@ def order_status(call_id, status, order=17):
         (order_status("2", "cancelled"), False),
         (["And now?", *order_status("2", "cancelled"), "Say that again?"], False),
         (["Say that again?"], True),
+        (["Again, and log it", *another_tool("log", "Logged.", note="Said that order 17 is shipped")], True),
+        (["And now?", *another_tool("track", "Order 17 is cancelled.")], False),
+        (["And now?", *another_tool("track", "Order 17 is shipped.")], True),
+        (["Stop it", *another_tool("cancel", "cancelled", order=17), "And now?"], False),
         (order_status("2", "cancelled", order=18), True),
     ],
 )
@@ -152,6 +163,22 @@ def test_the_middleware_goes_by_the_latest_results_and_streams_only_what_it_chec
     agent = create_agent(Agent(messages=iter([AIMessage("Order 17 is shipped.")])), [], middleware=[as_middleware()])
     ((streamed, _),) = agent.stream({"messages": messages}, stream_mode="messages")
     assert ("shipped" in streamed.text) is is_kept
+
+
+@pytest.mark.filterwarnings("ignore:.*deprecated")
+@pytest.mark.parametrize("stream", ["astream_events", "astream_log"])
+def test_the_middleware_keeps_a_rejected_reply_from_streams_of_events_but_not_from_callbacks(stream):
+    model, tracer = Agent(messages=iter([AIMessage("Order 17 costs 99 euros.")])), RunCollectorCallbackHandler()
+    agent = create_agent(model, [], middleware=[as_middleware(grader=Scripted())])
+    asked = {"messages": ["Where is order 17?", *order_status("1", "shipped")]}
+
+    async def collect():
+        return str([each async for each in getattr(agent, stream)(asked, {"callbacks": [tracer]})])
+
+    said = asyncio.run(collect())
+    assert "could not find support" in said and "99 euros" not in said
+    (model_node,) = tracer.traced_runs[0].child_runs
+    assert "99 euros" in str(model_node.child_runs[0].outputs)
 
 
 def test_twenty_turns_store_under_two_megabytes(handbook):

@@ -18,6 +18,8 @@ QUESTION, THREAD = {"messages": ["How much leave?"]}, {"configurable": {"thread_
 UNCHECKED = "Leave is 99 days"
 MODES = ["updates", "values", "messages", "custom", "debug", "tasks", "checkpoints"]
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*(astream_log|astream_events).*deprecated")
+
 
 def careless_graph(**options):
     """Its first draft is rejected, and each judge's remark repeats it."""
@@ -50,6 +52,8 @@ STREAMS = {
     "every mode, async": lambda graph: collected(graph.astream(QUESTION, THREAD, stream_mode=MODES)),
     "a host's": lambda graph: list(hosted(graph).stream(QUESTION, THREAD, stream_mode=MODES[:4], subgraphs=True)),
     "events": lambda graph: collected(graph.astream_events(QUESTION, THREAD)),
+    "events, version 1": lambda graph: collected(graph.astream_events(QUESTION, THREAD, version="v1")),
+    "a host's log": lambda graph: collected(hosted(graph).astream_log(QUESTION, THREAD)),
     "a pipe's events": lambda graph: collected((RunnableLambda(dict) | graph).astream_events(QUESTION, THREAD)),
     "a host's events": lambda graph: collected(hosted(graph).astream_events(QUESTION, THREAD)),
     "a tool's events": lambda graph: collected(by_a_tool(graph).astream_events(QUESTION, THREAD)),
