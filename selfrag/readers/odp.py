@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from selfrag.readers.furniture import add_furniture
 from selfrag.readers.html import read_tree
 from selfrag.readers.html_text import flat
 from selfrag.readers.odt import Converter, opened
@@ -23,6 +24,7 @@ def read_odp(path: Path, outline: Outline) -> None:
         for style in content.iter("{*}style"):
             if any(attribute(each, "visibility") == "hidden" for each in style.iterfind("{*}drawing-page-properties")):
                 hidden_styles.add(attribute(style, "name"))
+        footers = {attribute(each, "name"): each.text or "" for each in content.iter("{*}footer-decl")}
         for number, slide in enumerate(content.iterfind("{*}body/{*}presentation/{*}page"), 1):
             if attribute(slide, "style-name") in hidden_styles:
                 outline.leave_out("hidden slide")
@@ -30,6 +32,7 @@ def read_odp(path: Path, outline: Outline) -> None:
                 outline.page = number
                 _add_slide(slide, converter, outline)
                 outline.close(1)  # now, so that a slide with only a title keeps its own number
+                add_furniture([footers.pop(attribute(slide, "use-footer-name"), "")], outline)
 
 
 def _add_slide(slide: Element, converter: Converter, outline: Outline) -> None:

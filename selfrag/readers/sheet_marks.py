@@ -58,20 +58,18 @@ def marks_of(sheet: Part, *, zero_is_a_stand_in: bool) -> SheetMarks:
                 case "autoFilter":
                     filters.append(_filtered_rows(element))
                 case "headerFooter":
-                    marks.margins += _margin_lines(element)
+                    for margin in element.iterchildren("{*}oddHeader", "{*}oddFooter"):
+                        marks.margins += margin_lines(margin.text or "")
                 case "f" | "r":
                     _note_cell(element, rows_read, marks, zero_is_a_stand_in)
     marks.hidden_rows = {row for row in marks.hidden_rows if not any(row in rows for rows in filters)}
     return marks
 
 
-def _margin_lines(margins: Element) -> list[str]:
-    """&L, &C and &R start the left, centre and right parts, and && is an ampersand."""
-    lines = []
-    for margin in margins.iterchildren("{*}oddHeader", "{*}oddFooter"):
-        for text in re.split(r"&[LCR]|\n", (margin.text or "").replace("&&", "\0")):
-            lines.append(_MARGIN_CODE.sub("", text).replace("\0", "&"))
-    return lines
+def margin_lines(codes: str) -> list[str]:
+    """The lines of a header or footer. &L, &C and &R start its left, centre and right parts; && is an ampersand."""
+    parts = re.split(r"&[LCR]|\n", codes.replace("&&", "\0"))
+    return [_MARGIN_CODE.sub("", text).replace("\0", "&") for text in parts]
 
 
 def _note_cell(inner: Element, rows_read: int, marks: SheetMarks, zero_is_a_stand_in: bool) -> None:

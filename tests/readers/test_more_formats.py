@@ -86,6 +86,21 @@ def test_an_xlsb():
         read(xlsb(path, [row(2**31, (4, 0, b"\x01"))]))
 
 
+def test_a_workbooks_printed_header_and_drawings():
+    assert texts_of(SAVED / "letterhead.xlsx") == ["| Saw | 10 |", "Rates exclude fuel.", "Hire Ltd, phone 555 0100"]
+    assert blocks_of(SAVED / "letterhead.ods") == blocks_of(SAVED / "letterhead.xlsx")
+    assert texts_of(SAVED / "letterhead.xls") == ["| Saw | 10 |", "Hire Ltd, phone 555 0100"]
+    assert warnings_of(SAVED / "letterhead.xls") == ["not read: 1 picture, 1 shape with text"]
+    margins = record(479, bytes(2) + wide("&CHire Ltd") + wide("&LVAT 123&RPage &P") + b"\xff" * 16)
+    assert texts_of(xlsb(Path("a.xlsb"), [row(0, (6, 0, wide("Saw")))], after=margins))[1:] == ["Hire Ltd", "VAT 123"]
+
+
+def test_an_odps_footer_is_read_once():
+    slides = '<footer-decl t:name="f">Hire Ltd</footer-decl>' + '<page t:use-footer-name="f"/>' * 2
+    xml = f'<d xmlns="urn:a" xmlns:t="urn:b"><body><presentation>{slides}</presentation></body></d>'
+    assert texts_of(zipped(Path("a.odp"), {"content.xml": xml})) == ["Hire Ltd"]
+
+
 def test_an_odp():
     path = SAVED / "hours.odp"
     assert [(block.page, block.section[0], block.text) for block in blocks_of(path)] == [

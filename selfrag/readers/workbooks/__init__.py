@@ -9,6 +9,7 @@ from openpyxl.styles.numbers import is_date_format, is_timedelta_format
 from openpyxl.utils import get_column_letter
 from openpyxl.utils.datetime import CALENDAR_MAC_1904, CALENDAR_WINDOWS_1900, from_excel
 
+from selfrag.readers.furniture import add_furniture
 from selfrag.readers.grid import add_grid
 from selfrag.readers.limits import MAX_CELLS, too_large
 from selfrag.readers.notes import as_quotation
@@ -59,6 +60,7 @@ class Sheet:
     counts_days_from_1904: bool = False
     marks: SheetMarks = field(default_factory=SheetMarks)
     comments: list[Comment] = field(default_factory=list)
+    text_boxes: list[str] = field(default_factory=list)
     _rows: Rows = field(default_factory=list)
     _cells: int = 0
 
@@ -94,11 +96,14 @@ class Sheet:
     def add_to_outline(self) -> None:
         repeat_merged(self._rows, self.marks.merged)
         seen = without_hidden(self._rows, self.marks, self.outline)
-        if any(map(any, seen)):
+        if self.text_boxes or any(map(any, seen)):
             self.outline.heading(1, self.name)
             add_grid(seen, self.outline)
+            for text in self.text_boxes:
+                self.outline.prose(text)
             for comment in self.comments:
                 self._add_comment(comment)
+            add_furniture(self.marks.margins, self.outline)
 
     def _meant(self, value: str | float, look: Look) -> object:
         """Excel stores a date as a count of days; only its format says that it is one."""

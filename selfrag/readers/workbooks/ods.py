@@ -17,22 +17,43 @@ from selfrag.readers.tables import Bold
 from selfrag.readers.workbooks import LAST_COLUMN, LAST_ROW, Comment, Sheet, report_hidden_sheet
 
 _SPACES = {"s", "tab", "line-break"}
+_PRINTING_FIELDS = [
+    f"{{*}}{name}" for name in ("sheet-name", "title", "file-name", "date", "time", "page-number", "page-count")
+]
 _STRIKE = "text-line-through-style"
 
 
 def read_ods(path: Path, outline: Outline) -> None:
     with opened(path, outline, max_xml_mb=100) as archive:
-        content = part(archive, "content.xml")
-        styles = Styles([part(archive, "styles.xml"), content])
-    hidden_styles = set()
+        content, shared = part(archive, "content.xml"), part(archive, "styles.xml")
+    styles = Styles([shared, content])
+    pages = {attribute(page, "name"): page for page in shared.iter("{*}master-page")}
+    pages_by_style, hidden_styles = {}, set()
     for style in content.iter("{*}style"):
+        pages_by_style[attribute(style, "name")] = pages.get(attribute(style, "master-page-name"))
         if any(attribute(each, "display") == "false" for each in style.iterfind("{*}table-properties")):
             hidden_styles.add(attribute(style, "name"))
     for table in content.iterfind("{*}body/{*}spreadsheet/{*}table"):
         if attribute(table, "style-name") in hidden_styles:
             report_hidden_sheet(attribute(table, "name"), outline)
         else:
-            _SheetReader(Sheet(attribute(table, "name"), outline), styles).read(table)
+            sheet = Sheet(attribute(table, "name"), outline)
+            sheet.marks.margins = _margin_lines(pages_by_style.get(attribute(table, "style-name")))
+            _SheetReader(sheet, styles).read(table)
+
+
+def _margin_lines(page: Element | None) -> list[str]:
+    """The lines of a kind of page's header and footer, less the fields that are only filled in for printing."""
+    lines = []
+    for margin in [] if page is None else page.iterchildren("{*}header", "{*}footer"):
+        if attribute(margin, "display") == "false":
+            continue
+        for space in margin.iter("{*}s", "{*}tab"):
+            space.text = " "
+        for field in margin.iter(*_PRINTING_FIELDS):
+            field.text = ""
+        lines += ["".join(map(str, paragraph.itertext())) for paragraph in margin.iter("{*}p")]
+    return [line for line in lines if any(map(str.isalnum, line))]
 
 
 class _SheetReader:
@@ -55,8 +76,8 @@ class _SheetReader:
             is_filled = self._read_row(row, rows)
             if is_filled and attribute(row, "visibility") == "collapse":  # it is "filter" if a filter hides it
                 marks.hidden_rows.update(rows)
-        self._sheet.add_to_outline()
         self._add_drawings(table)
+        self._sheet.add_to_outline()
 
     def _read_row(self, row: Element, row_numbers: range) -> bool:
         """Whether it held any text. One element may stand for several equal rows, and one cell for several columns."""
@@ -137,7 +158,7 @@ class _SheetReader:
             if shape.find("{*}image") is not None and shape.find("{*}object") is None:  # a chart's values are in cells
                 outline.leave_out("picture")
             for paragraph in shape.iter("{*}p"):
-                outline.prose(self._shown(paragraph, {}))
+                self._sheet.text_boxes.append(self._shown(paragraph, {}))
 
 
 def _is_struck(look: dict[str, str]) -> bool:

@@ -13,6 +13,7 @@ from selfrag.readers.misnamed import read_if_misnamed
 from selfrag.readers.outline import Outline
 from selfrag.readers.sheet_marks import Place
 from selfrag.readers.workbooks import BOLD_WEIGHT, SUPERSCRIPT, Comment, Font, Look, Run, Sheet, report_hidden_sheet
+from selfrag.readers.workbooks.xls_records import Extras, extras_of_sheets
 from selfrag.units.columns import DECIMAL_POINTS
 
 
@@ -22,7 +23,7 @@ def read_xls(path: Path, outline: Outline) -> None:
     with _opened(path) as book:
         outline.habits = DECIMAL_POINTS
         looks = [_look(style, book) for style in book.xf_list]
-        filtered = _filtered_rows(book)
+        filtered, extras = _filtered_rows(book), extras_of_sheets(path.read_bytes())
         for number in range(book.nsheets):
             source = book.sheet_by_index(number)
             if source.visibility:
@@ -31,6 +32,7 @@ def read_xls(path: Path, outline: Outline) -> None:
                 sheet = Sheet(source.name, outline, counts_days_from_1904=bool(book.datemode))
                 _copy_cells(source, sheet, looks)
                 _copy_marks(source, sheet, filtered[number])
+                _copy_extras(extras.get(number, Extras()), sheet)
                 sheet.add_to_outline()
             book.unload_sheet(number)
 
@@ -90,6 +92,12 @@ def _copy_cells(source: Any, sheet: Sheet, looks: list[Look]) -> None:
                 sheet.set_runs(place, value, [Run(start, _font(font, source.book)) for start, font in runs], look)
             else:
                 sheet.set_value(place, value, look)
+
+
+def _copy_extras(extras: Extras, sheet: Sheet) -> None:
+    sheet.marks.margins = extras.margins
+    sheet.outline.leave_out("picture", extras.pictures)
+    sheet.outline.leave_out("shape with text", extras.text_shapes)
 
 
 def _copy_marks(source: Any, sheet: Sheet, filtered: set[int]) -> None:

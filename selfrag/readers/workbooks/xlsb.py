@@ -19,7 +19,7 @@ from openpyxl.worksheet.cell_range import CellRange
 from selfrag.readers.limits import MB, too_large
 from selfrag.readers.office import check_archive, part, read_properties
 from selfrag.readers.outline import Outline
-from selfrag.readers.sheet_marks import Place
+from selfrag.readers.sheet_marks import Place, margin_lines
 from selfrag.readers.workbooks import BOLD_WEIGHT, LAST_COLUMN, SUPERSCRIPT, Font, Look, Run, Sheet, report_hidden_sheet
 from selfrag.units.columns import DECIMAL_POINTS
 
@@ -52,6 +52,7 @@ class _Kind(IntEnum):
     SHEET = 156
     AUTO_FILTER = 161
     MERGED = 176
+    HEADER_AND_FOOTER = 479
     CELL_STYLES = 617
     COMMENT = 635
 
@@ -136,6 +137,9 @@ def _add_sheet(book: _Book, name: str, sheet: Sheet) -> None:
             marks.merged.append(_range(data))
         elif kind == _Kind.AUTO_FILTER:
             filters.append(_range(data))
+        elif kind == _Kind.HEADER_AND_FOOTER:
+            header, end = _text_at(data, 2)
+            marks.margins = margin_lines(header) + margin_lines(_text_at(data, end)[0])
     for area in filters:  # rows that a filter hides are still data
         marks.hidden_rows = {row for row in marks.hidden_rows if not area.min_row <= row <= area.max_row}
     sheet.add_to_outline()
