@@ -14,6 +14,8 @@ from selfrag.text.decode import encoding_of
 LOCAL = "local"
 DEFAULT_INDEX = ".selfrag"
 DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
+DEFAULT_CHROMA_TENANT = "default_tenant"
+DEFAULT_CHROMA_DATABASE = "default_database"
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 SOURCES = SettingsConfigDict(env_prefix="SELFRAG_", env_ignore_empty=True, extra="ignore", enable_decoding=False)
 
@@ -48,9 +50,13 @@ class Settings(BaseSettings):
     log: Path | None = None
     tracing: bool = False
     chroma_url: str | None = None
+    chroma_tenant: str = DEFAULT_CHROMA_TENANT
+    chroma_database: str = DEFAULT_CHROMA_DATABASE
     chroma_collection: str = "selfrag"
     chroma_token: str | None = Field(default=None, repr=False)
     chroma_timeout: Seconds = 30
+    chroma_originals: bool = False
+    chroma_mirror: Path | None = None
 
 
 def settings(**given: Any) -> Settings:

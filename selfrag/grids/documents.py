@@ -53,7 +53,7 @@ def row_documents(retriever: IndexRetriever, out: Path | None) -> list[RowDocume
 def fingerprint(retriever: IndexRetriever, document: RowDocument) -> str:
     """It changes with the document's or an amendment's text, and stays when other files come and go.
 
-    Where the whole text cannot be had (a very long file, or a replica), it changes with any change to the index.
+    Where the whole text cannot be had (a very long file), it changes with any change to the index.
     """
     held: list[object] = []
     for source in document.sources:

@@ -29,7 +29,8 @@ if TYPE_CHECKING:
     from langchain_core.documents import Document
     from langchain_core.embeddings import Embeddings
 
-    from selfrag.index.published import Published
+    from selfrag.index.chroma_server import ChromaServer
+    from selfrag.index.mirror import Mirror
     from selfrag.index.retriever import IndexRetriever
     from selfrag.index.writer import IndexWriter
     from selfrag.readers.loaders import Reader
@@ -65,13 +66,16 @@ class Index:
         self._readers = readers or {}
         self._tenant_key = None if tenant_key is None else tenants.checked_key(tenant_key)
         self._embedders = EmbedderChoice(embeddings, configured.embeddings, base_url)
-        self._published: Published | None = None
+        self._server: ChromaServer | None = None
+        source: Path | Mirror = self.path
         if configured.chroma_url:
-            from selfrag.index import published
+            from selfrag.index import chroma_server, mirror
 
-            self._published = published.Published(configured.chroma_url, self._embedders)
+            self._server = chroma_server.ChromaServer(configured.chroma_url)
+            if not path:
+                source = mirror.Mirror(self._server)
         self._is_asked_to_publish = bool(chroma_url or not path)
-        self._shelf = Shelf(self.path, self._embedders, None if path else self._published, self._tenant_key)
+        self._shelf = Shelf(source, self._embedders, self._tenant_key)
         if self._tenant_key and database.exists(self.path):
             self._take_tenant_key()
 
@@ -232,11 +236,13 @@ class Index:
             self._publish(store, replace_published)
 
     def _publish(self, store: Store, replace: bool) -> None:
-        if self._published and (self._is_asked_to_publish or replace or self._has_a_copy_on_the_server(store)):
-            self._published.publish(store, replace)
+        if self._server and (self._is_asked_to_publish or replace or self._has_a_copy_on_the_server(store)):
+            from selfrag.index.publishing import publish
+
+            publish(self._server, store, replace)
 
     def _has_a_copy_on_the_server(self, store: Store) -> bool:
-        return self._published is not None and self._published.name == store.meta("published_at")
+        return self._server is not None and self._server.name == store.meta("published_at")
 
     def _abandon_unreachable_copy(self, store: Store) -> str | None:
         """Where the index was published, if that server is not set now. It is told once: the server may be retired."""

@@ -6,7 +6,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 from typing_extensions import TypedDict
 
@@ -29,7 +29,7 @@ class Listed(TypedDict):
     date: str | None
     metadata: dict[str, Any]
     read_at: str | None
-    has_file: bool  # else it came as a LangChain document
+    has_file: bool  # not if it came as a LangChain document, or was published without its original
 
 
 class Unread(TypedDict):
@@ -43,15 +43,20 @@ class Listing(TypedDict):
     starters: list[str]  # headings to ask about
 
 
+class Original(NamedTuple):
+    path: str
+    stamp: str  # when it was read
+
+
 def listing(store: Store, selection: Selection | None) -> Listing:
     with_text = {file for (file,) in store.db.execute("SELECT DISTINCT file_id FROM passages")}
     allowed = set(selection.files) if selection else None
     documents: dict[int, Listed] = {}
     unread: list[Unread] = []
     rows = store.db.execute(
-        "SELECT id, path, source, title, date, metadata, read_at, problem, root FROM files ORDER BY path"
+        "SELECT id, path, source, title, date, metadata, read_at, problem, root, stamp FROM files ORDER BY path"
     )
-    for number, path, source, title, date, metadata, read_at, problem, root in rows:
+    for number, path, source, title, date, metadata, read_at, problem, root, stamp in rows:
         if allowed is not None and number not in allowed:
             continue
         if problem:
@@ -64,7 +69,7 @@ def listing(store: Store, selection: Selection | None) -> Listing:
                 "date": date,
                 "metadata": own_keys(json.loads(metadata or "{}")),
                 "read_at": read_at,
-                "has_file": bool(root),
+                "has_file": bool(root and stamp),
             }
     return {"documents": list(documents.values()), "unread": unread, "starters": _starters(store, documents, selection)}
 
@@ -82,11 +87,11 @@ def _starters(store: Store, files: Iterable[int], selection: Selection | None) -
 
 
 def collection(store: Store, selection: Selection | None) -> Collection:
-    found = described(listing(store, selection), store.version())
+    found = _described(listing(store, selection), store.version())
     return found | {"languages": languages(store, selection), "folders": folders(store, selection)}
 
 
-def described(found: Listing, version: str) -> Collection:
+def _described(found: Listing, version: str) -> Collection:
     uses = Counter(each["title"] for each in found["documents"])
     titles = list(dict.fromkeys(_named(each, uses[each["title"]] > 1) for each in found["documents"] if each["title"]))
     sample = "; ".join(shorten(title, 60) for title in spread(titles, TITLES_IN_A_SUBJECT))
@@ -140,21 +145,24 @@ def document_id(path: bytes) -> str:
     return text_digest(path.hex()).hex()[:16]
 
 
-def open_original(store: Store, name: str, selection: Selection | None) -> tuple[BinaryIO, str] | None:
-    """The open file and its path, if it is the very file that was read. A link or a copy put there since is not."""
+def original_of(store: Store, name: str, selection: Selection | None) -> Original | None:
+    """The allowed file that has this document id."""
     query = "SELECT id, path, stamp FROM files WHERE length(root) AND id IN (SELECT file_id FROM passages)"
     for number, path, stamp in store.db.execute(query):
-        if document_id(path) != name or (selection and number not in selection.files):
-            continue
-        if os.path.realpath(path) != path:  # it is a link, which may lead anywhere by now
-            return None
-        try:
-            file = os.fdopen(
-                os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)), "rb"
-            )
-        except OSError:
-            return None
-        if stamp_of(os.fstat(file.fileno())) == stamp:
-            return file, os.fsdecode(path)
-        file.close()
+        if document_id(path) == name and (not selection or number in selection.files):
+            return Original(os.fsdecode(path), stamp)
+    return None
+
+
+def open_unchanged(path: str, stamp: str) -> BinaryIO | None:
+    """The open file, if it is the very file that was read. A link or a copy put there since is not."""
+    if os.path.realpath(path) != path:  # it is a link, which may lead anywhere by now
+        return None
+    try:
+        file = os.fdopen(os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)), "rb")
+    except OSError:
+        return None
+    if stamp_of(os.fstat(file.fileno())) == stamp:
+        return file
+    file.close()
     return None

@@ -1,6 +1,6 @@
 """One collection on a Chroma server, through its REST API: Chroma's own client cannot be given a timeout."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import Any, NamedTuple
 from urllib.parse import quote
@@ -9,10 +9,9 @@ import httpx
 
 from selfrag.errors import InputError, OutageError, StorageError
 from selfrag.index.chroma_folder import HNSW
-from selfrag.index.chroma_records import Record, metadata_of, passage_of, place_of
+from selfrag.index.chroma_records import Record
 from selfrag.outbound import host_of
-from selfrag.records import Passage
-from selfrag.settings import settings
+from selfrag.settings import DEFAULT_CHROMA_DATABASE, DEFAULT_CHROMA_TENANT, settings
 
 BATCH = 300  # records in one request: Chroma Cloud's limit, kept on any server
 
@@ -20,6 +19,17 @@ BATCH = 300  # records in one request: Chroma Cloud's limit, kept on any server
 class Opened(NamedTuple):
     id: str
     metadata: dict[str, Any]
+
+    @property
+    def edition(self) -> str:
+        """It changes with every publish that changes anything. Format 1 had no editions, only a version."""
+        return f"{self.id} {self.metadata.get('edition')} {self.metadata.get('version')}"
+
+    @property
+    def in_this_edition(self) -> list[dict[str, Any]]:
+        """The conditions that its current records meet."""
+        number = self.metadata.get("edition")
+        return [] if number is None else [{"first": {"$lte": number}}, {"last": {"$gte": number}}]
 
 
 class Editions(NamedTuple):
@@ -36,9 +46,12 @@ class ChromaServer:
         configured = settings()
         self.collection, token = configured.chroma_collection, configured.chroma_token
         self.host = host_of(url)
+        tenant, database = configured.chroma_tenant, configured.chroma_database
         self.name = f"{self.host}/{self.collection}"
+        if (tenant, database) != (DEFAULT_CHROMA_TENANT, DEFAULT_CHROMA_DATABASE):
+            self.name = f"{self.host}/{tenant}/{database}/{self.collection}"
         self._http = httpx.Client(
-            base_url=f"{url.rstrip('/')}/api/v2/tenants/default_tenant/databases/default_database",
+            base_url=f"{url.rstrip('/')}/api/v2/tenants/{quote(tenant, safe='')}/databases/{quote(database, safe='')}",
             headers={"Authorization": f"Bearer {token}", "X-Chroma-Token": token} if token else {},
             timeout=configured.chroma_timeout,
         )
@@ -55,20 +68,22 @@ class ChromaServer:
 
     def editions(self, collection: str) -> dict[str, Editions]:
         """By each record's id."""
-        records = self._records(collection, [])
-        return {name: Editions(metadata.get("first", 0), metadata.get("last", 0)) for name, metadata in records}
+        return {
+            record.id: Editions(record.metadata.get("first", 0), record.metadata.get("last", 0))
+            for record in self._matching(collection, [], ["metadatas"])
+        }
 
     def set_editions(self, collection: str, ids: list[str], first: int | None, last: int) -> None:
         change = {"last": last} if first is None else {"first": first, "last": last}
         for batch in _batches(ids):
             self._call("POST", f"/{collection}/update", {"ids": batch, "metadatas": [change] * len(batch)})
 
-    def add(self, collection: str, records: list[Record], vectors: list[list[float]], editions: Editions) -> None:
+    def add(self, collection: str, records: list[Record], editions: Editions) -> None:
         body = {
-            "ids": [each.passage["id"] for each in records],
-            "documents": [each.passage["text"] for each in records],
-            "metadatas": [metadata_of(each) | editions._asdict() for each in records],
-            "embeddings": vectors,
+            "ids": [each.id for each in records],
+            "documents": [each.text for each in records],
+            "metadatas": [each.metadata | editions._asdict() for each in records],
+            "embeddings": [each.vector for each in records],
         }
         self._call("POST", f"/{collection}/upsert", body)
 
@@ -76,28 +91,30 @@ class ChromaServer:
         for batch in _batches(ids):
             self._call("POST", f"/{collection}/delete", {"ids": batch})
 
-    def nearest(self, collection: str, vector: list[float], k: int, where: list[dict[str, Any]]) -> list[Passage]:
-        query = {"query_embeddings": [vector], "n_results": min(k, BATCH), "where": condition("$and", where) or None}
-        found = self._call("POST", f"/{collection}/query", query | {"include": ["documents", "metadatas"]})
-        records = zip(found["ids"][0], found["documents"][0], found["metadatas"][0], strict=True)
-        return [
-            passage_of(name, text, metadata) for name, text, metadata in records if metadata
-        ]  # else it has just gone
+    def ids(self, collection: str, conditions: list[dict[str, Any]]) -> list[str]:
+        return [record.id for record in self._matching(collection, conditions, [])]
 
-    def passages(self, collection: str, ids: list[str]) -> list[Passage]:
-        found = self._call("POST", f"/{collection}/get", {"ids": ids[:BATCH], "include": ["documents", "metadatas"]})
-        return list(map(passage_of, found["ids"], found["documents"], found["metadatas"]))
+    def records(self, collection: str, ids: list[str], include: Sequence[str]) -> Iterator[Record]:
+        """Those that exist. `include` names the parts to fetch: "documents", "metadatas" or "embeddings"."""
+        for batch in _batches(ids):
+            yield from self._get(collection, {"ids": batch, "include": include})
 
-    def places(self, collection: str, where: list[dict[str, Any]]) -> Iterator[Record]:
-        return (place_of(name, metadata) for name, metadata in self._records(collection, where))
-
-    def _records(self, collection: str, where: list[dict[str, Any]]) -> Iterator[tuple[str, dict[str, Any]]]:
-        query = {"include": ["metadatas"], "limit": BATCH, "offset": 0, "where": condition("$and", where) or None}
+    def _matching(self, collection: str, conditions: list[dict[str, Any]], include: list[str]) -> Iterator[Record]:
+        query = {"include": include, "limit": BATCH, "where": _all_of(conditions)}
         for offset in count(0, BATCH):
-            page = self._call("POST", f"/{collection}/get", query | {"offset": offset})
-            if not page["ids"]:
+            page = self._get(collection, query | {"offset": offset})
+            if not page:
                 return
-            yield from zip(page["ids"], (each or {} for each in page["metadatas"]), strict=True)
+            yield from page
+
+    def _get(self, collection: str, query: dict[str, Any]) -> list[Record]:
+        found = self._call("POST", f"/{collection}/get", query)
+        blanks = [None] * len(found["ids"])
+        columns = [found.get(part) or blanks for part in ("ids", "documents", "metadatas", "embeddings")]
+        return [
+            Record(name, text or "", metadata or {}, vector or [])
+            for name, text, metadata, vector in zip(*columns, strict=True)
+        ]
 
     def _call(self, method: str, path: str, body: object = None) -> Any:
         try:
@@ -111,17 +128,18 @@ class ChromaServer:
             ) from None
         if reply.status_code == 404:
             raise StorageError(
-                f"Chroma has nothing at {self.name}; run `selfrag ingest` with the same SELFRAG_CHROMA_URL."
+                f"Chroma has nothing at {self.name}; run `selfrag ingest` with the same SELFRAG_CHROMA_URL, "
+                "and check that SELFRAG_CHROMA_TENANT and _DATABASE name a database that exists."
             )
-        fix = "check SELFRAG_CHROMA_TOKEN" if reply.status_code in (401, 403) else "see its log"
+        fix = "check SELFRAG_CHROMA_TOKEN, _TENANT and _DATABASE" if reply.status_code in (401, 403) else "see its log"
         raise OutageError(f"Chroma at {self.name} refused the request ({reply.status_code}); {fix}.")
 
 
-def condition(operator: str, conditions: list[dict[str, Any]]) -> dict[str, Any]:
-    """Chroma's "$and" and "$or" need two conditions or more."""
+def _all_of(conditions: list[dict[str, Any]]) -> dict[str, Any] | None:
+    """Chroma's "$and" needs two conditions or more."""
     if len(conditions) > 1:
-        return {operator: conditions}
-    return conditions[0] if conditions else {}
+        return {"$and": conditions}
+    return conditions[0] if conditions else None
 
 
 def _batches(ids: list[str]) -> Iterator[list[str]]:

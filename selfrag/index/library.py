@@ -1,4 +1,4 @@
-"""What a chat model's plan can ask of an index on disk, beyond a search."""
+"""What a chat model's plan can ask of an index, beyond a search."""
 
 from collections.abc import Callable, Sequence
 from itertools import chain

@@ -4,22 +4,22 @@ Each record names the editions that it is part of, and the collection names the 
 the next edition beside it and then changes that name, so a replica sees the old edition or the new, whole.
 """
 
-from itertools import islice
+import json
+from collections.abc import Iterator
 from typing import Any
 
 from selfrag.errors import StorageError
-from selfrag.filters import Filter
-from selfrag.index import catalogue
-from selfrag.index.chroma_records import Record
+from selfrag.index import catalogue, file_copy
+from selfrag.index.chroma_records import Record, by_whole, name_of, passage_name, passage_record, pieces_of
 from selfrag.index.chroma_server import BATCH, ChromaServer, Editions
 from selfrag.index.database import FORMAT
-from selfrag.index.selection import Selector
+from selfrag.index.file_copy import FileCopy
 from selfrag.index.store import Store
-from selfrag.index.stored_passages import text_digest
 from selfrag.outbound import announce
+from selfrag.settings import settings
 
 OPEN = 2**31 - 1  # the last edition of a record that is still current
-MAX_SUBJECT_BYTES = 1000
+SHARED_META = ("embedder", "dimensions", "embedder_url", "tenant_key")  # what a replica must know of the whole index
 
 
 def publish(server: ChromaServer, store: Store, replace: bool) -> None:
@@ -32,12 +32,12 @@ def publish(server: ChromaServer, store: Store, replace: bool) -> None:
     store.set_meta("published_at", server.name)
     current = before.get("edition", 0)
     after = _collection_metadata(store) | {"edition": current}
-    if before != after:
-        if "edition" not in before:  # format 1 had no editions: its records become edition 0
-            server.set_editions(collection, list(held), 0, OPEN)
-            server.describe_as(collection, after | {"version": ""} | before | {"edition": 0})
-            held = dict.fromkeys(held, Editions(0, OPEN))
-        _stage(server, store, collection, held, current)
+    if "edition" not in before:  # format 1 had no editions: its records become edition 0
+        server.set_editions(collection, list(held), 0, OPEN)
+        server.describe_as(collection, after | before | {"edition": 0})
+        held = dict.fromkeys(held, Editions(0, OPEN))
+    has_changed = _stage(server, store, collection, held, current)
+    if has_changed or before != after:
         current += 1
         server.describe_as(collection, after | {"edition": current})
     outdated = [name for name, editions in server.editions(collection).items() if editions.last < current]
@@ -50,54 +50,89 @@ def _check_it_is_ours(server: ChromaServer, published: dict[str, Any], store: St
             f"{server.name} holds another index; set SELFRAG_CHROMA_COLLECTION to a new name, "
             "or pass --replace-published to replace it."
         )
-    if published["embedder"] != store.meta("embedder"):
+    if published.get("embedder") != store.meta("embedder"):
         raise StorageError(
-            f"{server.name} was embedded with {published['embedder']}, not {store.meta('embedder')}; "
+            f"{server.name} was embedded with {published.get('embedder')}, not {store.meta('embedder')}; "
             "set SELFRAG_CHROMA_COLLECTION to a new name."
         )
 
 
-def _stage(server: ChromaServer, store: Store, collection: str, held: dict[str, Editions], current: int) -> None:
-    """Make edition `current` + 1, whatever an interrupted publish has left, and leave `current` as it is."""
+def _stage(server: ChromaServer, store: Store, collection: str, held: dict[str, Editions], current: int) -> bool:
+    """Make edition `current` + 1, whatever an interrupted publish has left. Returns whether anything changed."""
     live = {name for name, editions in held.items() if editions.first <= current <= editions.last}
-    wanted = _add_missing(server, store, collection, live, Editions(current + 1, OPEN))
+    edition = _NextEdition(store, live)
+    batch: list[Record] = []
+    for record in edition.new_records():
+        batch.append(record)
+        if len(batch) == BATCH:
+            server.add(collection, batch, Editions(current + 1, OPEN))
+            batch = []
+    if batch:
+        server.add(collection, batch, Editions(current + 1, OPEN))
+    wanted = edition.ids
     leftovers = [name for name, editions in held.items() if editions.first > current and name not in wanted]
     server.delete(collection, leftovers)
     closed_too_soon = [name for name in live & wanted if held[name].last != OPEN]
     server.set_editions(collection, closed_too_soon, None, OPEN)
     server.set_editions(collection, list(live - wanted), None, current)
+    return wanted != live
 
 
-def _add_missing(server: ChromaServer, store: Store, collection: str, live: set[str], editions: Editions) -> set[str]:
-    """Add each passage that is not among the `live` records. Returns the record ids of all passages."""
-    wanted: set[str] = set()
-    remaining = iter(store.vectors.by_passage().items())
-    while vector_ids := dict(islice(remaining, BATCH)):
-        roots = store.root_of_each(vector_ids)
-        records, their_vectors = [], []
-        for number, passage in store.passages(vector_ids).items():
-            record = Record(passage, roots[number])
-            passage["id"] = text_digest(repr(record)).hex()[:16]  # so a new date or new metadata makes a new record
-            if passage["id"] not in live and passage["id"] not in wanted:
-                records.append(record)
-                their_vectors.append(vector_ids[number])
-            wanted.add(passage["id"])
-        if records:
-            server.add(collection, records, [each.tolist() for each in store.vectors.read(their_vectors)], editions)
-    return wanted
+class _NextEdition:
+    """The records of the index as it is now. `live` are the ids of those that the server has."""
+
+    def __init__(self, store: Store, live: set[str]) -> None:
+        self._store, self._live = store, live
+        self._live_pieces = by_whole(live)
+        self._dimensions = store.meta("dimensions")
+        self._with_originals = settings().chroma_originals
+        self.ids: set[str] = set()  # of all its records, once `new_records` has ended
+
+    def new_records(self) -> Iterator[Record]:
+        if not self._dimensions:  # no file has ever had any text
+            return
+        for copy in file_copy.read_all(self._store.db):
+            yield from self._passages(copy)
+            yield from self._original(copy)
+            content = json.dumps(copy).encode()
+            name = name_of("file", self._store.meta("embedder"), content)
+            if not self._keeps(name):
+                yield from self._pieces(name, content)
+
+    def _passages(self, copy: FileCopy) -> Iterator[Record]:
+        for passage in copy["passages"]:
+            if self._is_new(passage_name(copy, passage)):
+                vector = self._store.vectors.of_digest(bytes.fromhex(passage["vector"]))
+                yield passage_record(copy, passage, vector.tolist())
+
+    def _original(self, copy: FileCopy) -> list[Record]:
+        """Its new pieces. If it is not to be had, the copy loses its stamp, which tells a replica so."""
+        file = copy["file"]
+        if self._with_originals and file["root"] and copy["passages"]:
+            name = name_of("original", file["path"], file["stamp"])
+            if self._keeps(name):
+                return []
+            if original := catalogue.open_unchanged(file["path"], file["stamp"]):
+                with original:
+                    return self._pieces(name, original.read())
+        file["stamp"] = ""
+        return []
+
+    def _keeps(self, whole: str) -> bool:
+        """Whether the server has it already. If so, its pieces count among `ids`."""
+        self.ids.update(self._live_pieces.get(whole, []))
+        return whole in self._live_pieces
+
+    def _pieces(self, whole: str, content: bytes) -> list[Record]:
+        return [piece for piece in pieces_of(whole, content, self._dimensions) if self._is_new(piece.id)]
+
+    def _is_new(self, name: str) -> bool:
+        """Also counts it among `ids`."""
+        is_new = name not in self._live and name not in self.ids
+        self.ids.add(name)
+        return is_new
 
 
 def _collection_metadata(store: Store) -> dict[str, Any]:
-    """What a replica needs to know of the whole index. With a tenant key, no titles: nobody may see them all."""
-    described = catalogue.described(catalogue.listing(store, Selector().select(store, Filter())), store.version())
-    subject = "" if store.meta("tenant_key") else described["subject"]
-    metadata = {key: store.meta(key) or "" for key in ("embedder", "dimensions", "tenant_key")}
-    if store.meta("embedder_url") is not None:
-        metadata["embedder_url"] = store.meta("embedder_url")
-    return metadata | {
-        "format": FORMAT,
-        "index": store.meta("id"),
-        "subject": subject.encode()[:MAX_SUBJECT_BYTES].decode(errors="ignore"),
-        "version": described["version"],
-        "unread_files": described["unread_files"],
-    }
+    shared = {key: store.meta(key) for key in SHARED_META if store.meta(key) is not None}
+    return shared | {"format": FORMAT, "index": store.meta("id")}

@@ -32,7 +32,7 @@ class IndexRetriever(BaseRetriever):
     def describe(self) -> Collection:
         return self.shelf.describe(self.filter)
 
-    def glimpse(self, query: str) -> Glimpse | None:
+    def glimpse(self, query: str) -> Glimpse:
         return self.shelf.glimpse(query, self.filter)
 
     def read(self, source: str, section: str | None, most: int = MOST_READ) -> Excerpt | None:

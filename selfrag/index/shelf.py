@@ -1,17 +1,18 @@
-"""All that is read from an index, or from its published copy. Each way in takes the caller's filter."""
+"""All that is read from an index, or from a replica's mirror of one. Each way in takes the caller's filter."""
 
+import io
 import json
 import math
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from cachetools import LRUCache
 
-from selfrag.errors import FailedReading, InputError
+from selfrag.errors import FailedReading, InputError, StorageError
 from selfrag.extracts import Computed, Excerpt, Family, Glimpse, Survey
 from selfrag.filters import Filter, in_force
 from selfrag.index import catalogue, database, library, naming, tenants
@@ -28,18 +29,18 @@ from selfrag.models.onnx.network import Floats
 from selfrag.records import Collection, Passage, checked_question
 
 if TYPE_CHECKING:
-    from selfrag.index.published import Published
+    from selfrag.index.mirror import Mirror
 
 CHECK_PAUSE = 20  # times as long as the last check took
 
 
 class Shelf:
-    def __init__(
-        self, path: Path, embedders: EmbedderChoice, published: "Published | None", tenant_key: str | None
-    ) -> None:
-        self.path, self._embedders, self._published, self._given_key = path, embedders, published, tenant_key
-        self.name = published.name if published else str(path)  # the same for every Index on the same documents
-        self._vectors, self._selector = VectorSearch(path), Selector()
+    def __init__(self, source: "Path | Mirror", embedders: EmbedderChoice, tenant_key: str | None) -> None:
+        self._embedders, self._given_key = embedders, tenant_key
+        self._mirror = None if isinstance(source, Path) else source
+        self.path = source if isinstance(source, Path) else source.folder
+        self.name = self._mirror.name if self._mirror else str(source)  # the same for every Index on the same documents
+        self._vectors, self._selector = VectorSearch(self.path), Selector()
         self._descriptions: LRUCache[tuple[str, Filter], Collection] = LRUCache(256)
         self._kin: LRUCache[tuple[str, Filter], Kin] = LRUCache(8)
         self._query_vectors: LRUCache[tuple[str, Recorded], Floats] = LRUCache(256)
@@ -49,42 +50,39 @@ class Shelf:
         query = checked_question(query)
         if not isinstance(k, int) or k < 1:
             raise InputError(f"k is {k}; ask for at least one passage.")
-        if self._published:
-            return self._published.search(query, k, self._for_replica(self._published, wanted))
         with self._view(wanted) as view:
             return self._search_for(query, widely=widely)(view, k)
 
     def describe(self, wanted: Filter) -> Collection:
         """Its version differs from one filter to another, so that nothing remembered passes between them."""
-        if self._published:
-            wanted = self._for_replica(self._published, wanted)
-            described = self._published.describe(wanted)
-        else:
-            with self._reading() as store, self._lock:
-                wanted = self._in_full(wanted, store.meta("tenant_key"))
-                key = store.version(), wanted
-                if key not in self._descriptions:
-                    self._descriptions[key] = catalogue.collection(store, self._select(store, wanted))
-                described = self._descriptions[key]
+        with self._reading() as store, self._lock:
+            wanted = self._in_full(wanted, store.meta("tenant_key"))
+            key = store.version(), wanted
+            if key not in self._descriptions:
+                self._descriptions[key] = catalogue.collection(store, self._select(store, wanted))
+            described = self._descriptions[key]
         mark = f":{text_digest(json.dumps(wanted)).hex()}" if wanted else ""
         return described | {"version": described["version"] + mark}
 
     def listing(self, wanted: Filter) -> catalogue.Listing:
-        if self._published:
-            return self._published.listing(self._for_replica(self._published, wanted))
         with self._view(wanted) as (store, selection):
             return catalogue.listing(store, selection)
 
     def open_original(self, name: str, wanted: Filter) -> tuple[BinaryIO, str] | None:
-        if self._published:
-            return None
         with self._view(wanted) as (store, selection):
-            return catalogue.open_original(store, name, selection)
+            original = catalogue.original_of(store, name, selection)
+        if original is None:
+            return None
+        file: BinaryIO | None
+        if self._mirror:
+            content = self._mirror.original(*original)
+            file = None if content is None else io.BytesIO(content)
+        else:
+            file = catalogue.open_unchanged(*original)
+        return None if file is None else (file, original.path)
 
     def read(self, name: str, section: str | None, most: int, wanted: Filter) -> Excerpt | None:
         """A file, or a section with its subsections. None unless the names fit exactly one file, and some of it."""
-        if self._published:
-            return None
         with self._view(wanted) as view:
             source = naming.source_named(name, view.store.sources(view.selection.files if view.selection else None))
             if source is None:
@@ -95,18 +93,16 @@ class Shelf:
                     numbers.append(number)
             return Excerpt(view.passages(numbers[:most]), len(numbers)) if numbers else None
 
-    def glimpse(self, query: str, wanted: Filter) -> Glimpse | None:
-        if self._published:
-            return None
+    def glimpse(self, query: str, wanted: Filter) -> Glimpse:
         with self._view(wanted) as view:
             return library.glimpse(view, self._search_for(query))
 
     def compute(self, query: str, wanted: Filter) -> Computed:
-        with self._view_on_disk(wanted) as view:
+        with self._view(wanted) as view:
             return run_query(view, query)
 
     def best_of_each(self, query: str, within: str | None, passages: int, most: int, wanted: Filter) -> Survey:
-        with self._view_on_disk(wanted) as view:
+        with self._view(wanted) as view:
             sources = None
             if within:
                 try:
@@ -118,26 +114,18 @@ class Shelf:
             return library.best_of_each(view, kin, self._search_for(query), sources, passages, most)
 
     def later(self, found: Sequence[Passage], query: str, wanted: Filter) -> list[Passage]:
-        if self._published or not found:
+        if not found:
             return []
         with self._view(wanted) as view:
             return library.later_passages(view, self._kin_of(view, wanted), self._search_for(query), found)
 
     def families(self, wanted: Filter) -> list[Family]:
-        if self._published:
-            return [
-                Family(each["source"], each["title"], [])
-                for each in self.listing(wanted)["documents"]
-                if each["source"]
-            ]
         with self._view(wanted) as view:
             return self._kin_of(view, wanted).families()
 
     def recall(self, keys: Sequence[Sequence[Any]], wanted: Filter) -> list[Passage]:
         """The passages of these sources and ids; none unless all are there."""
         names = [name for _, name in keys]
-        if self._published:
-            return self._published.recall(names, self._for_replica(self._published, wanted))
         found: dict[str, Passage] = {}
         with self._view(wanted) as view:
             for source in {source for source, _ in keys}:
@@ -146,17 +134,11 @@ class Shelf:
 
     def probe(self) -> None:
         """Raise now what the first question would, such as an empty index or another embedder. It reads no document."""
-        if self._published:
-            self._published.probe()
-            return
         with self._reading() as store:
-            self._embedders.query_vector("probe", Recorded.read(store.meta), self.path)
+            self._embedders.query_vector("probe", Recorded.read(store.meta), self.name)
 
     def check(self) -> None:
         """For a health probe, which comes too often to read every page of a large index each time."""
-        if self._published:
-            self._published.tenant_key()
-            return
         with self._reading() as store:
             if (started := time.monotonic()) > self._next_check:
                 database.check(store.db, self.path)
@@ -170,7 +152,7 @@ class Shelf:
             with self._lock:
                 vector = self._query_vectors.get(key)
             if vector is None:
-                vector = self._embedders.query_vector(*key, self.path)
+                vector = self._embedders.query_vector(*key, self.name)
                 with self._lock:
                     self._query_vectors[key] = vector
             return hybrid_search(view, self._vectors, query, vector, k, widely=widely)
@@ -195,9 +177,6 @@ class Shelf:
         tenants.require_pin(key, wanted)
         return wanted
 
-    def _for_replica(self, published: "Published", wanted: Filter) -> Filter:
-        return self._in_full(wanted, published.tenant_key())
-
     def _select(self, store: Store, wanted: Filter) -> Selection | None:
         return self._selector.select(store, wanted) if wanted or store.has_set_aside() else None
 
@@ -206,17 +185,17 @@ class Shelf:
         with self._reading() as store:
             yield self._narrowed(store, wanted)
 
-    def _view_on_disk(self, wanted: Filter) -> AbstractContextManager[View]:
-        if self._published:
-            raise FailedReading("this index can only be searched")
-        return self._view(wanted)
-
     def _narrowed(self, store: Store, wanted: Filter) -> View:
         return View(store, self._select(store, self._in_full(wanted, store.meta("tenant_key"))))
 
     @contextmanager
     def _reading(self) -> Iterator[Store]:
+        if self._mirror:
+            self._mirror.catch_up()
         with database.reading(self.path) as db:
-            if (store := Store(db)).is_empty():
+            store = Store(db)
+            if self._mirror and store.is_empty():
+                raise StorageError(f"{self.name} is empty; run `selfrag ingest` with the same SELFRAG_CHROMA_URL.")
+            if store.is_empty():
                 raise database.empty_index(self.path)
             yield store

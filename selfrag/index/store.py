@@ -191,12 +191,6 @@ class Store:
         query = "SELECT passages.id FROM files JOIN passages ON files.id = file_id WHERE source IS ?"
         return [row[0] for row in self.db.execute(query, [source])]
 
-    def root_of_each(self, passage_ids: Iterable[int]) -> dict[int, str]:
-        query = "SELECT passages.id, root FROM passages JOIN files ON files.id = file_id "
-        query += "WHERE passages.id IN (SELECT value FROM json_each(?))"
-        rows = self.db.execute(query, [json.dumps(list(passage_ids))])
-        return {number: encodable(os.fsdecode(root)) for number, root in rows}
-
     def put_file(self, file: FileRecord, identity: Identity, chunks: Sequence[Chunk]) -> Change:
         """Replace a file whole. Its vectors must be stored already."""
         names = f"{_name_words(file)} {identity.title}"
@@ -255,7 +249,7 @@ class Store:
             for file in files:
                 self._delete_passages(self._passage_ids(file))
                 self.db.execute(f"DELETE FROM files WHERE {_IS_THE_FILE}", file.key)
-                self._note_text_to_erase()
+                self.note_text_to_erase()
 
     def remove_passages(self, doomed: Collection[Held]) -> int:
         """A file goes with its last passage. Returns how many files went."""
@@ -264,7 +258,7 @@ class Store:
         files = [[file] for file in {each.file for each in doomed}]
         with self.db:
             self._delete_passages([each.passage for each in doomed if each.passage is not None])
-            self._note_text_to_erase()
+            self.note_text_to_erase()
             self.db.executemany("UPDATE files SET digest = '' WHERE id = ?", files)
             emptied = "DELETE FROM files WHERE id = ? AND NOT EXISTS (SELECT 1 FROM passages WHERE file_id = files.id)"
             return self.db.executemany(emptied, files).rowcount
@@ -299,6 +293,10 @@ class Store:
         """Give the index a new version, so that nothing remembered of the old one is used. The caller commits."""
         self.db.execute("UPDATE meta SET value = value + 1 WHERE key = 'generation'")
 
+    def note_text_to_erase(self) -> None:
+        """For `database.erase_removed_text`. The caller commits."""
+        self.db.execute("INSERT OR IGNORE INTO meta VALUES ('to_erase', 'words')")
+
     def _bring_back(self, file: FileRecord) -> None:
         query = f"UPDATE files SET set_aside = NULL WHERE {_IS_THE_FILE} AND set_aside IS NOT NULL"
         if self.db.execute(query, file.key).rowcount:
@@ -311,8 +309,5 @@ class Store:
     def _delete_passages(self, ids: Sequence[int]) -> None:
         if ids:
             stored_passages.delete(self.db, ids)
-            self._note_text_to_erase()
+            self.note_text_to_erase()
         self.advance()
-
-    def _note_text_to_erase(self) -> None:
-        self.db.execute("INSERT OR IGNORE INTO meta VALUES ('to_erase', 'words')")

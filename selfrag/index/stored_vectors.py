@@ -26,6 +26,10 @@ class StoredVectors:
             (vector,) = self._db.execute("SELECT vector FROM vectors WHERE id = ?", [each]).fetchone()
             yield np.frombuffer(vector, np.float32)
 
+    def of_digest(self, digest: bytes) -> NDArray[np.float32]:
+        (vector,) = self._db.execute("SELECT vector FROM vectors WHERE digest = ?", [digest]).fetchone()
+        return np.frombuffer(vector, np.float32)
+
     def add(self, rows: Iterable[tuple[bytes, bytes]]) -> None:
         """Digests with their vectors. They are committed ahead of their file, so an interrupted ingest keeps them."""
         with self._db:

@@ -1,5 +1,6 @@
 """Two replicas with no index of their own, on a real `chroma run`."""
 
+import json
 import random
 import socket
 import subprocess
@@ -7,10 +8,14 @@ import sys
 import time
 from contextlib import ExitStack
 
+import httpx
 import pytest
 from langchain_core.documents import Document
 
 from selfrag import Index, InputError, OutageError, StorageError
+from selfrag.filters import Filter
+from selfrag.index.chroma_records import Record
+from selfrag.index.chroma_server import ChromaServer, Editions
 from tests.fakes import WordEmbeddings, openai_server
 from tests.ingest_process import cap_file_size
 from tests.servers import BIN, free_port, running, serving
@@ -36,6 +41,12 @@ def dying(server, method, path, body=None):
 ChromaServer._call = dying
 Index("publisher").sync("docs")
 """
+
+
+@pytest.fixture(autouse=True)
+def mirrors(tmp_path, monkeypatch):
+    monkeypatch.setenv("SELFRAG_CHROMA_MIRROR", str(tmp_path / "mirrors"))
+    return tmp_path / "mirrors"
 
 
 def publish_through_kills(docs, replicas):
@@ -92,7 +103,7 @@ def keep_tenants_apart(url, monkeypatch):
 
 
 def copy_units_and_tables(url, monkeypatch):
-    names = [f"{random.Random(n).getrandbits(96):x}" for n in range(300)]  # too much for one value of Chroma's
+    names = [f"{random.Random(n).getrandbits(96):x}" for n in range(300)]
     wide = "\t".join(["Shop", *names]) + "\nOslo" + "\t1,5" * 300
     with monkeypatch.context() as patch:
         patch.setenv("SELFRAG_CHROMA_COLLECTION", "tables")
@@ -106,7 +117,74 @@ def copy_units_and_tables(url, monkeypatch):
     assert any(units[-1].get("values") == [None, *[1.5] * 300] for units, _ in copied.values())
 
 
-def test_replicas_follow_the_server_through_an_update_and_an_outage(docs, tmp_path, monkeypatch):
+def read_as_the_publisher_does(url, folder, mirrors, monkeypatch):
+    """In a tenant and a database of its own."""
+
+    def readings(index):
+        retriever = index.as_retriever()
+        found = index.search("notice period", 2)
+        table = retriever.glimpse("staff")["tables"][0].split()[0]
+        return [
+            found,
+            retriever.read("lease.md", None),
+            retriever.compute(f"SELECT sum(Staff) FROM {table}"),
+            retriever.best_of_each("notice", "legal", 1, 5),
+            retriever.later(found, "notice"),
+            retriever.describe() | {"version": ""},
+            retriever.shelf.listing(Filter()),
+        ]
+
+    (folder / "legal").mkdir(parents=True)
+    (folder / "legal" / "lease.md").write_text("# Lease\n\nThe notice period is one month.\n\n## Pets\n\nNo quokkas.")
+    (folder / "shops.csv").write_text("Shop,Staff\n" + "".join(f"Shop {n},{n}\n" for n in range(200)))
+    (folder / "broken.pdf").write_text("no PDF")
+    page = b"<p>Open daily.</p><!--" + random.Random(0).randbytes(150_000).hex().encode() + b"-->"  # over 10 pieces
+    (folder / "hours.html").write_bytes(page)
+    httpx.post(f"{url}/api/v2/tenants", json={"name": "acme"}).raise_for_status()
+    httpx.post(f"{url}/api/v2/tenants/acme/databases", json={"name": "legal"}).raise_for_status()
+    with monkeypatch.context() as patch:
+        for name, value in {"TENANT": "acme", "DATABASE": "legal", "ORIGINALS": "true"}.items():
+            patch.setenv(f"SELFRAG_CHROMA_{name}", value)
+        own, replica = Index("acme", embeddings=WordEmbeddings(), chroma_url=url), Index(embeddings=WordEmbeddings())
+        own.sync(folder)
+        assert readings(replica) == readings(own) and "19900" in repr(readings(replica)[2]).replace(",", "")
+        shelf = replica.as_retriever().shelf
+        hours = shelf.listing(Filter())["documents"][0]["id"]
+        assert shelf.open_original(hours, Filter())[0].read() == page
+        assert shelf.open_original(hours, Filter().narrowed({"in": "legal"})) is None
+
+        assert b"quokkas" in (shelf.path / "index.sqlite3").read_bytes() and shelf.path.parent == mirrors
+        patch.setenv("SELFRAG_CHROMA_ORIGINALS", "false")
+        own.remove(folder / "legal")
+        assert replica.search("quokkas", 100) == own.search("quokkas", 100)
+        assert shelf.open_original(hours, Filter()) is None
+        for path in [shelf.path, *shelf.path.iterdir()]:
+            assert not path.stat().st_mode & 0o077 and (path.is_dir() or b"quokka" not in path.read_bytes())
+        patch.setenv("SELFRAG_CHROMA_DATABASE", "other")
+        with pytest.raises(StorageError, match=r"acme/other/selfrag.*_DATABASE"):
+            Index().search("anything")
+
+
+def read_what_format_2_published(url, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setenv("SELFRAG_CHROMA_COLLECTION", "earlier")
+        own, server = Index("earlier", embeddings=WordEmbeddings()), ChromaServer(url)
+        own.add_documents([Document("A new plan.")])  # for its embedder's name
+        collection = server.open(create=True).id
+        for name, editions in {"heron": Editions(1, 9), "stoat": Editions(1, 9), "vole": Editions(2, 9)}.items():
+            more = json.dumps({"title": "Plans", "metadata": {"customer": name}, "document_id": name})
+            place = {"source": "plans.md", "page": 0, "section": "", "more": more}
+            record = Record(name, f"{name} plan", place, WordEmbeddings().embed_query(name))
+            server.add(collection, [record], editions)
+        embedder = {"embedder": own.status()["embeddings"], "dimensions": 32}
+        server.describe_as(collection, embedder | {"format": 2, "edition": 1, "index": "old", "version": "old:1"})
+        replica = Index(embeddings=WordEmbeddings())
+        assert [each["text"] for each in replica.search("stoat")] == ["stoat plan", "heron plan"]
+        (found,) = replica.search("stoat", search_kwargs={"filter": {"customer": "heron"}})
+        assert (found["source"], found["title"], found["document_id"]) == ("plans.md", "Plans", "heron")
+
+
+def test_replicas_follow_the_server_through_an_update_and_an_outage(docs, tmp_path, mirrors, monkeypatch):
     port = free_port()
     monkeypatch.setenv("SELFRAG_CHROMA_URL", url := f"http://127.0.0.1:{port}")
 
@@ -137,6 +215,8 @@ def test_replicas_follow_the_server_through_an_update_and_an_outage(docs, tmp_pa
             assert {each["title"] for each in Index().search("leave", 3, search_kwargs=tagged)} == {"IT and security"}
             keep_tenants_apart(url, monkeypatch)
             copy_units_and_tables(url, monkeypatch)
+            read_as_the_publisher_does(url, tmp_path / "firm", mirrors, monkeypatch)
+            read_what_format_2_published(url, monkeypatch)
             with pytest.raises(StorageError, match="was embedded with sentence-transformers"):
                 Index(embeddings=WordEmbeddings(size=384)).search("salaries")
             with pytest.raises(StorageError, match="SELFRAG_CHROMA_COLLECTION"):
