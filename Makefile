@@ -30,14 +30,14 @@ lint: .venv/installed-tests
 	$(BIN)/lint-imports --no-logo
 
 # Each dependency at its lower bound, with the langgraph-prebuilt that fits that LangGraph.
-# The extras and the providers' packages need newer ones, so their tests are left out.
+# The extras and the providers' and stores' packages need newer ones, so their tests are left out.
 lowest:
 	$(PYTHON) -m venv .venv-lowest
 	.venv-lowest/$(SCRIPTS)/python -m pip install --quiet uv
 	.venv-lowest/$(SCRIPTS)/uv pip install --quiet --python .venv-lowest --resolution lowest-direct --editable . --group test \
 		'langgraph-prebuilt==1.0.7'
 	.venv-lowest/$(SCRIPTS)/pytest -n 2 --dist loadfile --ignore tests/models/test_providers.py \
-		-k 'not studio and not ocr and not community and not subgraph-' $(PYTEST_FLAGS)
+		--ignore tests/graph/test_stores.py -k 'not studio and not ocr and not community and not subgraph-' $(PYTEST_FLAGS)
 
 # PyTorch gets an environment of its own, so that nothing in .venv can come to depend on it.
 parity: .venv-torch/installed
@@ -61,7 +61,7 @@ speed: .venv-torch/installed
 	@touch $@
 
 .venv/installed-tests: .venv/installed
-	$(PIP) --editable '.[studio,community,ocr]' --group test --group providers --group lint
+	$(PIP) --editable '.[studio,community,ocr]' --group test --group providers --group stores --group lint
 	@touch $@
 
 .venv-torch/installed: pyproject.toml constraints.txt

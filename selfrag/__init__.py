@@ -7,6 +7,7 @@ from selfrag.errors import InputError, OutageError, SelfRagError, StorageError
 
 if TYPE_CHECKING:
     from selfrag.api import as_middleware, build_graph, check
+    from selfrag.graph.by_filter import by_filter
     from selfrag.grids import grid
     from selfrag.grids.cells import GridCell, GridRow
     from selfrag.index import Index
@@ -34,6 +35,7 @@ __all__ = [
     "as_middleware",
     "as_tool",
     "build_graph",
+    "by_filter",
     "check",
     "grid",
 ]
@@ -45,6 +47,7 @@ _HOMES = {
     "as_middleware": "api",
     "as_tool": "tool",
     "build_graph": "api",
+    "by_filter": "graph.by_filter",
     "check": "api",
     "grid": "grids",
 }

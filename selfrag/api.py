@@ -166,7 +166,10 @@ def _room(roles: Roles) -> int | None:
 
 def _check_retriever(retriever: object) -> None:
     if not hasattr(retriever, "invoke"):
-        raise InputError(f"A {type(retriever).__name__} is not a retriever; pass its .as_retriever().")
+        raise InputError(
+            f"A {type(retriever).__name__} is not a retriever; pass its .as_retriever(). "
+            "A function from a filter to a retriever goes in selfrag.by_filter."
+        )
 
 
 def _name(model: Chat) -> str:

@@ -2,10 +2,11 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, NamedTuple
+from uuid import UUID
 
 from selfrag.errors import InputError
 
@@ -90,12 +91,34 @@ def tags(metadata: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     """Each key with its value as text, since a command line has nothing else. A list has each of its values."""
     for key, values in metadata.items():
         for value in values if isinstance(values, list) else [values]:
-            if isinstance(value, str | int | float):
+            if isinstance(value, str | int | float | UUID):
                 yield key, as_text(value)
 
 
-def as_text(value: str | float) -> str:
+def as_text(value: str | float | UUID) -> str:
+    if isinstance(value, UUID):
+        return str(value)
     return value if isinstance(value, str) else json.dumps(value)
+
+
+def as_list(given: object) -> list[Any]:
+    """A filter's key has one value, or several."""
+    return list(given) if isinstance(given, list | tuple | set) else [given]
+
+
+def is_plain(wanted: object) -> bool:
+    """`{"team": "red"}` and `{"team": ["red", "blue"]}` are; `{"year": {"$gt": 2020}}` and a function are not."""
+    if not isinstance(wanted, Mapping):
+        return False
+    return not any(str(key).startswith("$") or isinstance(value, Mapping) for key, value in wanted.items())
+
+
+def plain_part(filters: Sequence[Any]) -> Filter:
+    """Those that we can check ourselves, whatever a retriever does with them."""
+    plain = Filter()
+    for each in filter(is_plain, filters):
+        plain = plain.narrowed({"filter": each})
+    return plain
 
 
 def _conditions(wanted: object) -> tuple[Condition, ...]:
@@ -105,15 +128,15 @@ def _conditions(wanted: object) -> tuple[Condition, ...]:
         raise InputError(f"A filter must be a mapping, such as {_EXAMPLE}.")
     conditions = []
     for key, given in wanted.items():
-        values = list(given) if isinstance(given, list | tuple | set) else [given]
-        if str(key).startswith("$") or not all(isinstance(each, str | int | float) for each in values):
-            raise InputError(f"The filter's {key!r} must be text, a number or a list of those, as in {_EXAMPLE}.")
+        values = as_list(given)
+        if str(key).startswith("$") or not all(isinstance(each, str | int | float | UUID) for each in values):
+            raise InputError(f"The filter's {key!r} must be text, a number, a UUID or a list, as in {_EXAMPLE}.")
         conditions.append(Condition(str(key), tuple(sorted(map(as_text, values)))))
     return tuple(conditions)
 
 
 def _paths(given: object) -> tuple[str, ...]:
-    paths: list[Any] = list(given) if isinstance(given, list | tuple | set) else [given]
+    paths = as_list(given)
     if not all(isinstance(each, str | os.PathLike) for each in paths):
         raise InputError('`in` must be a path or a list of paths, such as ["hr", "it/vpn.md"].')
     return tuple(sorted(os.fsdecode(each) for each in paths))

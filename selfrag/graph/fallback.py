@@ -13,10 +13,9 @@ from langchain_core.documents import Document
 from langchain_core.retrievers import RetrieverLike
 
 from selfrag.errors import InputError
-from selfrag.filters import Condition, Filter, InForce
-from selfrag.graph.searching import Wanted, main_search, plain_part
-from selfrag.graph.stores import Unwrapped, is_plain, sources_of, unwrap
-from selfrag.records import own_keys
+from selfrag.filters import Condition, Filter, InForce, is_plain, plain_part
+from selfrag.graph.searching import Wanted, is_anothers, main_search
+from selfrag.graph.stores import Unwrapped, sources_of, unwrap
 from selfrag.state.step import Search
 
 
@@ -40,7 +39,7 @@ def fallback_search(fallback: RetrieverLike, main: RetrieverLike, wanted: Wanted
     may_search_any_store = target.store is None and target.library is None
 
     def admits(document: Document) -> bool:
-        if not search.admits(document) or _is_anothers(document, in_force.wanted):
+        if not search.admits(document) or is_anothers(document, in_force.wanted):
             return False
         return not (may_search_any_store and _is_kept_out(document, main_sources, inherited))
 
@@ -114,12 +113,6 @@ def _refuse_what_cannot_be_checked(target: Unwrapped, wanted: Wanted) -> None:
             f"The fallback, a {target.name}, takes no `filter`, and its results can be checked only against plain "
             "keys and values; give such a filter, or a fallback that takes one."
         )
-
-
-def _is_anothers(document: Document, wanted: Filter) -> bool:
-    """Under {"customer": "acme"}, a document of another customer is, and one with no customer is not."""
-    tags = own_keys(document.metadata)
-    return not all(wanted.on_key(key).holds_for(tags) for key in tags)
 
 
 def _is_kept_out(document: Document, main_sources: Sequence[Unwrapped], inherited: Filter) -> bool:

@@ -1,4 +1,4 @@
-"""What someone else's retriever takes, and how it spells a filter."""
+"""What someone else's retriever takes, and what it is made of."""
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
@@ -7,14 +7,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from langchain_core.documents import Document
-from langchain_core.retrievers import BaseRetriever, RetrieverLike
+from langchain_core.retrievers import RetrieverLike
 from langchain_core.runnables import Runnable, RunnableLambda, RunnableWithFallbacks
 from langchain_core.runnables.base import RunnableBindingBase
 from langchain_core.runnables.configurable import DynamicRunnable
-from langchain_core.vectorstores import InMemoryVectorStore, VectorStore, VectorStoreRetriever
+from langchain_core.vectorstores import VectorStore, VectorStoreRetriever
 
 from selfrag.errors import InputError
-from selfrag.filters import Filter
+from selfrag.filters import as_list, as_text, is_plain
+from selfrag.graph.by_filter import USE_BY_FILTER
+from selfrag.graph.dialects import dialect_of
 from selfrag.roles import Library
 
 _STORE_SEARCHES = ("similarity_search", "similarity_search_with_score", "max_marginal_relevance_search")
@@ -53,7 +55,7 @@ class Unwrapped:
         """Whether its store has the document, outside its own filter. Only the store can read every filter."""
         if self.store is None or not self.own_filters or not _holds(self.store, document):
             return False
-        return not _finds(self.store, document, filter=self.joined_with_its_own([]))
+        return not _finds(self.store, document, **self.arguments_for([]))
 
     def takes(self, argument: str) -> bool:
         """Only by name: a `**kwargs` may swallow anything."""
@@ -62,25 +64,19 @@ class Unwrapped:
             return argument in _EVERY_STORE_TAKES or _has_parameter(searches, argument)
         if isinstance(self.inner, RunnableLambda):
             return _has_parameter([getattr(self.inner, name, None) for name in ("func", "afunc")], argument)
-        # The method that LangChain's guide has every retriever define.
-        return isinstance(self.inner, BaseRetriever) and _has_parameter([self.inner._get_relevant_documents], argument)
+        return _has_parameter([self.inner.invoke], argument)
 
-    def joined_with_its_own(self, filters: Sequence[Any]) -> Any:
-        """In the store's own form. A `filter` argument would otherwise replace the retriever's."""
-        filters = [*self.own_filters, *filters]
-        if isinstance(self.store, InMemoryVectorStore):
-            tests = [each if callable(each) else _as_test(each) for each in filters]
-            return lambda document: all(test(document) for test in tests)
-        if "Chroma" in [kind.__name__ for kind in inspect.getmro(type(self.store))]:  # its package may be absent
-            return _for_chroma(filters)
-        if len(filters) == 1:
-            return filters[0]
-        if not all(map(is_plain, filters)):
-            raise InputError("Two filters for this retriever cannot be joined; give both as plain keys and values.")
-        joined: dict[str, Any] = {}
-        for each in filters:  # where two name one key the first stands, and the other is checked on what comes back
-            joined = {**each, **joined}
-        return joined
+    def arguments_for(self, filters: Sequence[Any]) -> dict[str, Any]:
+        """Those that make it obey these filters and its own, which a `filter` argument would otherwise replace."""
+        every_filter = [*self.own_filters, *filters]
+        if not every_filter:
+            return {}
+        dialect = None if self.store is None else dialect_of(self.store)
+        if dialect:
+            return dialect(self.store, every_filter)
+        if filters and (self.store is not None or not self.takes("filter")):
+            raise InputError(f"A {self.name} cannot take `filter` in a form that selfrag knows. {USE_BY_FILTER}")
+        return {"filter": _as_one(every_filter)}
 
 
 def unwrap(retriever: RetrieverLike) -> Unwrapped:
@@ -108,11 +104,11 @@ def sources_of(retriever: RetrieverLike) -> list[Unwrapped]:
         if target.library or target.store is not None or target.own_filters:
             sources.append(target)
         elif isinstance(target.inner, Runnable):
-            waiting += _parts(target.inner)
+            waiting += parts_of(target.inner)
     return sources
 
 
-def _parts(runnable: Runnable[Any, Any]) -> list[Runnable[Any, Any]]:
+def parts_of(runnable: Runnable[Any, Any]) -> list[Runnable[Any, Any]]:
     """Those in its attributes, or that its function uses."""
     held: list[Any] = list(runnable.deps) if isinstance(runnable, RunnableLambda) else []
     for value in vars(runnable).values():
@@ -128,13 +124,6 @@ def _parts(runnable: Runnable[Any, Any]) -> list[Runnable[Any, Any]]:
         else:
             held.append(value)
     return [each for each in held if isinstance(each, Runnable)]
-
-
-def is_plain(wanted: object) -> bool:
-    """`{"team": "red"}` and `{"team": ["red", "blue"]}` are; `{"year": {"$gt": 2020}}` and a function are not."""
-    if not isinstance(wanted, Mapping):
-        return False
-    return not any(str(key).startswith("$") or isinstance(value, Mapping) for key, value in wanted.items())
 
 
 def _holds(store: VectorStore, document: Document) -> bool:
@@ -156,18 +145,24 @@ def _is_a_copy(document: Document, stored: Document) -> bool:
     return document.page_content == stored.page_content
 
 
-def _as_test(wanted: Mapping[str, Any]) -> Callable[[Document], bool]:
-    plain = Filter().narrowed({"filter": wanted})
-    return lambda document: plain.holds_for(document.metadata)
+def _as_one(filters: Sequence[Any]) -> Any:
+    """`{"team": ["red", "blue"]}` and `{"team": "red", "year": 2024}` give `{"team": ["red"], "year": 2024}`."""
+    if len(filters) == 1:
+        return filters[0]
+    if not all(map(is_plain, filters)):
+        raise InputError("Two filters for this retriever cannot be joined; give both as plain keys and values.")
+    joined: dict[str, Any] = {}
+    for each in filters:
+        for key, given in each.items():
+            joined[key] = _in_both(joined[key], given) if key in joined else given
+    return joined
 
 
-def _for_chroma(filters: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
-    parts = []
-    for wanted in filters:
-        for key, value in wanted.items():
-            is_a_choice = isinstance(value, list | tuple | set) and not key.startswith("$")
-            parts.append({key: {"$in": list(value)} if is_a_choice else value})
-    return {"$and": parts} if len(parts) > 1 else parts[0]
+def _in_both(first: Any, second: Any) -> Any:
+    """`first` as it was given, unless `second` lacks some of its values."""
+    allowed = set(map(as_text, as_list(second)))
+    kept = [value for value in as_list(first) if as_text(value) in allowed]
+    return first if kept == as_list(first) else kept
 
 
 def _has_parameter(functions: Sequence[Callable[..., Any] | None], name: str) -> bool:

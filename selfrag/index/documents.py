@@ -92,7 +92,7 @@ def _grouped(arriving: Mapping[_Match, list["Document"]], key: str | None) -> di
             source = _source_of(document)
             identity = repr([source, bool(document.id), *(document.metadata.get(name) for name in Identity._fields)])
             path = f"{match.by}:{match.name}#{text_digest(encodable(identity)).hex()}"
-            tags = json.dumps({key: document.metadata[key]}) if key else None
+            tags = json.dumps({key: document.metadata[key]}, default=str) if key else None
             files[FileRecord(path, root="", source=source, metadata=tags, tenant=match.tenant)].append(document)
     return files
 

@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
+from uuid import UUID
 
 from selfrag.errors import InputError
 from selfrag.filters import Filter, as_text
@@ -79,6 +80,6 @@ def _owners(store: Store, key: str) -> dict[int, dict[str | None, list[int]]]:
 
 
 def one_value(value: object) -> str | None:
-    if not isinstance(value, str | int | float):
+    if not isinstance(value, str | int | float | UUID):
         return None
     return encodable(as_text(value)) or None

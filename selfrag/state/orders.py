@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Iterable, Mapping
 from typing import Any
+from uuid import UUID
 
 from selfrag.errors import InputError
 
@@ -69,4 +70,6 @@ def _as_json(values: list[Any]) -> list[Any] | None:
 
 
 def _plain(value: Any) -> object:
+    if isinstance(value, UUID):
+        return str(value)
     return sorted(value) if isinstance(value, set) else os.fspath(value)  # which raises TypeError for anything else

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from langchain_core.documents import Document
 
+from selfrag.errors import InputError
 from selfrag.filters import InForce, enforcing
 from selfrag.roles import Library
 from selfrag.waiting import call, off_the_loop
@@ -42,7 +43,17 @@ class Search:
             found = await call(self.retriever, "invoke", query, **self.arguments | more)
         if self.is_fallback:  # to admit one of its documents may take a search of the main store
             return await off_the_loop(lambda: list(filter(self.admits, found)))
-        return list(filter(self.admits, found))
+        return self.admitted(found)
+
+    def admitted(self, found: Sequence[Document]) -> list[Document]:
+        """To drop them all would look as if the filter matched nothing."""
+        kept = list(filter(self.admits, found))
+        if found and not kept:
+            raise InputError(
+                "Nothing that the retriever returned is within the filter: it ignores the filter, or leaves the "
+                "filter's keys out of its documents' metadata. Mend that, or use selfrag.by_filter."
+            )
+        return kept
 
 
 Node = Callable[..., Step | Awaitable[Step]]  # given the state, the inquiry, the roles and maybe the search
