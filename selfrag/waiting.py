@@ -66,6 +66,21 @@ def blocking(work: Callable[Given, Coroutine[Any, Any, Done]]) -> Callable[Given
     return lambda *arguments, **options: run_now(work(*arguments, **options))
 
 
+def in_the_background(work: Callable[[], Done]) -> Future[Done]:
+    """Start work that cannot be cancelled, and that the process does not wait for at exit, as it does for a pool."""
+    outcome: Future[Done] = Future()
+    outcome.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=copy_context().run, args=[run], daemon=True).start()  # the context has a run's callbacks
+    return outcome
+
+
 def is_awaited() -> bool:
     return _blocking_calls.get() is None
 

@@ -13,7 +13,7 @@ import typer
 
 from selfrag.cli import flags
 from selfrag.cli.asking import runner_from_flags
-from selfrag.cli.indexing import synced_index
+from selfrag.cli.indexing import named_index, sync_docs, synced_index
 from selfrag.cli.tracing import tracing_variables
 from selfrag.errors import InputError
 from selfrag.settings import LOCAL, provider_variables, settings
@@ -65,5 +65,10 @@ def mcp(context: typer.Context, index: flags.IndexFolder = None, docs: flags.Doc
     """
     from selfrag.mcp import server
     from selfrag.service import Answerer
+    from selfrag.waiting import in_the_background
 
-    server(Answerer(runner_from_flags(context.params, synced_index(context.params)))).run("stdio")
+    source = named_index(context.params)
+    answerer = Answerer(runner_from_flags(context.params, source))
+    # A client gives up on a handshake within seconds, and a large folder takes minutes.
+    synced = in_the_background(lambda: sync_docs(source, docs))
+    server(answerer, synced).run("stdio")

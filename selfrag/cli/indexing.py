@@ -149,24 +149,31 @@ def remove(
 
 def synced_index(given: dict[str, Any]) -> "Index":
     """The index that a command's flags name, with any --docs synced first."""
+    index = named_index(given)
+    sync_docs(index, given.get("docs"))
+    return index
+
+
+def named_index(given: dict[str, Any]) -> "Index":
     from selfrag.index import Index
 
     folder = given["index"]
     if given.get("docs"):  # they are on this machine, so the question stays here and goes to no Chroma server
         folder = folder or settings().index or DEFAULT_INDEX
     embeddings = given["embeddings"] or (LOCAL if given.get("model") == LOCAL else None)
-    index = Index(folder, embeddings=embeddings, base_url=given["base_url"])
-    if given.get("docs"):
-        report = _sync(index, given["docs"])
-        reports.show_changes(report)
-        if report.skipped:
-            example = f"{short_path(report.skipped[0]['path'])} ({report.skipped[0]['reason']})"
-            aside(f"Not read in full: {count(len(report.skipped), 'file')}, such as {example}.")
-        if not (report.added or report.updated or report.unchanged):
-            raise InputError(
-                f"No file in {', '.join(given['docs'])} could be read; name a folder that holds documents."
-            )
-    return index
+    return Index(folder, embeddings=embeddings, base_url=given["base_url"])
+
+
+def sync_docs(index: "Index", docs: Sequence[str] | None) -> None:
+    if not docs:
+        return
+    report = _sync(index, docs)
+    reports.show_changes(report)
+    if report.skipped:
+        example = f"{short_path(report.skipped[0]['path'])} ({report.skipped[0]['reason']})"
+        aside(f"Not read in full: {count(len(report.skipped), 'file')}, such as {example}.")
+    if not (report.added or report.updated or report.unchanged):
+        raise InputError(f"No file in {', '.join(docs)} could be read; name a folder that holds documents.")
 
 
 def _sync(index: "Index", paths: Sequence[str], **choices: Any) -> "SyncReport":
