@@ -17,9 +17,17 @@ def within(paths: Iterable[str], origins: Collection[Origin]) -> set[Origin]:
     """Those of `origins` that are at or under any of the paths."""
     found: set[Origin] = set()
     for path in paths:
-        if path and "\0" not in path:
+        if _could_be_a_name(path):
             found |= _named_by(path, origins)
     return found
+
+
+def _could_be_a_name(path: str) -> bool:
+    """No file's name is empty, or holds a NUL or a character that the file system cannot encode."""
+    try:
+        return bool(path) and b"\0" not in os.fsencode(path)
+    except UnicodeEncodeError:
+        return False
 
 
 def _named_by(path: str, origins: Collection[Origin]) -> set[Origin]:

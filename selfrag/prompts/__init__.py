@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from selfrag.errors import InputError
+from selfrag.text.clean import encodable
 
 _REQUIRED = {
     "route": {"question"},
@@ -62,7 +63,7 @@ def check(name: str, template: str) -> None:
 def render(template: str, values: Mapping[str, str]) -> list[tuple[str, str]]:
     """(role, content) pairs. It fills in one pass, so that braces in a value stay text."""
     parts = re.split(r"^---\n", template, maxsplit=1, flags=re.MULTILINE)
-    filled = [_PLACEHOLDER.sub(lambda match: values[match[1]], part).strip() for part in parts]
+    filled = [encodable(_PLACEHOLDER.sub(lambda match: values[match[1]], part).strip()) for part in parts]
     return list(zip(("system", "human")[-len(filled) :], filled, strict=True))
 
 

@@ -10,7 +10,7 @@ from selfrag.errors import InputError
 from selfrag.options import Options
 from selfrag.records import Collection, Utterance, checked_question
 from selfrag.state import State, Turn
-from selfrag.text.clean import normalise
+from selfrag.text.clean import encodable, normalise
 
 # Our replies carry their question and evidence, so a thread keeps them whoever stores its messages.
 MEMORY_KEY = "selfrag"
@@ -24,7 +24,7 @@ def begin_turn(state: State, collection: Collection, options: Options, limits: l
     question = checked_question(asked)
     history = checked_history(state.get("history")) or _utterances(_within(limits, earlier))
     turn: Turn = {
-        "asked": str(asked),
+        "asked": encodable(str(asked)),
         "history": [
             {"role": each["role"], "content": normalise(each["content"][:MAX_UTTERANCE_CHARACTERS])}
             for each in history[-MAX_UTTERANCES:]
@@ -74,7 +74,7 @@ def _question_and_earlier_messages(state: State) -> tuple[object, list[AnyMessag
     if not messages or not isinstance(messages[-1], HumanMessage):
         return asked, messages
     # A host's own `question` outlives its turn, so one that has been answered yields to a new message.
-    is_answered = any(_memory(message).get("asked") == asked for message in messages)
+    is_answered = any(_memory(message).get("asked") == encodable(str(asked)) for message in messages)
     if not asked or is_answered or asked == messages[-1].text:
         return str(messages[-1].text), messages[:-1]
     return asked, messages

@@ -29,6 +29,7 @@ from selfrag.service import Answerer
 from selfrag.verify.answer import Checked, check_answer
 from selfrag.web.bodies import InUrl, Narrowing, example, refuse_unknown_parameters
 from selfrag.web.documents import document_routes
+from selfrag.web.failures import OF_A_POST, OF_ANY_REQUEST, failures
 from selfrag.web.guard import Guard, error_response
 from selfrag.web.metrics import Metrics
 from selfrag.web.openai_api import openai_routes
@@ -64,10 +65,6 @@ class SearchRequest(Narrowing):
     k: int = Field(default=8, ge=1, le=100)
 
 
-class Failure(BaseModel):
-    error: str
-
-
 def create_app(
     answerer: Answerer, workers: Workers, token: str | None, hosts: Collection[str], serves_originals: bool
 ) -> FastAPI:
@@ -76,7 +73,7 @@ def create_app(
         version=version("selfrag"),
         redoc_url=None,
         swagger_ui_parameters={"validatorUrl": None},
-        responses={422: {"model": Failure, "description": "Bad input"}},
+        responses=failures(*OF_ANY_REQUEST),
         dependencies=[
             Depends(HTTPBearer(auto_error=False)),  # for /docs; the guard does the checking
             Depends(refuse_unknown_parameters),
@@ -92,7 +89,7 @@ def create_app(
 
         return job
 
-    @app.post("/ask", response_model=Result)
+    @app.post("/ask", response_model=Result, responses=failures(*OF_A_POST))
     async def ask(body: AskRequest, request: Request) -> Response:
         """An answer with citations, a direct reply or a refusal. An outage is a 503."""
         options = Options(
@@ -106,7 +103,7 @@ def create_app(
         headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
         return EventSourceResponse(_server_sent(first, events, metrics), headers=headers)
 
-    @app.post("/check", response_model=Checked)
+    @app.post("/check", response_model=Checked, responses=failures(*OF_A_POST))
     async def check(body: CheckRequest, request: Request) -> Response:
         """Judge any answer against any passages, sentence by sentence."""
         judge = partial(
@@ -120,7 +117,7 @@ def create_app(
         )
         return _json(await workers.result(request, judge))
 
-    @app.post("/search", response_model=list[Passage])
+    @app.post("/search", response_model=list[Passage], responses=failures(*OF_A_POST))
     async def search(body: SearchRequest, request: Request) -> Response:
         """The passages that a search finds, ungraded."""
         wanted = retriever.filter.narrowed(body.search_kwargs)
@@ -130,7 +127,7 @@ def create_app(
             )
         )
 
-    @app.get("/search", response_model=list[Passage])
+    @app.get("/search", response_model=list[Passage], responses=failures(401, 429, 503))
     async def search_by_url(
         request: Request,
         q: Annotated[str, Query(openapi_examples={"words": {"value": "annual leave"}})],
@@ -139,13 +136,13 @@ def create_app(
     ) -> Response:
         return await search(SearchRequest(query=q, k=k, **narrowing.search_kwargs), request)
 
-    @app.get("/healthz")
+    @app.get("/healthz", responses=failures(503))
     def healthz() -> dict[str, str]:
         """200 while the index can be read, and is not damaged."""
         retriever.shelf.check()
         return {"status": "ok"}
 
-    @app.get("/metrics", response_class=Response)
+    @app.get("/metrics", response_class=Response, responses=failures(401))
     def prometheus_metrics() -> Response:
         return Response(metrics.render(), media_type=CONTENT_TYPE_LATEST)
 

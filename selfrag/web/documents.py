@@ -13,6 +13,7 @@ from selfrag.index.catalogue import Listing
 from selfrag.index.retriever import IndexRetriever
 from selfrag.text.decode import encoding_of
 from selfrag.web.bodies import InUrl
+from selfrag.web.failures import failures
 
 _SHOWN_AS_TEXT = {
     ".csv",
@@ -35,7 +36,7 @@ class Documents(Listing):
 
 
 def document_routes(retriever: IndexRetriever, serves_originals: bool) -> APIRouter:
-    routes = APIRouter(prefix="/documents")
+    routes = APIRouter(prefix="/documents", responses=failures(401, 503))
 
     @routes.get("")
     def documents(narrowing: InUrl) -> Documents:
@@ -43,7 +44,7 @@ def document_routes(retriever: IndexRetriever, serves_originals: bool) -> APIRou
         wanted = retriever.filter.narrowed(narrowing.search_kwargs)
         return {**retriever.shelf.listing(wanted), "originals": serves_originals}
 
-    @routes.get("/{id}/file", response_class=Response)
+    @routes.get("/{id}/file", response_class=Response, responses=failures(404))
     def original(id: str, narrowing: InUrl) -> Response:
         """The original's exact bytes, if it is unchanged since it was indexed."""
         if not serves_originals:

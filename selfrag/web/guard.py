@@ -10,6 +10,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from selfrag.text.clean import encodable
 from selfrag.web.workers import CLIENT_LEFT, FULL, Workers
 
 UPLOAD_SECONDS = 10
@@ -30,6 +31,7 @@ def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
 
 
 def error_response(path: str, status: int, message: str, headers: dict[str, str] | None = None) -> JSONResponse:
+    message = encodable(message)  # it may quote the request
     error = {"message": message, "type": "selfrag_error", "code": status} if path.startswith("/v1/") else message
     return JSONResponse({"error": error}, status, headers)
 

@@ -16,6 +16,7 @@ from selfrag.records import Result, total_usage
 from selfrag.state.message import as_text
 from selfrag.web.bodies import Narrowing, example
 from selfrag.web.chores import chore_reply
+from selfrag.web.failures import OF_A_POST, OF_ANY_REQUEST, OpenAIFailure, failures
 from selfrag.web.workers import Job, Workers
 
 MODEL = "selfrag"
@@ -48,14 +49,8 @@ class ChatRequest(Narrowing):
     stream_options: StreamOptions | None = None
 
 
-class OpenAIFailure(BaseModel):
-    error: dict[str, str | int]
-
-
 def openai_routes(workers: Workers, asking: Callable[[dict[str, Any], Options], Job]) -> APIRouter:
-    routes = APIRouter(
-        prefix="/v1", tags=["OpenAI"], responses={422: {"model": OpenAIFailure, "description": "Bad input"}}
-    )
+    routes = APIRouter(prefix="/v1", tags=["OpenAI"], responses=failures(*OF_ANY_REQUEST, 401, shape=OpenAIFailure))
 
     @routes.get("/models")
     async def models() -> dict[str, Any]:
@@ -65,7 +60,7 @@ def openai_routes(workers: Workers, asking: Callable[[dict[str, Any], Options], 
     async def model() -> dict[str, Any]:
         return {"id": MODEL, "object": "model", "created": 0, "owned_by": MODEL}
 
-    @routes.post("/chat/completions")
+    @routes.post("/chat/completions", responses=failures(*OF_A_POST, shape=OpenAIFailure))
     async def chat_completions(body: ChatRequest, request: Request) -> Response:
         """The reply is the checked text with its sources, or the refusal. The `selfrag` field holds the result."""
         *earlier, last = [each for each in body.messages if each.role not in ("system", "developer")] or body.messages

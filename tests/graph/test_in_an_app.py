@@ -17,7 +17,7 @@ from langgraph.types import Command, interrupt
 
 from selfrag import as_middleware, build_graph
 from tests.conftest import ROOT
-from tests.fakes import FACT, GOOD, Scripted, WordEmbeddings, endless_retriever, retriever_of
+from tests.fakes import FACT, GOOD, Scripted, WordEmbeddings, endless_retriever, openai_server, retriever_of
 from tests.test_examples import Agent
 
 QUESTION, THREAD = {"question": "How much leave?"}, {"configurable": {"thread_id": "1"}}
@@ -190,3 +190,12 @@ def test_twenty_turns_store_under_two_megabytes(handbook):
         for question in questions[:20]:
             graph.invoke({"messages": [question]}, THREAD)
     assert Path("threads.sqlite3").stat().st_size < 2_000_000
+
+
+def test_half_an_emoji_reaches_neither_the_server_nor_the_result():
+    broken = "How much leave? \ud83d"
+    with openai_server() as (url, requests):
+        graph = build_graph(retriever_of(FACT), "openai:m", base_url=url, system_prompt=broken)
+        result = graph.invoke({"messages": [("user", broken)]})["result"]
+    assert result["question"] == "How much leave? \ufffd"
+    assert "For tone and language: How much leave? \ufffd" in requests[0]["messages"][0]["content"]

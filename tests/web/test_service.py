@@ -20,6 +20,7 @@ from tests.fakes import completion, openai_server
 from tests.servers import BIN, eventually, serving
 
 PAYDAY = {"question": "When are salaries paid?"}
+BROKEN = "When are salaries paid? \ud83d"
 NOTICE = [
     {"role": "user", "content": "How much notice must employees give?"},
     {"role": "assistant", "content": "Two months."},
@@ -186,6 +187,7 @@ def test_metrics_count_by_node_and_model_and_an_outage_is_a_503(handbook):
         openai_server(lambda body: (401, {}) if is_down else completion(body)) as (url, _),
         serving("--index", handbook.path, "--model", "openai:m", "--base-url", url) as (client, _),
     ):
+        at_the_start = client.get("/metrics").text
         reason = client.post("/ask", json=PAYDAY).json()["refusal"]["reason"]
         is_down = True
         assert [
@@ -203,3 +205,34 @@ def test_metrics_count_by_node_and_model_and_an_outage_is_a_503(handbook):
         'selfrag_errors_total{status="503"} 3.0',
     ):
         assert line in metrics
+    assert 'selfrag_errors_total{status="503"} 0.0' in at_the_start
+    assert series_in(at_the_start) == series_in(metrics)
+
+
+def series_in(metrics):
+    return {line.rpartition(" ")[0] for line in metrics.splitlines() if line.startswith("selfrag_")}
+
+
+def test_the_docs_name_the_errors_of_each_route(service):
+    paths = service.get("/openapi.json").json()["paths"]
+    for path in ("/ask", "/check", "/search", "/v1/chat/completions"):
+        assert paths[path]["post"]["responses"].keys() >= {"401", "422", "429", "503"}
+    assert paths["/documents"]["get"]["responses"].keys() >= {"401", "503"}
+    assert "401" not in paths["/healthz"]["get"]["responses"]
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "status"),
+    [
+        ("/ask", {"question": BROKEN, "history": [{"role": "user", "content": BROKEN}], "in": [BROKEN]}, 200),
+        ("/ask", {"question": "Hi", BROKEN: 1}, 422),
+        ("/search", {"query": BROKEN, "filter": {BROKEN: BROKEN}}, 200),
+        ("/search", {"query": "pay", "filter": {BROKEN: {}}}, 422),
+        ("/check", {"answer": BROKEN, "passages": [BROKEN], "question": BROKEN}, 200),
+        ("/v1/chat/completions", {"messages": [{"role": "user", "content": BROKEN}]}, 200),
+    ],
+)
+def test_half_an_emoji_is_no_server_error(service, path, body, status):
+    reply = service.post(path, content=json.dumps(body))
+    assert reply.status_code == status
+    json.dumps(reply.json(), ensure_ascii=False).encode()  # as a client that stores the reply would
