@@ -17,7 +17,7 @@ _MADE_ON = re.compile(
 )
 # "the 2024 travel policy"
 _EDITION = re.compile(rf"(?i)\b{_DATE}(?= (?:[a-z]+ )?{_DOCUMENT}\b)")
-_FILE_NAME = re.compile(r"\S+\.[a-z]{2,4}\b")
+_FILE_NAME = re.compile(r"(?<!\S)\S+\.[a-z]{2,4}\b")
 # "clause 9.1", "Schedule 3", "Amendment No. 2"
 _NUMBERED = re.compile(
     r"(?i)(?:\b(?P<kind>clause|section|schedule|article|paragraph|annex|appendix|exhibit|amendment|page)s?:? |§ ?)"

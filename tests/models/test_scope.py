@@ -41,3 +41,10 @@ def test_a_verb_before_a_thing_is_no_sort_of_it():
     passages = [found("Tell your manager.", heading) for heading in ("Sick leave", "Parental leave")]
     assert Scope("How do I book leave?", passages).lack() == ""
     assert Scope("How long is study leave?", passages).lack().endswith("not study leave.")
+
+
+def test_an_unbroken_run_is_read_once_and_not_again_from_each_letter():
+    run = "a" * 400_000  # at a cost that grew with its square, this would take many minutes
+    passages = [found("Set max_size to 5."), found("Set min_size to 2.")]
+    scope = Scope(f"What is max_size? {run}", passages)
+    assert [scope.holds(passage) for passage in passages] == [True, False]

@@ -18,7 +18,7 @@ REPLIES = {
 }
 # The similarity that a clause needs, by how many of its words no example of small talk has.
 _LEAST_SIMILARITY = (0.45, 0.55, 0.68)
-_CLAUSE_END = re.compile(r"[.,!?;:\n]+\s|\s[-–—]\s|\n")
+_CLAUSE_END = re.compile(r"(?<![.,!?;:])[.,!?;:\n]+\s|\s[-–—]\s|\n")
 _OPENING = re.compile(  # "hi, " of "hi, payday?"
     r"(?i)^(?:hi|hello|hey|good (?:morning|afternoon|evening)|thanks|thank you|ok(?:ay)?)\b\W*(?=\w)"
 )

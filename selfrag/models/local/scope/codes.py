@@ -9,7 +9,7 @@ from selfrag.records import Passage, short_source
 CODE = re.compile(
     r"""(?<!\\)(?:
         --\w[\w-]+                                          # --dry-run
-      | \w+_\w+                                             # max_size
+      | \b\w+_\w+                                           # max_size
       | \b[a-z]{2,}[A-Z]\w+                                 # maxSize
       | \b\d{5,}\b                                          # 10115
       | (?<=[Vv]ersion\ )\d+(?:\.\d+)+                      # 3.10, after "version"

@@ -13,7 +13,8 @@ from selfrag.text.dates import MONTHS
 from selfrag.text.words import STOPWORDS, stem
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
-_ADDRESS = re.compile(r"\S*(?:@|://|www\.|\.com\b)\S*")  # "ir@acme.com" does not make an ordinary word of "acme"
+# "ir@acme.com" does not make an ordinary word of "acme"
+_ADDRESS = re.compile(r"(?<!\S)\S*(?:@|://|www\.|\.com\b)\S*")
 _MID_SENTENCE = re.compile(r"[\w,] +$")  # of the text before a word
 _NEVER_NAMES = STOPWORDS | set(MONTHS) | {month[:3] for month in MONTHS}
 
