@@ -73,7 +73,8 @@ def main(data: Path) -> None:
             ask(turns[-1])
             calls.clear()
             times[name] = sum(seconds(ask, turn) for turn in turns[:QUESTIONS]) / QUESTIONS
-            tokens_in, tokens_out, _ = (sum(column) / QUESTIONS for column in zip(*calls, strict=True))
+            tokens_in = sum(call.tokens_in for call in calls) / QUESTIONS
+            tokens_out = sum(call.tokens_out for call in calls) / QUESTIONS
             print(
                 f"{name}: {times[name]:.2f} s, {times[name] / times['tutorial']:.2f} of the tutorial's; "
                 f"{len(calls) / QUESTIONS:.1f} calls, {tokens_in:.0f} tokens in, {tokens_out:.0f} out"

@@ -13,8 +13,8 @@ import httpx
 from pydantic import TypeAdapter
 
 from evals.prepare import prepare
-from evals.speed.measure import MANUAL, SELFRAG, resident_mb, seconds
-from evals.speed.paced_server import paced_server
+from evals.speed.measure import MANUAL, SELFRAG, cpu_seconds, resident_mb, seconds
+from evals.speed.paced_server import Call, paced_server
 from selfrag.records import Result
 from tests.servers import serving
 
@@ -37,23 +37,44 @@ def ask_all(client: httpx.Client, questions: list[str]) -> Counter[Any]:
         return Counter(pool.map(ask, questions))
 
 
-def main(data: Path) -> None:
-    _, squad, cases = next(prepare(data, ["squad"]))
-    asked = [case.question.strip() for case in cases]
-    questions = [f"{asked[n % len(asked)]} ({n})" for n in range(QUESTIONS)]  # all different, so that a mix-up shows
-    with tempfile.TemporaryDirectory() as scratch, paced_server() as (url, calls):
-        index = shutil.copytree(squad.path, Path(scratch, "index"))
-        flags = "--model", "openai:m", "--base-url", url, "--concurrency", CHAT_CONCURRENCY, "--cache-size", 0
-        with serving("--index", index, *flags) as (client, server):
-            ask_all(client, questions[:CLIENTS])
-            calls.clear()
-            sample = questions[: 10 * CHAT_CONCURRENCY]
-            elapsed = seconds(ask_all, client, sample)
-            ideal = sum(waited for _, _, waited in calls) / CHAT_CONCURRENCY
-            print(f"chat path, {CHAT_CONCURRENCY} at once: {len(sample) / elapsed:.1f} questions a second, ", end="")
-            print(f"{ideal / elapsed:.0%} of what the concurrency allows", flush=True)
+def seconds_waited(calls: list[Call]) -> float:
+    """How long the questions waited on the model, in all. Where two calls of one question overlap, that counts once."""
+    waited = 0.0
+    waited_until: dict[str, float] = {}  # by question
+    for call in sorted(calls, key=lambda call: call.started):
+        counted_until = max(call.started, waited_until.get(call.question, 0))
+        waited += max(call.ended - counted_until, 0)
+        waited_until[call.question] = max(call.ended, counted_until)
+    return waited
 
-            ingesting = [SELFRAG, "ingest", MANUAL, "--index", index]
+
+def throughput(data: Path) -> None:
+    """The chat path, against a service that would cost no time of its own."""
+    index, questions = _index_and_questions(data)
+    sample = questions[: 10 * CHAT_CONCURRENCY]
+    with paced_server() as (url, calls), serving("--index", index, *_chat_flags(url)) as (client, server):
+        ask_all(client, questions[-CLIENTS:])  # other questions, since a query's vector is remembered
+        calls.clear()
+        cpu_before = cpu_seconds(server.pid)
+        elapsed = seconds(ask_all, client, sample)
+        cpu = cpu_seconds(server.pid) - cpu_before
+    assert len({call.question for call in calls}) == len(sample), "a call was not matched to its question"
+    waited = seconds_waited(calls)
+    print(
+        f"chat path, {CHAT_CONCURRENCY} at once: {len(sample) / elapsed:.1f} questions a second, "
+        f"{waited / CHAT_CONCURRENCY / elapsed:.0%} of what the concurrency allows; a question waits "
+        f"{waited / len(sample):.2f} s on the model, and takes {1000 * cpu / len(sample):.0f} ms of CPU",
+        flush=True,
+    )
+
+
+def main(data: Path) -> None:
+    throughput(data)
+    index, questions = _index_and_questions(data)
+    with tempfile.TemporaryDirectory() as scratch, paced_server() as (url, _):
+        copy = shutil.copytree(index, Path(scratch, "index"))
+        with serving("--index", copy, *_chat_flags(url)) as (client, server):
+            ingesting = [SELFRAG, "ingest", MANUAL, "--index", copy]
             with subprocess.Popen(ingesting, stdout=subprocess.DEVNULL) as ingest:
                 for part in range(ROUNDS):
                     outcomes = ask_all(client, questions[part::ROUNDS])
@@ -61,7 +82,7 @@ def main(data: Path) -> None:
                     print(f"{dict(outcomes)}, {resident_mb(server.pid):.0f} MB, ingest {state}", flush=True)
                 ingest.terminate()
 
-        with serving("--index", squad.path, "--cache-size", 0, "--queue", 16) as (client, server):
+        with serving("--index", index, "--cache-size", 0, "--queue", 16) as (client, server):
             for part in range(ROUNDS):
                 started = time.perf_counter()
                 outcomes = ask_all(client, questions[part::ROUNDS])
@@ -69,3 +90,14 @@ def main(data: Path) -> None:
                 print(
                     f"local path: {dict(outcomes)}, {rate:.1f} a second, {resident_mb(server.pid):.0f} MB", flush=True
                 )
+
+
+def _index_and_questions(data: Path) -> tuple[Path, list[str]]:
+    """The questions are all different, so that a mix-up shows."""
+    _, squad, cases = next(prepare(data, ["squad"]))
+    asked = [case.question.strip() for case in cases]
+    return squad.path, [f"{asked[n % len(asked)]} ({n})" for n in range(QUESTIONS)]
+
+
+def _chat_flags(url: str) -> list[object]:
+    return ["--model", "openai:m", "--base-url", url, "--concurrency", CHAT_CONCURRENCY, "--cache-size", 0]

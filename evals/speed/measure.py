@@ -37,5 +37,12 @@ def process(*command: object) -> Run:
     return Run(elapsed, int(peak) / 1024, output)
 
 
+def cpu_seconds(pid: int) -> float:
+    """What a running process has used so far, in all its threads."""
+    after_its_name = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    user, system = after_its_name[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
 def resident_mb(pid: int) -> float:
     return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20

@@ -8,12 +8,21 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 from selfrag.units import passage_from, units_of
 from tests.fakes import completion, openai_server, prompt_name
 
 CALL_SECONDS, TOKEN_SECONDS = 0.3, 0.005
+_QUESTION = re.compile(r"<(?:question|message)>\n(.*?)\n</", re.DOTALL)  # the router's prompt has it as a message
+
+
+class Call(NamedTuple):
+    question: str  # empty if the prompt is not one of selfrag's
+    started: float
+    ended: float
+    tokens_in: int
+    tokens_out: int
 
 
 def tokens(text: str) -> int:
@@ -43,8 +52,8 @@ def _reply(prompt: str) -> Any:
 
 
 @contextmanager
-def paced_server() -> Iterator[tuple[str, list[tuple[int, int, float]]]]:
-    """Yields its URL, and for each call the tokens in, the tokens out and the seconds."""
+def paced_server() -> Iterator[tuple[str, list[Call]]]:
+    """Yields its URL, and the calls that it has answered."""
     calls = []
 
     def respond(body: dict[str, Any]) -> tuple[int, Any]:
@@ -53,7 +62,8 @@ def paced_server() -> Iterator[tuple[str, list[tuple[int, int, float]]]]:
         text = reply if isinstance(reply, str) else json.dumps(reply, separators=(",", ":"))
         tokens_in, tokens_out = tokens(prompt), tokens(text)
         time.sleep(max(started + CALL_SECONDS + TOKEN_SECONDS * tokens_out - time.perf_counter(), 0))
-        calls.append((tokens_in, tokens_out, time.perf_counter() - started))
+        question = _QUESTION.search(prompt)
+        calls.append(Call(question[1] if question else "", started, time.perf_counter(), tokens_in, tokens_out))
         return completion(body, text, prompt_tokens=tokens_in, completion_tokens=tokens_out)
 
     with openai_server(respond) as (url, _):
