@@ -1,6 +1,7 @@
 """`serve`."""
 
 import atexit
+import gc
 import signal
 import socket
 import sys
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from selfrag.index import Index
 
 SHUTDOWN_PATIENCE_SECONDS = 120
+NEW_OBJECTS_A_COLLECTION = 50_000  # Python's own 700 are a small part of one question
 
 
 @flags.with_loop_flags
@@ -78,7 +80,14 @@ def serve(
     # Uvicorn finishes what is under way and then raises the signal again. An exit, unlike a kill, closes Chroma.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=SHUTDOWN_PATIENCE_SECONDS)
+    _collect_garbage_rarely()
     uvicorn.Server(config).run([listener])
+
+
+def _collect_garbage_rarely() -> None:
+    """A full collection stops every question while it looks through all that the libraries have made at import."""
+    gc.freeze()
+    gc.set_threshold(NEW_OBJECTS_A_COLLECTION)
 
 
 def _watch(index: "Index", docs: list[str]) -> None:

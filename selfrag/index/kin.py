@@ -7,6 +7,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import PurePath
 
 from selfrag.extracts import Family
@@ -35,11 +36,11 @@ class Document:
     passage_ids: list[int] = field(default_factory=list)
     opening: str = ""
 
-    @property
+    @cached_property
     def label(self) -> str:
         return f"{self.title} {PurePath(self.source).stem}"
 
-    @property
+    @cached_property
     def is_an_amendment(self) -> bool:
         return bool(_AMENDS.search(self.label))
 

@@ -1,5 +1,6 @@
 """Word search with SQLite's FTS5."""
 
+import json
 import sqlite3
 from collections.abc import Callable
 from itertools import islice
@@ -22,9 +23,12 @@ def search(db: sqlite3.Connection, query: str, limit: int, admits: Callable[[int
     terms = _rarest(db, [f'"{term}"' for term in terms_of(query)])
     if not terms:
         return []
-    ranking = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY bm25(words, 2, 1) LIMIT ?"
-    ranked = (passage_id for (passage_id,) in db.execute(ranking, [" OR ".join(terms), _NO_LIMIT if admits else limit]))
-    return list(islice(filter(admits, ranked), limit))
+    ranking = "SELECT rowid AS id FROM words WHERE words MATCH ? ORDER BY bm25(words, 2, 1) LIMIT ?"
+    # In one row, since each row fetched gives up the interpreter's lock, and a busy process is slow to return it.
+    (ranked,) = db.execute(
+        f"SELECT json_group_array(id) FROM ({ranking})", [" OR ".join(terms), _NO_LIMIT if admits else limit]
+    ).fetchone()
+    return list(islice(filter(admits, json.loads(ranked)), limit))
 
 
 def _rarest(db: sqlite3.Connection, terms: list[str]) -> list[str]:

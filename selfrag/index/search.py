@@ -23,9 +23,11 @@ _WEIGHT_OF_TABLES = 0.5
 _DEEPER_FOR_TABLES = 4  # times
 _SHARE_OF_A_NEIGHBOUR = 0.25
 _SHARE_OF_A_PART = 0.6  # a neighbour that holds more of the same table or list
-# The passages of a file are numbered in reading order.
+# The passages of a file are numbered in reading order. It gives one row, which a busy process fetches far sooner.
 _NEIGHBOURS = """
-SELECT found.id, beside.id, json_extract(found.part, '$.whole') = json_extract(beside.part, '$.whole')
+SELECT json_group_array(json_array(
+    found.id, beside.id, json_extract(found.part, '$.whole') = json_extract(beside.part, '$.whole')
+))
 FROM passages AS found CROSS JOIN passages AS beside
 WHERE found.id IN (SELECT value FROM json_each(?))
     AND beside.id IN (found.id - 1, found.id + 1) AND beside.file_id = found.file_id
@@ -45,7 +47,7 @@ def hybrid_search(
     if widely:
         deep = _rankings(view, vectors, query, vector, _DEEPER_FOR_TABLES * depth)
         rankings = [_Ranking(ids[:depth], weight) for ids, weight in deep]
-        tables = [_tables_of(view.store, ranking) for ranking in deep]
+        tables = _tables_of(view.store, deep)
         scores = _shared_with_neighbours(view, _fused(rankings + tables))
     else:
         scores = _fused(_rankings(view, vectors, query, vector, depth))
@@ -74,10 +76,13 @@ def _weight_of_vectors(store: Store, query: str) -> float:
     return 1
 
 
-def _tables_of(store: Store, ranking: _Ranking) -> _Ranking:
+def _tables_of(store: Store, rankings: list[_Ranking]) -> list[_Ranking]:
     """A table is mostly figures, and ranks below the prose that talks about it. So tables also compete alone."""
-    tables = with_rows(store.db, ranking.passage_ids)
-    return _Ranking([each for each in ranking.passage_ids if each in tables], ranking.weight * _WEIGHT_OF_TABLES)
+    tables = with_rows(store.db, list(_fused(rankings)))
+    of_tables = []
+    for passage_ids, weight in rankings:
+        of_tables.append(_Ranking([each for each in passage_ids if each in tables], weight * _WEIGHT_OF_TABLES))
+    return of_tables
 
 
 def _fused(rankings: list[_Ranking]) -> dict[int, float]:
@@ -92,7 +97,8 @@ def _fused(rankings: list[_Ranking]) -> dict[int, float]:
 def _shared_with_neighbours(view: View, scores: dict[int, float]) -> dict[int, float]:
     """The passages before and after each gain a share of its score: what a heading begins often runs on."""
     shared = defaultdict(float, scores)
-    for found, neighbour, is_the_same_whole in view.store.db.execute(_NEIGHBOURS, [json.dumps(list(scores))]):
+    (neighbours,) = view.store.db.execute(_NEIGHBOURS, [json.dumps(list(scores))]).fetchone()
+    for found, neighbour, is_the_same_whole in json.loads(neighbours):
         if view.allows(neighbour):
             shared[neighbour] += scores[found] * (_SHARE_OF_A_PART if is_the_same_whole else _SHARE_OF_A_NEIGHBOUR)
     return shared

@@ -69,10 +69,12 @@ def without_its_row(unit: UnitRecord, rows: Sequence[WholeRow]) -> dict[str, Any
 
 def with_rows(db: sqlite3.Connection, passage_ids: Sequence[int]) -> set[int]:
     """Those of the passages that show rows of a table. An older format does not say, until it is written."""
-    query = (
-        "SELECT id FROM passages WHERE id IN (SELECT value FROM json_each(?)) AND json_array_length(units, '$.rows')"
-    )
-    return {passage_id for (passage_id,) in db.execute(query, [json.dumps(passage_ids)])}
+    (found,) = db.execute(
+        "SELECT json_group_array(id) FROM passages "
+        "WHERE id IN (SELECT value FROM json_each(?)) AND json_array_length(units, '$.rows')",
+        [json.dumps(passage_ids)],
+    ).fetchone()
+    return set(json.loads(found))
 
 
 class TableReader:

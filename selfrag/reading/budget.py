@@ -1,8 +1,9 @@
 """With no `k`, a round's searches bring as much text as a budget holds."""
 
 from collections import Counter
+from collections.abc import Iterable
 
-from selfrag.reading.outcome import as_many_as_fit, size
+from selfrag.reading.outcome import size
 from selfrag.records import Passage
 
 BUDGET = 19_000  # characters, or about 5,000 tokens of English
@@ -27,14 +28,17 @@ def spread_over_pages(ranking: list[Passage]) -> list[Passage]:
     return [passage for _, passage in by_worth]
 
 
-def within_budget(passages: list[Passage], room: int) -> list[Passage]:
+def within_budget(passages: Iterable[Passage], room: int) -> list[Passage]:
     """From the start, as many as both the budget and the `room` in the models' windows hold; but always a few."""
-    count = spent = 0
-    for passage in as_many_as_fit(passages, room):
-        spent += len(passage["text"])
-        if spent <= BUDGET:
-            count += 1
-    return passages[: max(count, _FEWEST)]
+    taken: list[Passage] = []
+    budget_left, room_left = BUDGET, room
+    for passage in passages:
+        budget_left -= len(passage["text"])
+        room_left -= size([passage])
+        if len(taken) >= _FEWEST and (budget_left < 0 or room_left < 0):
+            break
+        taken.append(passage)
+    return taken
 
 
 def room_beside(kept: list[Passage], room: int) -> int:

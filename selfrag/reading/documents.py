@@ -20,9 +20,7 @@ def passages_of(document: Document, query: str) -> list[Passage]:
     text = encodable(document.page_content)
     if not text.strip():
         return []
-    where = describe_place(document_place(document.metadata), str(document.metadata.get("source")))
-    digest = hashlib.sha256(f"{where}{text}".encode()).hexdigest()[:16]
-    whole = document_passage(document.id or digest, text, document.metadata)
+    whole = document_passage(document.id or _digest(document, text), text, document.metadata)
     if "units" in whole:  # from an index, which has cut it to size
         return [whole]
     whole = with_units({**whole, "text": text.strip()})
@@ -31,13 +29,18 @@ def passages_of(document: Document, query: str) -> list[Passage]:
         return [whole]
 
     pieces: list[Passage] = []
+    key = zlib.crc32(_digest(document, text).encode())
     for number, group in enumerate(groups, 1):
         piece = _piece(whole, group)
         piece["id"] = f"{whole['id']}#{number}"
-        key = zlib.crc32(digest.encode())
         piece["part"] = {"of": "document", "whole": key, "first": number, "last": number, "total": len(groups)}
         pieces.append(piece)
     return sorted(pieces, key=lambda piece: overlap(query, piece["text"]), reverse=True)
+
+
+def _digest(document: Document, text: str) -> str:
+    where = describe_place(document_place(document.metadata), str(document.metadata.get("source")))
+    return hashlib.sha256(encodable(f"{where}{text}").encode()).hexdigest()[:16]
 
 
 _Group = list[tuple[int, UnitRecord]]  # neighbouring units, each with its position in the whole

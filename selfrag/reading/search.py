@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from typing import Any
 
 from langchain_core.documents import Document
@@ -39,7 +39,8 @@ async def search_for(
         rankings = await rank(k=2 * k + 20 + len(seen))
     else:
         rankings = await rank()
-    best = unseen(in_turn([one_a_document(ranking) for ranking in rankings]), seen, inquiry.question)[:k]
+    merged = in_turn([one_a_document(ranking) for ranking in rankings])
+    best = list(islice(unseen(merged, seen, inquiry.question), k))
     return best + _other_pieces(best, in_turn(rankings), inquiry.notes)
 
 
@@ -106,17 +107,15 @@ def in_turn(lists: list[list[Passage]]) -> list[Passage]:
     return merged
 
 
-def unseen(found: list[Passage], seen: list[Passage], question: str) -> list[Passage]:
-    """Without those that are among `seen`, and with one copy of each text."""
+def unseen(found: list[Passage], seen: list[Passage], question: str) -> Iterator[Passage]:
+    """Without those that are among `seen`, and with one copy of each text. Lazily, since few of them are taken."""
     asked = stems(question)
     known = {_identity(passage, asked) for passage in seen}
-    fresh = []
     for passage in found:
         identity = _identity(passage, asked)
         if identity not in known:
             known.add(identity)
-            fresh.append(passage)
-    return fresh
+            yield passage
 
 
 def _identity(passage: Passage, asked: set[str]) -> Hashable:
