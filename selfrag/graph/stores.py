@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from langchain_core.documents import Document
-from langchain_core.retrievers import RetrieverLike
+from langchain_core.retrievers import BaseRetriever, RetrieverLike
 from langchain_core.runnables import Runnable, RunnableLambda, RunnableWithFallbacks
 from langchain_core.runnables.base import RunnableBindingBase
 from langchain_core.runnables.configurable import DynamicRunnable
@@ -64,6 +64,8 @@ class Unwrapped:
             return argument in _EVERY_STORE_TAKES or _has_parameter(searches, argument)
         if isinstance(self.inner, RunnableLambda):
             return _has_parameter([getattr(self.inner, name, None) for name in ("func", "afunc")], argument)
+        if isinstance(self.inner, BaseRetriever):  # its subclass declares them on the method that LangChain asks for
+            return _has_parameter([self.inner.invoke, self.inner._get_relevant_documents], argument)
         return _has_parameter([self.inner.invoke], argument)
 
     def arguments_for(self, filters: Sequence[Any]) -> dict[str, Any]:

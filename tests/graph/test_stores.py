@@ -226,6 +226,17 @@ class Deaf(BaseRetriever):
         return DOCUMENTS[:4]
 
 
+class Obedient(BaseRetriever):
+    def _get_relevant_documents(self, query, *, run_manager, filter=None, k=4):
+        return [each for each in DOCUMENTS if each.metadata["customer"] == filter["customer"]][:k]
+
+
+def test_an_apps_own_retriever_gets_the_filter_and_k():
+    model = Scripted()
+    build_graph(Obedient(), model, k=2).invoke({"question": QUESTION}, context={"filter": {"customer": "heron"}})
+    assert model.prompts("grade_passages")[0].count("Heron") == 2
+
+
 class Unknown(VectorStore):
     from_texts = None
 
