@@ -27,6 +27,8 @@ ColumnType = Literal["text", "number", "date"]
 RowRole = Literal["data", "total", "header", "group"]
 Value = int | float | str | None  # a number in its column's unit and scale, an ISO date, or neither
 
+QUOTED_MESSAGE = "Quoted: "  # opens the heading of an earlier message that an email quotes
+
 
 class Place(TypedDict):
     source: str | None

@@ -134,6 +134,18 @@ def test_files_that_disagree_are_both_quoted():
     assert {citation["source"]: citation["quote"] for citation in result["citations"]} == texts
 
 
+def test_a_reply_leads_the_message_that_it_overrules(tmp_path):
+    (tmp_path / "re.eml").write_text(
+        "From: Sales <sales@example.com>\nSubject: Re: Boiler service\nDate: Tue, 4 Mar 2025 10:00:00 +0000\n\n"
+        "The engineer is ill, so the service visit has moved to 19 March.\n\n"
+        "On 24 Feb 2025, Sales wrote:\n> The boiler service visit will take place on 11 March.\n"
+    )
+    index = Index(tmp_path / "index")
+    index.sync(tmp_path / "re.eml")
+    newer, older = ask(index.as_retriever(), "When will the boiler service visit take place?")["claims"]
+    assert "19 March" in newer["text"] and "11 March" in older["text"]
+
+
 def test_no_second_round_runs_where_it_cannot_help(handbook):
     assert ask(handbook.as_retriever(), "Who won the football match?")["refusal"]["queries"] == [
         "Who won the football match?"

@@ -10,7 +10,7 @@ from selfrag.models.local.quotation import Quotation
 from selfrag.models.local.rows import Gist
 from selfrag.models.local.specialists import Specialists
 from selfrag.models.local.view import View
-from selfrag.records import Passage, is_piece, parts_of
+from selfrag.records import QUOTED_MESSAGE, Passage, is_piece, parts_of
 from selfrag.text.dates import dates_in
 from selfrag.text.words import overlap, stems
 from selfrag.verify.agreement import figures_beyond
@@ -60,6 +60,24 @@ def rival(question: str, best: Gist, others: Sequence[Gist], specialists: Specia
         if is_alike and specialists.similarity(best.text, other.text) >= fitted.SAME_SUBJECT:
             rivals.append(theirs)
     return max(rivals, key=age_of, default=None)
+
+
+def is_a_reply_to(reply: Passage, earlier: Passage) -> bool:
+    """Whether `earlier` is a message that `reply` quotes below its own text."""
+    subject, is_quoted, _ = (earlier["section"] or "").partition(QUOTED_MESSAGE)
+    is_its_email = reply["source"] == earlier["source"] and (reply["section"] or "") == subject.removesuffix(" > ")
+    return bool(is_quoted) and is_its_email
+
+
+def overruling_reply(best: Passage, likely: Sequence[Passage]) -> Passage | None:
+    """The email that quotes the `best` passage, if it has other figures: "It has moved to 21 May."
+
+    A reply seldom repeats its subject, so the message that it answers fits a question better.
+    """
+    for passage in likely:
+        if is_a_reply_to(passage, best) and figures_beyond(passage["text"], best["text"]):
+            return passage
+    return None
 
 
 def correction(question: str, said: str, passage: Passage, passages: Sequence[Passage]) -> Quotation | None:

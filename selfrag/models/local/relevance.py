@@ -54,7 +54,9 @@ class LocalRelevance:
         relevant = [each.passage for each in best]
         rival = None
         if best and not scope.has_a_period:  # which has chosen an edition
-            rival = editions.rival(question, best[0], gists, self._specialists)
+            likely = [each.gist.passage for each in scored if each.score > 0]
+            rival = editions.overruling_reply(relevant[0], likely)
+            rival = rival or editions.rival(question, best[0], gists, self._specialists)
         if rival:
             relevant = [relevant[0], rival]
         elif relevant:

@@ -83,6 +83,8 @@ class _Drafter:
 
     def both_sides(self, first: View, second: View) -> list[Sentence]:
         """Quote two passages that disagree. If their ages differ, the newer leads."""
+        if editions.is_a_reply_to(second.passage, first.passage):  # each quoted sentence has its writer and date
+            return self._side(second, "") + self._side(first, "")
         first_age, second_age = editions.age_of(first.passage), editions.age_of(second.passage)
         if not (first_age.is_known and second_age.is_known) or first_age == second_age:
             return self._side(first, DISAGREEMENT) + self._side(second, "")

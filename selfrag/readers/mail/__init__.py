@@ -22,6 +22,7 @@ from selfrag.readers.mail.quotes import html_pieces, text_pieces
 from selfrag.readers.outline import Outline
 from selfrag.readers.plain import read_text
 from selfrag.readers.walk import is_secret
+from selfrag.records import QUOTED_MESSAGE
 
 _MAX_ATTACHMENTS = 200
 _BODY_TYPES = ("text/plain", "text/html", "multipart/")
@@ -154,7 +155,7 @@ def _written_by(writer: str, outline: Outline) -> Iterator[None]:
     if not writer:
         yield
         return
-    with outline.within(f"Quoted: {writer}", is_kept_if_empty=False), outline.quoting(writer):
+    with outline.within(QUOTED_MESSAGE + writer, is_kept_if_empty=False), outline.quoting(writer):
         yield
 
 
