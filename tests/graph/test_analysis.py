@@ -257,3 +257,16 @@ def test_the_two_checks_of_a_first_draft_run_side_by_side():
     model = Scripted(check_groundedness=meet("check_groundedness"), check_usefulness=meet("check_usefulness"))
     result = ask(endless_retriever(), model)
     assert (result["outcome"], result["usage"]["model_calls"]) == ("answered", 5)
+
+
+@pytest.mark.parametrize(
+    ("text", "outcome"),
+    [
+        ("There is no information in the provided passages regarding leave.", "refused"),
+        ("Sorry, the passages don't mention leave.", "refused"),
+        ("The policy does not specify who gets leave.", "answered"),
+    ],
+)
+def test_a_writer_that_abstains_in_words_has_not_answered(text, outcome):
+    model = Scripted(generate={"sentences": [{"text": text, "cites": [1]}]})
+    assert ask(endless_retriever(), model)["outcome"] == outcome

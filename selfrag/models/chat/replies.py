@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_validator
 
@@ -12,6 +12,14 @@ from selfrag.text.clean import encodable
 
 _REASONING = re.compile(r"\A.*</(?:think|thinking|reasoning)>", re.DOTALL | re.IGNORECASE)
 _UNCLOSED_REASONING = re.compile(r"\s*<(?:think|thinking|reasoning)>", re.IGNORECASE)
+_THE_PASSAGES = re.compile(
+    r"(?i)\bthe (?:passages|information provided"
+    r"|(?:provided|given) (?:passages?|text|context|information|documents?))\b"
+)
+_SAY_NOTHING = re.compile(
+    r"(?i)\bno (?:information|mention|details)\b|\bnot (?:mentioned|specified|stated|provided)\b"
+    r"|\bdo(?:es)?(?: not|n['’]t) (?:contain|mention|provide|specify|state|include|say|give)\b"
+)
 
 
 def _choice(yes: str, no: str) -> BeforeValidator:
@@ -94,6 +102,13 @@ class DraftSentence(BaseModel):
 class DraftReply(BaseModel):
     sentences: list[DraftSentence]
     next_query: Text = ""
+
+    @model_validator(mode="after")
+    def _abstain_in_form(self) -> Self:
+        """A small model abstains in words, and even cites them: "The passages do not mention pensions."."""
+        if all(_THE_PASSAGES.search(each.text) and _SAY_NOTHING.search(each.text) for each in self.sentences):
+            self.sentences = []
+        return self
 
 
 class SortingDraftReply(DraftReply):
