@@ -26,7 +26,7 @@ from selfrag.state.turn import nothing_found
 from selfrag.text.clean import count, shorten
 from selfrag.text.languages import language_of
 from selfrag.text.words import overlap
-from selfrag.units import page_of, units_in, units_of
+from selfrag.units import Unit, page_of, units_in, units_of
 from selfrag.verify.remarks import checked_missing, checked_question_back
 from selfrag.waiting import off_the_loop
 
@@ -138,8 +138,16 @@ def _nearest_quotes(state: State) -> Iterator[_Near]:
     for passage in evidence(state) + nearest:
         quotable = [unit for unit in units_of(passage) if unit.kind != "header"]
         if quotable:
-            unit = max(quotable, key=lambda each: overlap(question, each.reading))
-            yield _Near(passage, unit.text, _why(state, passage))
+            unit = max(quotable, key=lambda each: overlap(question, " ".join([each.reading, *_empty_columns(each)])))
+            empty = [name for name in _empty_columns(unit) if overlap(name, question) > 0]
+            yield _Near(passage, unit.text, f"its cell under {empty[0]} is empty" if empty else _why(state, passage))
+
+
+def _empty_columns(unit: Unit) -> list[str]:
+    """A row's reading leaves these out."""
+    if unit.kind != "row":
+        return []
+    return [name for name, cell in zip(unit.names, unit.whole_row, strict=False) if name and not cell]
 
 
 def _readable(quote: str, passage: Passage) -> str:

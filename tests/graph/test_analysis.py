@@ -9,7 +9,7 @@ from langchain_core.documents import Document
 from selfrag import Index, build_graph
 from selfrag.errors import FailedReading
 from selfrag.index import sql
-from tests.fakes import GOOD, Scripted, WordEmbeddings, endless_retriever
+from tests.fakes import GOOD, Scripted, WordEmbeddings, endless_retriever, retriever_of
 
 ROWS = 600
 SUPPLIERS = {"Alder": 30, "Birch": 90, "Cedar": 45, "Damson": 120, "Elder": 90, "Fir": 90}
@@ -270,3 +270,10 @@ def test_the_two_checks_of_a_first_draft_run_side_by_side():
 def test_a_writer_that_abstains_in_words_has_not_answered(text, outcome):
     model = Scripted(generate={"sentences": [{"text": text, "cites": [1]}]})
     assert ask(endless_retriever(), model)["outcome"] == outcome
+
+
+def test_a_refusal_says_that_the_cell_asked_for_is_empty():
+    table = retriever_of("| Item | Price |\n|-|-|\n| Desk | 90 |\n| Chair | |\n| Lamp | 12 |")
+    result = ask(table, Scripted(generate={"sentences": []}), "What is the price of a chair?")
+    (finding,) = result["refusal"]["findings"]
+    assert (finding["quote"], finding["why"]) == ("Item: Chair", "its cell under Price is empty")
