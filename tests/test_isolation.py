@@ -8,6 +8,7 @@ import asyncio
 import json
 import random
 from collections import Counter
+from concurrent.futures import Future
 from pathlib import Path
 
 import pytest
@@ -71,7 +72,9 @@ class Desk:
         self.tool = as_tool(build_graph(self.index.as_retriever(), "openai:m"))
         answerer = Answerer(make_runner(self.index.as_retriever(), "openai:m"), cache_size=99)
         self.http = TestClient(create_app(answerer, Workers(2, 2), None, [], True), base_url="http://localhost")
-        self.mcp = mcp.server(answerer)
+        synced = Future()
+        synced.set_result(None)
+        self.mcp = mcp.server(answerer, synced)
         self.threads = {}
 
     def text(self, tenant):

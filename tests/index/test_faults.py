@@ -80,9 +80,9 @@ def assert_next_ingest_mends(index, folder, edition, files=FILES, sections=SECTI
         assert all_ids(collection) == ids and len(ids) == index.status()["passages"] == files * sections
 
 
-def test_twelve_kills_at_random_moments(index, folder):
+def test_twenty_kills_at_random_moments(index, folder):
     chance, mixed = random.Random(0), 0
-    for attempt in range(12):
+    for attempt in range(20):
         write(folder, f"new{attempt}")
         with start(index, folder, "slow") as process:
             # A file reports three times. After the last report come the clean-up and Chroma.
@@ -93,7 +93,7 @@ def test_twelve_kills_at_random_moments(index, folder):
             process.send_signal(chance.choice([signal.SIGKILL, signal.SIGTERM]))
         mixed += len(set(editions(index))) > 1
         assert_next_ingest_mends(index, folder, f"new{attempt}")
-    assert mixed >= 3, "too few kills landed in the middle of an ingest"
+    assert mixed >= 5, "too few kills landed in the middle of an ingest"
 
 
 @pytest.mark.parametrize("has_a_graph_already", [False, True])
