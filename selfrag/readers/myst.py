@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from textwrap import dedent
 
+from selfrag.text.clean import between_bars
+
 _FENCE = re.compile(r"(?P<indent> *)(?P<fence>`{3,}|~{3,}|:{3,}) *(?P<info>[^`]*|\{.*)")
 # "{note} Title" or, after colons, "note Title", "tip[Title]" and "{.callout-note}"
 _DIRECTIVE = re.compile(r"\{?(?:\.callout-|\.)?(?P<name>[\w:-]*)[^}\[ ]*(?:[^}]*\})? *\[?(?P<argument>.*?)\]?")
@@ -146,14 +148,14 @@ def _list_table(body: list[str], has_header: bool) -> list[str]:
         if line.startswith(("*", "-")) or not rows:
             rows.append([])
             line = line[1:]
-        text = line.strip().replace("|", "\\|")
+        text = line.strip()
         if text.startswith(("- ", "* ")) or text == "-":
             rows[-1].append(text[2:])
         elif rows[-1]:
             rows[-1][-1] += f" {text}"
     width = max(map(len, rows), default=0)
     header = rows.pop(0) if has_header and rows else [""] * width
-    return ["| " + " | ".join(cells) + " |" for cells in [header, ["-"] * width, *rows]]
+    return [between_bars(cells) for cells in [header, ["-"] * width, *rows]]
 
 
 def _prose(lines: list[str]) -> list[str]:

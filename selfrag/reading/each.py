@@ -2,8 +2,7 @@
 
 from selfrag.errors import FailedReading
 from selfrag.plan import EachReading
-from selfrag.reading.outcome import Outcome, size
-from selfrag.records import Passage
+from selfrag.reading.outcome import Outcome, first_that_fit, size
 from selfrag.roles import Library
 from selfrag.text.clean import count
 
@@ -18,7 +17,7 @@ def read_each(reading: EachReading, library: Library, room: int | None) -> Outco
         raise FailedReading("there is no document in that folder")
     room = min(room or MAX_CHARACTERS, MAX_CHARACTERS)
     for most in range(PASSAGES_A_DOCUMENT, 0, -1):
-        documents = _as_many_as_fit([each.own[:most] + each.amending for each in survey.documents], room)
+        documents = first_that_fit([each.own[:most] + each.amending for each in survey.documents], room, size)
         if len(documents) == len(survey.documents):
             break
 
@@ -29,13 +28,3 @@ def read_each(reading: EachReading, library: Library, room: int | None) -> Outco
     if len(documents) < survey.total:
         outcome.gaps.append(f"{survey.total - len(documents)} of {survey.total} documents were not read.")
     return outcome
-
-
-def _as_many_as_fit(documents: list[list[Passage]], room: int) -> list[list[Passage]]:
-    taken: list[list[Passage]] = []
-    for passages in documents:
-        room -= size(passages)
-        if taken and room < 0:
-            break
-        taken.append(passages)
-    return taken

@@ -1,14 +1,15 @@
 """What a reading other than a search brings."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import cast
+from typing import TypeVar, cast
 
 from selfrag.records import Passage, place
 from selfrag.units import with_units
 
 _TAG_CHARACTERS = 100  # about what a prompt adds to each passage
+Item = TypeVar("Item")
 
 
 @dataclass
@@ -24,14 +25,18 @@ def size(passages: Sequence[Passage]) -> int:
 
 
 def as_many_as_fit(passages: Sequence[Passage], room: int | None) -> list[Passage]:
+    return first_that_fit(passages, room, lambda passage: size([passage]))
+
+
+def first_that_fit(items: Iterable[Item], room: int | None, size_of: Callable[[Item], int]) -> list[Item]:
     """From the start, and at least one."""
-    taken: list[Passage] = []
+    taken: list[Item] = []
     used = 0
-    for passage in passages:
-        used += size([passage])
+    for item in items:
+        used += size_of(item)
         if taken and room is not None and used > room:
             break
-        taken.append(passage)
+        taken.append(item)
     return taken
 
 

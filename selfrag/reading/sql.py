@@ -1,13 +1,14 @@
 """`sql`: code computes over whole tables. The result is one passage, which shows the query and what it ran over."""
 
 import re
+from collections.abc import Iterable
 
-from selfrag.extracts import Computed, UsedTable
+from selfrag.extracts import UsedTable
 from selfrag.plan import SqlReading
-from selfrag.reading.outcome import Outcome, written_by_code
+from selfrag.reading.outcome import Outcome, first_that_fit, written_by_code
 from selfrag.records import Query, Value, short_source
 from selfrag.roles import Library
-from selfrag.text.clean import count, shorten, squeeze
+from selfrag.text.clean import between_bars, count, shorten, squeeze
 
 MAX_RESULT_CHARACTERS = 12_000
 _LONGEST_CELL = 1000
@@ -28,7 +29,8 @@ def compute(reading: SqlReading, library: Library, room: int | None) -> Outcome:
     for table in computed.tables:
         query["measures"] |= table.measures
     has_money = any(map(_CURRENCY.fullmatch, query["measures"].values()))
-    rows = _rows(computed, min(room or MAX_RESULT_CHARACTERS, MAX_RESULT_CHARACTERS), has_money=has_money)
+    lines = (_row(values, has_money=has_money) for values in computed.rows)
+    rows = first_that_fit(lines, min(room or MAX_RESULT_CHARACTERS, MAX_RESULT_CHARACTERS), len)
     gaps = list(computed.gaps)
     if len(rows) < computed.total:
         gaps.append(f"Only the first {len(rows)} of the result's {computed.total:,} rows were read.")
@@ -39,7 +41,8 @@ def compute(reading: SqlReading, library: Library, room: int | None) -> Outcome:
         *(f"{column} is {measure}." for column, measure in query["measures"].items()),
     ]
     if rows:
-        paragraphs.append("\n".join([_line(computed.columns), _line(["-"] * len(computed.columns)), *rows]))
+        header = [between_bars(map(squeeze, computed.columns)), between_bars(["-"] * len(computed.columns))]
+        paragraphs.append("\n".join(header + rows))
     passage = written_by_code("\n\n".join(paragraphs), computed.tables[0].first_passage, "Computed by a query")
     return Outcome([{**passage, "query": query}], " ".join([extent, *gaps]), gaps)
 
@@ -49,19 +52,8 @@ def _extent(table: UsedTable) -> str:
     return f"A query ran over all {count(table.rows, 'row')} of {short_source(table.first_passage)}{totals}."
 
 
-def _rows(computed: Computed, room: int, *, has_money: bool) -> list[str]:
-    lines: list[str] = []
-    for row in computed.rows:
-        line = _line([_cell(value, may_be_money=has_money) for value in row])
-        room -= len(line)
-        if lines and room < 0:
-            break
-        lines.append(line)
-    return lines
-
-
-def _line(cells: list[str]) -> str:
-    return "| " + " | ".join(squeeze(cell).replace("|", "\\|") for cell in cells) + " |"
+def _row(values: Iterable[Value], *, has_money: bool) -> str:
+    return between_bars(squeeze(_cell(value, may_be_money=has_money)) for value in values)
 
 
 def _cell(value: Value, *, may_be_money: bool) -> str:

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -53,3 +53,8 @@ def count(number: int, noun: str) -> str:
 def spread(items: Sequence[Item], most: int) -> list[Item]:
     """An even sample, from the first on."""
     return list(items[:: math.ceil(len(items) / most) or 1])
+
+
+def between_bars(cells: Iterable[str]) -> str:
+    """A row of a Markdown table."""
+    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"

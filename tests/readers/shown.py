@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from selfrag.index.chunking.fields import named_fields
-from selfrag.index.chunking.pieces import between_bars
 from selfrag.readers import read
+from selfrag.text.clean import between_bars
 
 
 class Shown(NamedTuple):

@@ -7,6 +7,7 @@ from typing import Any
 
 from selfrag.readers.blocks import Block, Item, TableCells
 from selfrag.records import Chunk, Portion, Row, Table, WholeRow
+from selfrag.text.clean import between_bars
 from selfrag.units.builder import UnitsBuilder
 
 _RULE = "\n|-|"  # one cell, however many columns there are, since each would cost tokens
@@ -96,10 +97,6 @@ def header_above(block: Block) -> list[Piece]:
 def described_row(table: TableCells, position: int) -> tuple[Table, Row]:
     assert table.described, "`Outline.blocks` describes every table"
     return table.described.table, table.described.rows[position]
-
-
-def between_bars(cells: Sequence[str]) -> str:
-    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 
 
 def fence_for(code: str) -> str:
