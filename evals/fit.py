@@ -54,7 +54,9 @@ def samples(graph: Graph, cases: list[Case], weight: float) -> list[Sample]:
             cited = [answer.passages[each["cites"][0] - 1]["source"] for each in answer.sentences]
             is_right = case.is_right(answer.text, cited)
             share = weight * len(cases) ** -0.85 / spy.call_count**0.5
-            found.append(Sample(signals(specialists, question, answer), is_right, share))
+            rated = signals(specialists, question, answer)
+            if not rated.is_computed:
+                found.append(Sample(rated, is_right, share))
     return found
 
 

@@ -1,27 +1,25 @@
 """What speaks for an answer, and the chance that it is right: a logistic regression on a few signals."""
 
 import math
-import re
 from collections.abc import Sequence
 from functools import partial
 from typing import Literal, NamedTuple, get_args
 
 from selfrag.models.local import fitted
-from selfrag.models.local.asks import asks_for_a_fact, is_personal, without_extremes
+from selfrag.models.local.asks import asks_for_a_fact, is_personal
 from selfrag.models.local.question import absent_keywords, coverage, rarity
 from selfrag.models.local.quotation import shown
-from selfrag.models.local.rows import Row, answering_rows
-from selfrag.models.local.selection import select
 from selfrag.models.local.specialists import Specialists
+from selfrag.models.local.tables import NO_ROW_SIGNALS, table_answer
 from selfrag.models.local.view import View, identity
 from selfrag.models.onnx.network import on_all_cores
-from selfrag.records import Passage, parts_of
+from selfrag.records import Passage
 from selfrag.roles import Sentence
 from selfrag.text.words import keywords, overlap
 
 Kind = Literal["fact", "row", "other"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
-_YEAR = re.compile(r"\d{4}")
+_SURE_LOGIT = 5.0
 
 
 class Answer:
@@ -35,17 +33,6 @@ class Answer:
             numbers += sentence["cites"]
         self.cited = [View(passages[number - 1]) for number in dict.fromkeys(numbers)]
 
-    def row(self, question: str) -> Row | None:
-        """The first row that it quotes. A chat model's answer from a table is taken to come from the likeliest."""
-        likely = answering_rows(question, self.cited[0])
-        if not likely:
-            return None
-        for sentence in self.sentences:
-            for row in likely:
-                if sentence["text"].endswith(shown([row.unit])):
-                    return row
-        return likely[0]
-
     def evidence(self) -> str:
         """All the words of the cited passages, with their headings and documents' names."""
         return " ".join(f"{identity(view.passage)} {view.passage['section'] or ''} {view.text}" for view in self.cited)
@@ -54,9 +41,12 @@ class Answer:
 class Signals(NamedTuple):
     kind: Kind
     values: dict[str, float]  # named as in `fitted.WEIGHTS`; each is near 0 for a middling answer, and spans about 1
+    is_computed: bool = False  # by code, from a whole table; it is sure, and has no values
 
     @property
     def logit(self) -> float:
+        if self.is_computed:
+            return _SURE_LOGIT
         total = 0.0
         for name, (shared, *by_kind) in fitted.WEIGHTS.items():
             total += self.values[name] * (shared + by_kind[KINDS.index(self.kind)])
@@ -71,26 +61,22 @@ class Signals(NamedTuple):
     def margin(self) -> float:
         """By how much the logit passes the least that an answer of its kind needs."""
         least = fitted.LEAST_LOGITS[self.kind]
-        if self.values["is_personal"] and not self.values["is_technical"]:
+        if not self.is_computed and self.values["is_personal"] and not self.values["is_technical"]:
             least -= fitted.LEEWAY
         return self.logit - least
 
 
 def signals(specialists: Specialists, question: str, answer: Answer) -> Signals:
-    first, row = answer.cited[0], answer.row(question)
+    first, row = answer.cited[0], table_answer(specialists, question, answer.sentences, answer.passages)
+    if row and row.is_computed:
+        return Signals("row", {}, is_computed=True)
     kind: Kind = "fact" if asks_for_a_fact(question) else "other"
     rank = answer.sentences[0]["cites"][0]
-    row_label = 0.0
     if row:
         kind = "row"
-        row_label = overlap(_YEAR.sub("", row.label), question)
-        if select(question, row, answer.passages).is_computed:
-            # Code chose the row, from any part of the table, so it need hold neither "highest" nor a label asked for.
-            question, row_label = without_extremes(question), 1.0
-            rank = 1 + min(map(answer.passages.index, parts_of(first.passage, answer.passages)))
 
     document = identity(first.passage)
-    texts = [row.focused(question)] if row else _texts_to_judge(question, answer)
+    texts = [row.text] if row else _texts_to_judge(question, answer)
     text = " ".join(texts)
     units = []
     for view in answer.cited:
@@ -112,8 +98,7 @@ def signals(specialists: Specialists, question: str, answer: Answer) -> Signals:
         "unit_coverage": 3 * max(coverage(question, f"{document} {unit}") for unit in units) - 2,
         "rare_words_absent": min(len([word for word in lacking if rarity(word) == 1]), 3),
         "numbers_absent": 1.0 if any(map(str.isdecimal, lacking)) else 0.0,
-        "row_label": row_label,
-        "row_mismatches": row.mismatches(question) if row else 0,
+        **(row.signals if row else NO_ROW_SIGNALS),
         "length": math.log(max(len(keywords(question)), 1) / 5),
         "is_technical": 1.0 if is_technical else 0.0,
         "is_personal": 1.0 if is_personal(question) else 0.0,

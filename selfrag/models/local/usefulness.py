@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from selfrag.models.local import fitted, hops
 from selfrag.models.local.asks import asks_for_all
 from selfrag.models.local.question import absent_keywords, bare, rarity
-from selfrag.models.local.selection import select
 from selfrag.models.local.signals import Answer, signals
 from selfrag.models.local.specialists import Specialists
+from selfrag.models.local.tables import table_answer
 from selfrag.records import Passage, describe_part, is_piece, is_whole, parts_of
 from selfrag.roles import Inquiry, Sentence, Usefulness
 from selfrag.text.words import keywords
@@ -34,9 +34,11 @@ class LocalUsefulness:
         score = 1 + bisect(fitted.SCORE_MARGINS, best.margin)
         reason = f"{best.chance:.0%} likely to answer"
 
-        if shortfall := _shortfall(question, answer):
+        if shortfall := _shortfall(self._specialists, question, answer):
             inquiry.notes.append(shortfall)
             return {"score": min(score, _BEST_FOR_A_PART), "reason": reason, "is_complete": False}
+        if best.is_computed:
+            return {"score": score, "reason": "computed from the table", "is_complete": True}
         next_query = hops.next_query(question, answer.cited[0].passage)
         verdict: Usefulness = {"score": score, "reason": reason, "is_complete": True, "next_query": next_query}
         if word := _telling_absence(question, answer):
@@ -64,10 +66,10 @@ def _as_its_passages(answer: Answer) -> Answer:
     return Answer([{"text": text, "cites": answer.sentences[0]["cites"]}], answer.passages)
 
 
-def _shortfall(question: str, answer: Answer) -> str:
+def _shortfall(specialists: Specialists, question: str, answer: Answer) -> str:
     """A word for the user if the answer is only a part of the table or list that is asked for."""
-    if row := answer.row(question):
-        return select(question, row, answer.passages).shortfall
+    if row := table_answer(specialists, question, answer.sentences, answer.passages):
+        return row.shortfall
     first = answer.cited[0]
     items = [unit for unit in first.units if unit.is_item]
     quoted = [unit for unit in items if unit.reading in answer.text]

@@ -3,13 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from selfrag.models.local import editions, fitted, hops
+from selfrag.models.local import editions, fitted, hops, tables
 from selfrag.models.local.excerpt import excerpt
 from selfrag.models.local.question import bare
 from selfrag.models.local.quotation import DISAGREEMENT, OLDER, Quotation, as_of
 from selfrag.models.local.relevance import MAX_RELEVANT
-from selfrag.models.local.rows import Row, answering_rows
-from selfrag.models.local.selection import has_a_condition, select
 from selfrag.models.local.signals import Answer, Signals, signals
 from selfrag.models.local.small_talk import kinds_of
 from selfrag.models.local.specialists import Specialists
@@ -23,7 +21,6 @@ MAX_WORDS = 117
 MAX_ROW_WORDS = 78
 WORDS_A_SIDE = MAX_WORDS // 2 - 6  # of a disagreement, less those that open it
 MAX_READ = 2  # passages of prose
-ROWS_TRIED = 2
 MORE_UNITS = 5  # for "tell me more"
 
 
@@ -48,10 +45,10 @@ class LocalWriter:
             sentences = drafter.corrected(drafter.best(budget=0))
         else:
             sentences = drafter.sentences(_not_yet_said(inquiry, quotable))
-        if not sentences and has_a_condition(question):
-            inquiry.notes.append("The local models cannot rank, compare or leave out the rows of a table; use --model.")
+        if not sentences:
+            inquiry.notes.extend(tables.notes_on_no_answer(question))
         failed = {sentence["text"] for sentence in rejected}
-        return {"sentences": [sentence for sentence in sentences if sentence["text"] not in failed]}
+        return tables.laid_out([sentence for sentence in sentences if sentence["text"] not in failed])
 
 
 class _Drafter:
@@ -119,28 +116,18 @@ class _Drafter:
     def _worth_reading(self) -> list[View]:
         """Each relevant table, and the best of the prose, which costs more to read."""
         views = _quotable(self._passages[:MAX_RELEVANT])
-        prose = [view for view in views if answering_rows(self._question, view) is None]
+        prose = [view for view in views if not tables.is_answered_by_rows(self._question, view)]
         return [view for view in views if view not in prose[MAX_READ:]]
 
     def _choices(self, view: View, budget: int) -> list[list[Sentence]]:
         """The ways to answer from one passage: an excerpt of its prose, or each of its likeliest rows."""
-        likely = answering_rows(self._question, view)
-        if not likely:
-            return [self.sentences([excerpt(self._specialists, self._question, view, budget)])]
-        selections = [select(self._question, row, self._passages) for row in likely[:ROWS_TRIED]]
-        return [self.sentences(_under_their_caption(selection.rows)) for selection in selections]
+        if tables.is_answered_by_rows(self._question, view):
+            return tables.row_drafts(self._specialists, self._question, view, self._passages) or [[]]
+        return [self.sentences([excerpt(self._specialists, self._question, view, budget)])]
 
 
 def _quotable(passages: Sequence[Passage]) -> list[View]:
     return [view for view in map(View, passages) if view.units]
-
-
-def _under_their_caption(rows: Sequence[Row]) -> list[Quotation]:
-    if not rows:
-        return []
-    first, *others = rows
-    captioned = Quotation(first.view, [*first.unit.lead, first.unit])
-    return [captioned] + [Quotation(row.view, [row.unit]) for row in others]
 
 
 def _with_close_seconds(best: _Rated, others: Sequence[_Rated], budget: int) -> list[Sentence]:
