@@ -71,9 +71,10 @@ def summarise(trials: Sequence[Trial]) -> Summary:
 
 
 def figures(kinds_and_attempts: Sequence[tuple[str, Attempt]]) -> Figures:
-    """The rates and costs of one system. Right answers and good citations are counted on answerable questions only."""
+    """The rates and costs of one system. Right, found and good citations are counted on answerable questions only."""
     attempts: list[Attempt] = []
     are_right: list[bool] = []
+    are_found: list[bool] = []
     good_citations: list[bool] = []
     grounded: list[bool] = []
     lengths: list[int] = []
@@ -82,12 +83,14 @@ def figures(kinds_and_attempts: Sequence[tuple[str, Attempt]]) -> Figures:
         grounded += attempt["grounded"]
         if kind == "answerable":
             are_right.append(attempt["verdict"] == "right")
+            are_found.append(attempt["found"])
             good_citations += attempt["good_citations"]
         if attempt["verdict"] != "refused":
             lengths.append(len(attempt["answer"].split()))
     return {
         "right": rate(are_right),
         "wrong": rate(each["verdict"] == "wrong" for each in attempts),
+        "found": rate(are_found),
         "refused": rate(each["verdict"] == "refused" for each in attempts),
         "groundedness": rate(grounded),
         "citation_precision": rate(good_citations),

@@ -21,6 +21,7 @@ Verdict = Literal["right", "wrong", "refused"]
 Stage = Literal["the documents", "routing", "retrieval", "grading", "writing", "groundedness check", "usefulness check"]
 
 _NEAREST_SHOWN, _NEAREST_LENGTH = 3, 240  # passages shown for a miss, and characters of each
+_FINDINGS_READ = 3  # of a refusal, by a person who looks for the answer
 
 PLAIN_PROMPT = """Answer the question briefly from the passages, with your best guess if they are unclear.
 Reply with JSON only: {"sentences": [{"text": "One sentence.", "cites": [1]}], "next_query": ""}
@@ -34,6 +35,7 @@ Reply with JSON only: {"sentences": [{"text": "One sentence.", "cites": [1]}], "
 class Attempt(TypedDict):
     verdict: Verdict
     answer: str
+    found: bool  # the answer is right, or one of a refusal's first findings is
     grounded: list[bool]  # for each sentence shown, by the configured grader
     good_citations: list[bool]  # for each, whether it is an expected source that holds an expected answer
     searched: bool
@@ -48,7 +50,7 @@ class LoopAttempt(Attempt):
     draft_is_right: bool
     lost_in: Stage | None
     queries: list[str]
-    found: list[str]  # for a miss: the nearest passages, each after its place
+    nearest: list[str]  # for a miss: the nearest passages, each after its place
 
 
 def ask_the_loop(graph: Graph, case: Case) -> LoopAttempt:
@@ -62,6 +64,7 @@ def ask_the_loop(graph: Graph, case: Case) -> LoopAttempt:
     return {
         "verdict": verdict,
         "answer": result["answer"],
+        "found": verdict == "right" or _has_a_right_finding(case, result),
         "grounded": [claim["support"] == "full" for claim in result["claims"]],
         "good_citations": [
             case.is_evidence(f"{each['section']} {each['passage']}", each["source"]) for each in result["citations"]
@@ -75,7 +78,7 @@ def ask_the_loop(graph: Graph, case: Case) -> LoopAttempt:
         "draft_is_right": best is not None and _is_right_once_checked(case, best),
         "lost_in": _lost_in(case, state) if is_a_miss else None,
         "queries": state["queries"],
-        "found": _nearest_passages(state) if is_a_miss else [],
+        "nearest": _nearest_passages(state) if is_a_miss else [],
     }
 
 
@@ -88,6 +91,12 @@ def _verdict_on_result(case: Case, result: Result) -> Verdict:
     else:
         is_right = case.is_right(result["answer"], [citation["source"] for citation in result["citations"]])
     return "right" if is_right else "wrong"
+
+
+def _has_a_right_finding(case: Case, result: Result) -> bool:
+    """Whether the result is a refusal that shows the answer all the same, in one of its first findings."""
+    findings = result["refusal"]["findings"] if result["refusal"] else []
+    return any(case.is_right(finding["quote"], [finding["source"]]) for finding in findings[:_FINDINGS_READ])
 
 
 def _nearest_passages(state: State) -> list[str]:
@@ -120,6 +129,7 @@ def ask_plain_rag(runner: Runner, case: Case) -> Attempt:
     return {
         "verdict": verdict,
         "answer": answer,
+        "found": verdict == "right",
         "grounded": [sentence["support"] == "full" for sentence in checked],
         "good_citations": [_is_evidence(case, passage) for passage in _cited(sentences, passages)],
         "searched": True,

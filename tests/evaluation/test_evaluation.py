@@ -64,6 +64,20 @@ def test_a_miss_names_the_step_that_lost_it(script, texts, stage):
     assert run(Scripted(**script), texts=texts)[0]["loop"]["lost_in"] == stage
 
 
+@pytest.mark.parametrize(
+    ("script", "texts", "right", "found"),
+    [
+        ({}, [FACT], 1, 1),
+        ({"check_usefulness": {"score": 2}}, [FACT], 0, 1),
+        ({"generate": {"sentences": []}}, ["Lunch is at noon."], 0, 0),
+    ],
+)
+def test_found_also_counts_a_refusal_that_shows_the_answer(script, texts, right, found):
+    cases = [LEAVE, Case(question="Is there a pension?", kind="absent")]
+    figures = summarise(run(Scripted(**script), cases, texts))["selfrag"]
+    assert (figures["right"]["value"], figures["found"]["value"], figures["found"]["of"]) == (right, found, 1)
+
+
 def test_an_interrupted_run_resumes_and_other_settings_start_afresh():
     cases = [LEAVE, Case(question="<b>And</b> then?", kind="absent")]
     with pytest.raises(OutageError):
