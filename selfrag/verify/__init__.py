@@ -11,7 +11,7 @@ and `agreement` compares two. `arithmetic` reads a sum, and `derivation` says wh
 dates, `counts` counts what is quoted, `computed` reads a query's result, and `references` knows a clause's number.
 
 `form` parts a table, list or letter into such sentences: `rows` reads a row with its column names, and `neutral` knows
-the lines that assert nothing.
+the lines that assert nothing. `row_copies` knows a row that only leaves some cells out.
 
 `remarks` guards the text that carries no citation. `answer` checks an answer from elsewhere: `marks` and `framing` make
 sentences of it, and `shelf` finds the passages for each.
@@ -37,6 +37,7 @@ from selfrag.verify.literals import unbacked_literals
 from selfrag.verify.marks import without_footnotes
 from selfrag.verify.quotes import is_in_heading, locate
 from selfrag.verify.references import without_references
+from selfrag.verify.row_copies import copied_row
 from selfrag.verify.substitutions import substituted
 from selfrag.waiting import blocking, call
 
@@ -128,6 +129,8 @@ def _fault(
     quoted: list[Unit] = []
     for quote in quotes:
         quoted += units_in(cited[quote["passage"]], quote["text"])
+    if copied_row(sentence, list(cited.values())) in quoted:
+        return None
     readings = [without_footnotes(unit.reading) for unit in quoted]
     own_words = _less_a_copy(claim, readings + [squeeze(without_footnotes(quote["text"])) for quote in quotes])
 

@@ -6,6 +6,10 @@ import pytest
 from langchain_core.documents import Document
 
 from selfrag import Index, build_graph
+from selfrag.models.local.specialists import Specialists
+from selfrag.models.local.tables import short_form
+from selfrag.units import passage_from
+from selfrag.verify.row_copies import copied_row, read_cells
 from tests.fakes import Scripted
 
 NOTES = " ".join(f"Remark {n} is about the engine." for n in range(80))
@@ -31,8 +35,57 @@ def ask(text, question):
 )
 def test_the_maximum_is_of_every_row_of_data(table):
     answer = ask(table, "Which car has the highest price?")["answer"]
-    assert "Audi" in answer and "Price: 4000" in answer
+    assert "Audi" in answer and "4000" in answer and len(answer.split()) < 20
     assert not any(other in answer for other in ("Fiat", "Seat", "Total"))
+
+
+REPORT = """# Marlow report
+
+Results by year:
+
+(in £ thousands)
+
+| | Year to June 2024 | Year to June 2023 | Year to June 2022 | Year to June 2021 |
+|-|-|-|-|-|
+| Net sales | 4,100 | 3,800 | 3,100 | 2,900 |
+| Cost of sales | (2,310) | (2,270) | (1,950) | (1,800) |
+| Grants | 12 | | 15 | 16 |
+"""
+
+
+def ask_report(question):
+    index = Index()
+    index.add_documents([Document(REPORT, metadata={"source": "marlow.md"})])
+    return build_graph(index.as_retriever()).invoke({"question": question})["result"]
+
+
+def test_a_wide_row_is_given_as_the_cells_asked_for_and_needs_no_model_to_check(monkeypatch):
+    monkeypatch.setattr(Specialists, "infer", lambda *_: pytest.fail("the NLI model was asked"))
+    result = ask_report("What was the cost of sales in 2023?")
+    assert "(in £ thousands)" in result["answer"] and not result["dropped"]
+    assert result["answer"].endswith("\n\n|  | Year to June 2023 |\n|---|---|\n| Cost of sales | (2,270) [2] |")
+    assert result["citations"][-1]["quote"] == "| Cost of sales | (2,310) | (2,270) | (1,950) | (1,800) |"
+
+
+def test_an_empty_cell_is_said_to_be():
+    assert "| Grants | 12 | (empty) [" in ask_report("What were the grants in 2024 and 2023?")["answer"]
+    assert short_form("grants in 2023", passage_from(REPORT)).endswith("| Grants | (empty) |")
+
+
+@pytest.mark.parametrize(
+    ("cells", "is_a_copy"),
+    [
+        ({"": "Grants", "Year to June 2022": "15"}, True),
+        ({"": "Grants", "Year to June 2021": "15"}, False),
+        ({"": "Net sales", "Year to June 2022": "15"}, False),
+        ({"": "Grants", "Year to June 2022": "(empty)"}, False),
+        ({"Year to June 2022": "15"}, False),
+    ],
+)
+def test_cells_are_a_copy_only_under_their_own_label_and_headers(cells, is_a_copy):
+    written = [{"column": column, "text": text} for column, text in cells.items()]
+    sentence = {"text": read_cells(written), "cites": [1], "cells": written}
+    assert bool(copied_row(sentence, [passage_from(REPORT)])) == is_a_copy
 
 
 @pytest.fixture

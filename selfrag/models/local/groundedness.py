@@ -14,6 +14,7 @@ from selfrag.text.words import is_english, keywords, overlap, stem, stems
 from selfrag.verify.agreement import spelled_as_in
 from selfrag.verify.edits import denies, names_in, twisted
 from selfrag.verify.framing import FRAME_WORDS
+from selfrag.verify.row_copies import copied_row
 
 MAX_QUOTES = 4
 LIKELY = 0.5
@@ -91,7 +92,9 @@ class LocalGroundedness:
         verdicts: list[Support] = []
         for sentence in sentences:
             claim, cited = sentence["text"], [passages[number - 1] for number in sentence["cites"]]
-            if quote := _copied_units(claim, cited):
+            if row := copied_row(sentence, cited):
+                verdicts.append({"support": "full", "quotes": [row.text], "reason": "cells of a row"})
+            elif quote := _copied_units(claim, cited):
                 verdicts.append({"support": "full", "quotes": [quote], "reason": "a quote"})
             elif is_english(claim):
                 verdicts.append(self._judge_paraphrase(_Comparison(claim, cited, inquiry.question)))

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from selfrag.models.local.question import absent_keywords, coverage
@@ -11,6 +12,7 @@ from selfrag.records import Passage
 from selfrag.text.words import keywords, overlap, stems
 from selfrag.units import Unit, read_row
 from selfrag.units.cells import read_figure
+from selfrag.verify.row_copies import headers_of
 
 _MOST_FIGURES = 2
 _LABEL_WEIGHT = 0.3
@@ -45,6 +47,45 @@ class Row:
         """With the passage's heading."""
         return self.view.alone(*self.unit.lead)
 
+    @cached_property
+    def headers(self) -> list[str]:
+        return headers_of(self.unit)
+
+    @property
+    def has_headers(self) -> bool:
+        """In a table of names and values, "Scope: | server" only looks like a header."""
+        return any(self.unit.names[1:]) or (len(self.headers) > 2 and any(self.headers[1:]))
+
+    @property
+    def label_columns(self) -> list[int]:
+        """Its first column; and its first of text too, where the rows begin with a number or a date."""
+        texts = [position for position, column in enumerate(self.unit.columns) if column["type"] == "text"]
+        return sorted({0, *texts[:1]})
+
+    def named_cells(self, question: str) -> list[int]:
+        """The columns whose cell has a word of the question that the label and the headers lack."""
+        labels = [self.unit.cells[column] for column in self.label_columns]
+        asked = stems(question) - stems(" ".join([*labels, *self.headers]))
+        return [column for column, cell in enumerate(self.unit.cells) if asked & stems(cell)]
+
+    def asked_columns(self, question: str) -> list[int]:
+        """Those whose header the question names, unless it names another's better: "Q3 2024" beats "Q2 2024".
+
+        One whose cell the question gives is not asked for: Floor, in "Who sits on floor 3?".
+        """
+        asked = stems(question)
+        shared = {}
+        for column, (header, cell) in enumerate(zip(self.headers, self.unit.whole_row, strict=False)):
+            is_given = bool(stems(cell)) and stems(cell) <= asked
+            if column > 0 and asked & stems(header) and not is_given:
+                shared[column] = asked & stems(header)
+        return [column for column, found in shared.items() if not any(found < other for other in shared.values())]
+
+    def strange_words(self, question: str) -> list[str]:
+        """The question's keywords that are neither in the row, nor above it, nor in its document's name."""
+        known = [identity(self.view.passage), self.caption, *self.headers, *self.unit.whole_row]
+        return absent_keywords(question, " ".join(known))
+
     def focused(self, question: str) -> str:
         """With its caption, and with only the figures whose columns are most like the question."""
         cells, names, asked = list(self.unit.cells), self.unit.names, stems(question)
@@ -71,12 +112,9 @@ class Row:
         return names_a_row and absent_keywords(question, " ".join(self.unit.cells)) == keywords(question)
 
     def lacks_the_value(self, question: str) -> bool:
-        """Its cell is empty in the column that the question names best, or in all but the first if it names none."""
-        asked = stems(question)
-        columns = list(zip(self.unit.names, self.unit.whole_row, strict=False))[1:]
-        most_shared = max((len(asked & stems(name)) for name, _ in columns), default=0)
-        wanted = [cell for name, cell in columns if len(asked & stems(name)) == most_shared]
-        return bool(wanted) and not any(wanted)
+        """It shows no cell in the columns that are asked for; or none but its label, if no column is."""
+        wanted = self.asked_columns(question) or range(1, len(self.unit.cells))
+        return bool(wanted) and not any(self.unit.cells[column] for column in wanted)
 
 
 def rows_of(view: View) -> list[Row]:

@@ -4,16 +4,19 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from selfrag.models.local.quotation import Quotation, shown
-from selfrag.models.local.rows import Row, answering_rows
+from selfrag.models.local.quotation import shown
+from selfrag.models.local.row_form import layout_of, row_sentences
+from selfrag.models.local.rows import Row, answering_rows, rows_of
 from selfrag.models.local.selection import has_a_condition, select
 from selfrag.models.local.specialists import Specialists
 from selfrag.models.local.view import View
 from selfrag.records import Passage
 from selfrag.roles import Draft, Sentence
 from selfrag.text.words import overlap
+from selfrag.units import Unit
+from selfrag.verify.row_copies import copied_row
 
-ROWS_TRIED = 2
+ROWS_TRIED = 1
 NO_ROW_SIGNALS = {"row_label": 0.0, "row_mismatches": 0.0}  # of an answer from prose
 _YEAR = re.compile(r"\d{4}")
 
@@ -39,7 +42,7 @@ def row_drafts(
     drafts = []
     for row in (answering_rows(question, view) or [])[:ROWS_TRIED]:
         if rows := select(question, row, passages).rows:
-            drafts.append(_under_their_caption(rows, passages))
+            drafts.append(row_sentences(question, rows, passages))
     return drafts
 
 
@@ -59,7 +62,22 @@ def table_answer(
 
 def laid_out(sentences: list[Sentence]) -> Draft:
     """The draft of any sentences, whether or not they show rows."""
+    if any("cells" in sentence for sentence in sentences):
+        return {"sentences": sentences, "layout": layout_of(sentences)}
     return {"sentences": sentences}
+
+
+def short_form(question: str, passage: Passage, row: Unit | None = None) -> str | None:
+    """A row as an answer would show it, for a finding: the one given, or else the likeliest. None for prose."""
+    view = View(passage)
+    rows = [Row(view, row)] if row else answering_rows(question, view)
+    if rows is None:
+        return None
+    rows = rows or rows_of(view)  # none is of the period asked for
+    if not rows:
+        return None
+    lines = layout_of(row_sentences(question, rows[:1], [passage]))
+    return "\n".join(f"\n{line['text']}" if line["kind"] == "header" else line["text"] for line in lines).lstrip()
 
 
 def notes_on_no_answer(question: str) -> list[str]:
@@ -71,16 +89,8 @@ def notes_on_no_answer(question: str) -> list[str]:
 
 def _first_quoted(rows: Sequence[Row], sentences: Sequence[Sentence]) -> Row | None:
     for sentence in sentences:
+        copied = copied_row(sentence, [rows[0].view.passage])
         for row in rows:
-            if sentence["text"].endswith(shown([row.unit])):
+            if row.unit == copied or sentence["text"].endswith(shown([row.unit])):
                 return row
     return None
-
-
-def _under_their_caption(rows: Sequence[Row], passages: Sequence[Passage]) -> list[Sentence]:
-    sentences: list[Sentence] = []
-    for row in rows:
-        units = [row.unit] if sentences else [*row.unit.lead, row.unit]
-        number = passages.index(row.view.passage) + 1
-        sentences += [{"text": text, "cites": [number]} for text in Quotation(row.view, units).texts()]
-    return sentences
