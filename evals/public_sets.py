@@ -11,8 +11,17 @@ from pathlib import Path
 from typing import Any
 
 from selfrag.evaluation.cases import MAX_WORDS, Case
+from selfrag.evaluation.matching import holds_literally, holds_most_words
 
 Row = dict[str, Any]
+
+
+class LiteralCase(Case):
+    """Right only in the words of a gold answer, so that figures stay comparable: "ten" is not "10" here."""
+
+    def _holds_an_answer(self, text: str) -> bool:
+        compare = holds_most_words if self.match == "words" else holds_literally
+        return any(compare(text, answer) for answer in self.answers)
 
 
 class SourcedCase(Case):
@@ -56,7 +65,7 @@ class QuestionSet:
     manual: Path | None = None  # a folder, in place of documents
     include: tuple[str, ...] = ()  # globs, within that folder
     cases: list[Row] = field(default_factory=list)  # lines for `selfrag eval`, each with a `group`
-    judged_as: type[Case] = Case
+    judged_as: type[Case] = LiteralCase
 
 
 def rows(path: Path) -> Iterator[Row]:

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from selfrag.cli import asking, grids, hosting, indexing, judging, serving
+from selfrag.cli import asking, evaluating, grids, hosting, indexing, judging, serving
 from selfrag.cli.terminal import AsideHandler, fail
 from selfrag.errors import SelfRagError
 
@@ -24,7 +24,7 @@ for command in (indexing.ingest, indexing.search, indexing.status, indexing.remo
 for command in (serving.serve, hosting.studio, hosting.mcp):
     app.command()(command)
 app.command()(judging.check)
-app.command("eval")(judging.evaluate)
+app.command("eval")(evaluating.evaluate)
 app.command()(judging.doctor)
 
 

@@ -20,6 +20,7 @@ from selfrag.settings import settings
 if TYPE_CHECKING:
     from selfrag.graph.runner import Runner
     from selfrag.index import Index
+    from selfrag.index.retriever import IndexRetriever
     from selfrag.options import Options
 
 REFUSED = 3
@@ -107,15 +108,20 @@ def runner_from_flags(given: dict[str, Any], index: "Index", **options: Any) -> 
     from selfrag.api import make_runner
 
     if given["base_url"] and not any(
-        given[name] or name in settings().model_fields_set for name in ("model", "grader", "embeddings")
+        given.get(name) or name in settings().model_fields_set for name in ("model", "grader", "embeddings", "judge")
     ):
         raise InputError("--base-url needs a model to ask for; add --model openai:NAME.")
     chosen = {name: given.get(name) for name in flags.LOOP if name not in ("embeddings", "where", "within")}
+    trace_only_if_asked()
+    return make_runner(retriever_from_flags(given, index), **chosen | options)
+
+
+def retriever_from_flags(given: dict[str, Any], index: "Index") -> "IndexRetriever":
+    """It sees only what --docs, --where and --in allow."""
     retriever = index.as_retriever()
     for limit in flags.limits(given):
         retriever = retriever.narrowed(limit)
-    trace_only_if_asked()
-    return make_runner(retriever, **chosen | options)
+    return retriever
 
 
 def _limits_of(line: dict[str, Any]) -> "Options":

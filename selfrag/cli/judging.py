@@ -1,8 +1,6 @@
-"""`check`, `eval` and `doctor`."""
+"""`check` and `doctor`."""
 
-import json
 from collections.abc import Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -11,20 +9,14 @@ from selfrag.cli import flags
 from selfrag.cli.asking import REFUSED, runner_from_flags
 from selfrag.cli.batch import read_input, run_batch
 from selfrag.cli.indexing import synced_index
-from selfrag.cli.terminal import aside, err, fail, out, print_json, say
+from selfrag.cli.terminal import aside, print_json, say
 from selfrag.cli.tracing import trace_only_if_asked
-from selfrag.errors import InputError, SelfRagError
-from selfrag.private import private_file, private_folder
+from selfrag.errors import SelfRagError
 from selfrag.settings import CORES, LOCAL, settings
-from selfrag.text.clean import count, shorten
+from selfrag.text.clean import shorten
 
 if TYPE_CHECKING:
     from selfrag.doctor import Check
-    from selfrag.evaluation.run import Trial
-    from selfrag.evaluation.summary import Summary
-
-MISSES_SHOWN = 10
-REPORT_FILES = ("journal.jsonl", "report.json", "report.html")
 
 
 def check(
@@ -71,61 +63,6 @@ def check(
             aside(f"Note: {note}", "yellow")
         say("Grounded." if checked["grounded"] else "Not grounded.", "bold")
     raise typer.Exit(0 if checked["grounded"] else REFUSED)
-
-
-@flags.with_loop_flags
-def evaluate(
-    context: typer.Context,
-    questions: Annotated[Path, typer.Argument(help="JSON Lines or CSV, with `question` and `answers`.")],
-    index: flags.IndexFolder = None,
-    docs: flags.Docs = None,
-    folder: Annotated[Path, typer.Option("--out", metavar="DIR", help="For the reports and the journal.")] = Path(
-        "selfrag-eval"
-    ),
-    min_right: Annotated[
-        float | None, typer.Option(min=0, max=1, help="Exit 1 below this share of right answers.")
-    ] = None,
-    max_wrong: Annotated[
-        float | None, typer.Option(min=0, max=1, help="Exit 1 above this share of wrong answers.")
-    ] = None,
-    as_json: flags.Json = False,
-) -> None:
-    """Run your questions on your index and models, beside plain RAG. An interrupted run resumes.
-
-    selfrag eval examples/questions.jsonl --docs examples/handbook --max-wrong 0.1
-    """
-    from rich.progress import track
-
-    from selfrag.evaluation.cases import read_cases
-    from selfrag.evaluation.report import html_report
-    from selfrag.evaluation.run import run_cases
-    from selfrag.evaluation.summary import summarise
-    from selfrag.service import model_settings
-
-    cases = read_cases(questions)
-    source = synced_index(context.params)
-    loop, plain = runner_from_flags(context.params, source), runner_from_flags(context.params, source)
-    setup, models = loop.setup(), model_settings(context.params["base_url"], context.params["context_window"])
-    try:
-        private_folder(folder, REPORT_FILES)
-        for name in REPORT_FILES:
-            private_file(folder / name)
-        running = run_cases(cases, loop, plain, [setup, models], folder / "journal.jsonl")
-        trials = list(track(running, "Asking", len(cases), console=err, transient=True, disable=not err.is_terminal))
-        summary = summarise(trials)
-        (folder / "report.json").write_text(json.dumps({**summary, "setup": setup, "trials": trials}, indent=1))
-        (folder / "report.html").write_text(html_report(summary, trials, setup), encoding="utf-8", errors="replace")
-    except OSError as error:
-        raise InputError(f"Cannot write to {folder} ({error.strerror}); name another folder with --out.") from None
-    if as_json:
-        print_json(summary)
-    else:
-        _show_summary(summary, trials)
-    aside(f"Wrote {folder / 'report.html'} and report.json.")
-    right, wrong = _share(summary, "right"), _share(summary, "wrong")
-    if right < (min_right or 0) or (max_wrong is not None and wrong > max_wrong):
-        fail(f"Right is {right:.2f} and wrong is {wrong:.2f}, which misses --min-right or --max-wrong.")
-        raise typer.Exit(1)
 
 
 @flags.with_loop_flags
@@ -176,24 +113,3 @@ def _checks(given: dict[str, Any]) -> Iterator["Check"]:
             yield check_window(runner.roles, runner.options)
     except SelfRagError as error:
         yield Check("models", False, str(error))
-
-
-def _share(summary: "Summary", name: str) -> float:
-    """0 where there was no question to count."""
-    rate = summary["selfrag"][name]
-    return rate["value"] if isinstance(rate, dict) else 0
-
-
-def _show_summary(summary: "Summary", trials: "list[Trial]") -> None:
-    from rich.table import Table
-
-    from selfrag.evaluation.summary import spell
-
-    table = Table(count(summary["questions"], "question"), "selfrag", "plain RAG", box=None)
-    for name, figure in summary["selfrag"].items():
-        table.add_row(name.replace("_", " "), spell(figure), spell(summary["plain_rag"][name]))
-    out.print(table)
-    if summary["lost_in"]:
-        say("\nLost in " + ", ".join(f"{stage}: {number}" for stage, number in summary["lost_in"].items()), "bold")
-    for trial in [trial for trial in trials if trial["loop"]["lost_in"]][:MISSES_SHOWN]:
-        say(f"{trial['loop']['verdict']}, {trial['loop']['lost_in']}: {shorten(trial['question'], 100)}", indent=2)

@@ -28,6 +28,7 @@ class Trial(TypedDict):
     kind: str
     expected: list[str]
     history: list[Utterance]
+    is_model_labelled: bool
     loop: LoopAttempt
     plain: Attempt
 
@@ -46,19 +47,20 @@ def run_cases(cases: Sequence[Case], loop: Runner, plain: Runner, setup: object,
             if key not in done:
                 attempt = ask_the_loop(graph, case)
                 if attempt["lost_in"] == "retrieval" and _is_missing_from_index(case, loop):
-                    attempt["lost_in"] = "the documents"  # no search can find what no document holds
+                    attempt["lost_in"] = "the expected answer"  # no search can find what no document holds
                 done[key] = {
                     "key": key,
                     "question": case.question,
                     "kind": case.kind,
                     "expected": case.answers or case.sources,
                     "history": case.history,
+                    "is_model_labelled": case.is_model_labelled,
                     "loop": attempt,
                     "plain": ask_plain_rag(plain, case),
                 }
                 file.write("\n" + json.dumps(done[key]))  # the break comes first, to end any half-written line
                 file.flush()
-            yield done[key]
+            yield done[key] | {"is_model_labelled": case.is_model_labelled}  # a review since then costs no new run
 
 
 def _read_journal(journal: Path) -> dict[str, Trial]:
@@ -74,7 +76,7 @@ def _read_journal(journal: Path) -> dict[str, Trial]:
 
 
 def _key(case: Case, conditions: object) -> str:
-    described = json.dumps([case.model_dump(), conditions], sort_keys=True)
+    described = json.dumps([case.model_dump(exclude={"labelled"}), conditions], sort_keys=True)
     return hashlib.sha256(described.encode()).hexdigest()[:_KEY_LENGTH]
 
 

@@ -33,8 +33,29 @@ class Point(TypedDict):
 Figures = dict[str, Rate | float | None]
 
 
+class Counts(TypedDict):
+    """How the loop did. Each question is in just one of these."""
+
+    right: int
+    rightly_refused: int
+    wrong: int
+    wrongly_refused: int
+
+
+class Judged(TypedDict):
+    """What a chat model made of those answers of the loop that code could not match."""
+
+    model: str
+    same: int
+    different: int
+    unreadable: int
+
+
 class Summary(TypedDict):
     questions: int
+    counts: Counts
+    model_labelled: int  # questions
+    judged: Judged | None
     selfrag: Figures
     plain_rag: Figures
     curve: list[Point]
@@ -54,7 +75,7 @@ def rate(outcomes: Iterable[bool]) -> Rate | None:
     return {"value": round(share, 4), "low": round(low, 4), "high": round(high, 4), "of": n}
 
 
-def summarise(trials: Sequence[Trial]) -> Summary:
+def summarise(trials: Sequence[Trial], judge: str | None = None) -> Summary:
     """The figures of the loop and of plain RAG, the outcome at each strictness, and where answers were lost."""
     lost_in: Counter[str] = Counter()
     for trial in trials:
@@ -63,10 +84,35 @@ def summarise(trials: Sequence[Trial]) -> Summary:
             lost_in[stage] += 1
     return {
         "questions": len(trials),
+        "counts": _counts(trials),
+        "model_labelled": len([trial for trial in trials if trial["is_model_labelled"]]),
+        "judged": _judged(trials, judge) if judge else None,
         "selfrag": figures([(trial["kind"], trial["loop"]) for trial in trials]),
         "plain_rag": figures([(trial["kind"], trial["plain"]) for trial in trials]),
         "curve": [_point(trials, least) for least in _USEFULNESS_SCORES],
         "lost_in": dict(lost_in.most_common()),
+    }
+
+
+def _counts(trials: Sequence[Trial]) -> Counts:
+    passes = Counter(trial["loop"]["verdict"] for trial in trials if not trial["loop"]["lost_in"])
+    misses = Counter(trial["loop"]["verdict"] for trial in trials if trial["loop"]["lost_in"])
+    return {
+        "right": passes["right"],
+        "rightly_refused": passes["refused"],
+        "wrong": misses["wrong"],
+        "wrongly_refused": misses["refused"],
+    }
+
+
+def _judged(trials: Sequence[Trial], model: str) -> Judged:
+    judgements = [trial["loop"]["judgement"] for trial in trials]
+    outcomes = Counter(judgement["outcome"] for judgement in judgements if judgement)
+    return {
+        "model": model,
+        "same": outcomes["same"],
+        "different": outcomes["different"],
+        "unreadable": outcomes["unreadable"],
     }
 
 

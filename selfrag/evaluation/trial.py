@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Literal, TypedDict, cast
 
 from selfrag.errors import UnreadableReply
-from selfrag.evaluation.cases import Case
+from selfrag.evaluation.cases import Case, Judgement
 from selfrag.graph import Graph
 from selfrag.graph.runner import Runner
 from selfrag.options import PLAIN_K
@@ -18,7 +18,9 @@ from selfrag.text.clean import shorten
 from selfrag.verify import check_sentences
 
 Verdict = Literal["right", "wrong", "refused"]
-Stage = Literal["the documents", "routing", "retrieval", "grading", "writing", "groundedness check", "usefulness check"]
+Stage = Literal[
+    "the expected answer", "routing", "retrieval", "grading", "writing", "groundedness check", "usefulness check"
+]
 
 _NEAREST_SHOWN, _NEAREST_LENGTH = 3, 240  # passages shown for a miss, and characters of each
 _FINDINGS_READ = 3  # of a refusal, by a person who looks for the answer
@@ -35,6 +37,7 @@ Reply with JSON only: {"sentences": [{"text": "One sentence.", "cites": [1]}], "
 class Attempt(TypedDict):
     verdict: Verdict
     answer: str
+    judgement: Judgement | None  # if the verdict was left to a chat model
     found: bool  # the answer is right, or one of a refusal's first findings is
     grounded: list[bool]  # for each sentence shown, by the configured grader
     good_citations: list[bool]  # for each, whether it is an expected source that holds an expected answer
@@ -50,6 +53,7 @@ class LoopAttempt(Attempt):
     draft_is_right: bool
     lost_in: Stage | None
     queries: list[str]
+    cited: list[str]  # the places of the answer's citations
     nearest: list[str]  # for a miss: the nearest passages, each after its place
 
 
@@ -64,6 +68,7 @@ def ask_the_loop(graph: Graph, case: Case) -> LoopAttempt:
     return {
         "verdict": verdict,
         "answer": result["answer"],
+        "judgement": case.judgement_on(result["answer"]) if result["outcome"] == "answered" else None,
         "found": verdict == "right" or _has_a_right_finding(case, result),
         "grounded": [claim["support"] == "full" for claim in result["claims"]],
         "good_citations": [
@@ -78,6 +83,7 @@ def ask_the_loop(graph: Graph, case: Case) -> LoopAttempt:
         "draft_is_right": best is not None and _is_right_once_checked(case, best),
         "lost_in": _lost_in(case, state) if is_a_miss else None,
         "queries": state["queries"],
+        "cited": [f"[{each['n']}] {describe_place(each)}" for each in result["citations"]],
         "nearest": _nearest_passages(state) if is_a_miss else [],
     }
 
@@ -102,7 +108,7 @@ def _has_a_right_finding(case: Case, result: Result) -> bool:
 def _nearest_passages(state: State) -> list[str]:
     """The first relevant passages, or else the first that were found, each shortened and after its place."""
     nearest = (evidence(state) or state["passages"])[:_NEAREST_SHOWN]
-    return [f"{describe_place(each, each['source'])}: {shorten(each['text'], _NEAREST_LENGTH)}" for each in nearest]
+    return [f"{describe_place(each)}: {shorten(each['text'], _NEAREST_LENGTH)}" for each in nearest]
 
 
 def ask_plain_rag(runner: Runner, case: Case) -> Attempt:
@@ -129,6 +135,7 @@ def ask_plain_rag(runner: Runner, case: Case) -> Attempt:
     return {
         "verdict": verdict,
         "answer": answer,
+        "judgement": case.judgement_on(answer),
         "found": verdict == "right",
         "grounded": [sentence["support"] == "full" for sentence in checked],
         "good_citations": [_is_evidence(case, passage) for passage in _cited(sentences, passages)],
@@ -147,15 +154,15 @@ def _lost_in(case: Case, state: State) -> Stage:
         return "routing"
     if case.kind != "answerable":
         return "usefulness check"  # the last step that could have stopped it
+    if any(_is_right_once_checked(case, draft) for draft in drafts):
+        return "usefulness check"
     if not any(_is_evidence(case, passage) for passage in state["passages"]):
         return "retrieval"
     if refusal_reason(state) == "ambiguous" or not any(_is_evidence(case, passage) for passage in evidence(state)):
         return "grading"
-    if not any(_is_right(case, draft["draft"], draft["passages"]) for draft in drafts):
-        return "writing"
-    if not any(_is_right_once_checked(case, draft) for draft in drafts):
+    if any(_is_right(case, draft["draft"], draft["passages"]) for draft in drafts):
         return "groundedness check"
-    return "usefulness check"
+    return "writing"
 
 
 def _is_right_once_checked(case: Case, candidate: Candidate) -> bool:

@@ -17,6 +17,7 @@ COLUMN_WIDTH = 40
 _NOT_IN_XML = re.compile("[\ufffe\uffff]")
 # Just before "=1+1" or "@SUM(A1)". After a semicolon too, where Excel starts a new cell in much of Europe.
 _BEFORE_A_FORMULA = re.compile(r'(?:^|(?<=;))(?=[ "]*[-=+@－＝＋＠])')
+_GUARD = re.compile(r"""(?:^|(?<=;))'(?=[ "]*[-=+@－＝＋＠])""")  # the apostrophe that `as_csv` puts there
 
 
 def lines_of(rows: Sequence[GridRow]) -> Lines:
@@ -77,6 +78,11 @@ def as_csv(lines: Lines) -> bytes:
     for line in lines:
         writer.writerow(_BEFORE_A_FORMULA.sub("'", squeeze(_fit_for_a_cell(text))) for text in line)
     return file.getvalue().encode("utf-8-sig")  # without the mark, Excel takes it for the system's code page
+
+
+def unguarded(cell: str) -> str:
+    """A cell of `as_csv` as it was given: '=1+1 is =1+1."""
+    return _GUARD.sub("", cell)
 
 
 def as_xlsx(lines: Lines) -> bytes:

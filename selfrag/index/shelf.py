@@ -15,7 +15,7 @@ from cachetools import LRUCache
 from selfrag.errors import FailedReading, InputError, StorageError
 from selfrag.extracts import Computed, Excerpt, Family, Glimpse, Survey
 from selfrag.filters import Filter, in_force
-from selfrag.index import catalogue, database, library, naming, tenants
+from selfrag.index import catalogue, database, library, naming, sampling, tenants
 from selfrag.index.embedder_choice import EmbedderChoice, Recorded
 from selfrag.index.kin import Kin
 from selfrag.index.search import hybrid_search
@@ -92,6 +92,10 @@ class Shelf:
                 if view.allows(number) and (not section or naming.is_under(headings, section)):
                     numbers.append(number)
             return Excerpt(view.passages(numbers[:most]), len(numbers)) if numbers else None
+
+    def sample(self, most: int, wanted: Filter) -> list[Passage]:
+        with self._view(wanted) as view:
+            return sampling.sample(view, most)
 
     def glimpse(self, query: str, wanted: Filter) -> Glimpse:
         with self._view(wanted) as view:

@@ -5,10 +5,13 @@ import pytest
 
 from selfrag import InputError, OutageError, prompts
 from selfrag.api import make_runner
-from selfrag.evaluation.cases import Case, read_cases
+from selfrag.evaluation.case_files import read_cases
+from selfrag.evaluation.cases import Case
+from selfrag.evaluation.judge import Judge, JudgedCase
 from selfrag.evaluation.report import html_report
 from selfrag.evaluation.run import run_cases
 from selfrag.evaluation.summary import rate, summarise
+from selfrag.models.chat.client import ChatClient
 from tests.fakes import FACT, GOOD, Scripted, retriever_of
 
 LEAVE = Case(question="How much leave?", answers=["25 days"])
@@ -90,6 +93,50 @@ def test_an_interrupted_run_resumes_and_other_settings_start_afresh():
     assert (len(resumed.prompts("route")), len(afresh.prompts("route"))) == (1, 2)
     page = html_report(summarise(trials), trials, {})
     assert "&lt;b&gt;And" in page and "<polyline" in page and "http" not in page
+
+
+def test_the_report_opens_with_counts_and_lists_the_passes():
+    cases = [
+        Case(question="In words?", answers=["twenty-five days"]),
+        Case(question="Too many?", answers=["30 days"]),
+        Case(question="Pension?", kind="absent"),
+        Case(question="Held back?", answers=["25 days"]),
+    ]
+    model = Scripted(check_usefulness=[{"score": 5}, {"score": 5}, {"score": 1}])
+    trials = run(model, cases)
+    page = html_report(summarise(trials), trials, {})
+    misses, passes = page.split('id="passes"')
+    assert "<h1>2 of 4 as expected: 1 right, 1 rightly refused</h1>" in page
+    assert "2 missed: 1 wrong, 1 wrongly refused" in page
+    assert "Too many?" in misses and "Held back?" in misses and "In words?" in passes and "Pension?" in passes
+    assert "Plain RAG is one search" in page and "groundedness<small>the share of sentences" in page
+    assert "<code>--judge" in page and "Judged by" not in page and "Model-labelled" not in page
+
+
+@pytest.mark.parametrize(
+    ("expected", "reply", "verdict", "calls", "shown"),
+    [
+        ("staff have holidays", {"reason": "<i>Alike</i>", "same": True}, "right", 1, "Same. &lt;i&gt;Alike"),
+        ("staff have no holidays", {"same": False}, "wrong", 1, "Judged wrong:"),
+        ("staff have holidays", "Perhaps.", "wrong", 3, "unreadable for 1"),
+        ("staff have twenty-five days off", {"same": True}, "right", 1, "Judged right:"),
+        ("staff have 30 days off", {"same": True}, "wrong", 0, "<b>Wrong:"),
+        ("25 days", {"same": False}, "right", 0, "<b>Right:"),
+    ],
+)
+def test_a_judge_decides_only_what_code_cannot_and_is_named(expected, reply, verdict, calls, shown):
+    model = Scripted(Compare=reply)
+    case = JudgedCase(question="How much leave?", answers=[expected], judge=Judge(ChatClient(model, "m", None, None)))
+    trials = run(Scripted(), [case])
+    assert (trials[0]["loop"]["verdict"], trials[0]["plain"]["verdict"], len(model.calls)) == (verdict, verdict, calls)
+    page = html_report(summarise(trials, "m"), trials, {})
+    assert "Judged by m" in page and shown in page
+
+
+def test_a_review_that_only_clears_the_label_asks_nothing_again():
+    assert run(Scripted(), [LEAVE.model_copy(update={"labelled": "model-labelled (m)"})])[0]["is_model_labelled"]
+    model = Scripted()
+    assert not run(model)[0]["is_model_labelled"] and not model.calls
 
 
 def test_csv_and_json_lines_give_the_same_cases():
