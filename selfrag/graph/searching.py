@@ -16,7 +16,7 @@ from selfrag.filters import Filter, InForce, plain_part
 from selfrag.graph.by_filter import ByFilter
 from selfrag.graph.composites import is_composite, with_members_changed
 from selfrag.graph.stores import Unwrapped, sources_of, unwrap
-from selfrag.records import own_keys
+from selfrag.metadata import own_keys
 from selfrag.state.orders import SearchOrders
 from selfrag.state.step import Search
 

@@ -20,9 +20,10 @@ from selfrag.index.report import Progress, SyncReport
 from selfrag.index.shelf import Shelf
 from selfrag.index.status import Status, status_of
 from selfrag.index.store import Store
+from selfrag.metadata import as_json
 from selfrag.outbound import is_url
 from selfrag.private import private_file, private_folder
-from selfrag.records import Passage, as_json
+from selfrag.records import Passage
 from selfrag.settings import DEFAULT_INDEX, settings
 
 if TYPE_CHECKING:

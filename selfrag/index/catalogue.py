@@ -14,7 +14,8 @@ from selfrag.index.naming import short_names
 from selfrag.index.selection import Selection
 from selfrag.index.store import Store, stamp_of
 from selfrag.index.stored_passages import text_digest
-from selfrag.records import Collection, own_keys, short_source
+from selfrag.metadata import own_keys
+from selfrag.records import Collection, short_source
 from selfrag.text.clean import count, encodable, shorten, spread
 
 TITLES_IN_A_SUBJECT = 20

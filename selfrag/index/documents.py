@@ -10,8 +10,9 @@ from selfrag.index.store import FileRecord, Held
 from selfrag.index.stored_passages import text_digest
 from selfrag.index.tenants import tenant_of
 from selfrag.index.writer import IndexWriter
+from selfrag.metadata import own_keys
 from selfrag.readers.loaders import outline_of
-from selfrag.records import Identity, own_keys
+from selfrag.records import Identity
 from selfrag.text.clean import encodable
 
 if TYPE_CHECKING:

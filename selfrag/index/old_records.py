@@ -10,7 +10,7 @@ from selfrag.index.file_copy import CopiedPassage, FileCopy
 from selfrag.index.store import NO_TENANT
 from selfrag.index.stored_passages import text_digest
 from selfrag.index.terms import searchable
-from selfrag.records import ID_KEY
+from selfrag.metadata import ID_KEY
 
 
 def files_of(records: Iterable[Record]) -> list[FileCopy]:

@@ -12,8 +12,9 @@ from selfrag.errors import InputError
 from selfrag.extracts import Computed, Excerpt, Family, Glimpse, Survey
 from selfrag.filters import Filter, in_force, misplaced_filter
 from selfrag.index.shelf import Shelf
+from selfrag.metadata import document_metadata
 from selfrag.options import PLAIN_K
-from selfrag.records import MOST_READ, Collection, Passage, document_metadata
+from selfrag.records import MOST_READ, Collection, Passage
 
 
 class IndexRetriever(BaseRetriever):

@@ -12,7 +12,8 @@ from typing import Any, Literal, NamedTuple
 from selfrag.index import stored_passages
 from selfrag.index.stored_passages import text_digest
 from selfrag.index.stored_vectors import StoredVectors
-from selfrag.records import ID_KEY, Chunk, Identity, Passage
+from selfrag.metadata import ID_KEY
+from selfrag.records import Chunk, Identity, Passage
 from selfrag.text.clean import encodable, spread
 from selfrag.text.languages import language_of, language_of_prose
 

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from selfrag.index import lexical
 from selfrag.index.old_tables import OldParts
 from selfrag.index.stored_tables import TableReader, TableWriter, delete_tables, without_its_row
-from selfrag.records import ID_KEY, Chunk, Passage, Table, own_keys
+from selfrag.metadata import ID_KEY, own_keys
+from selfrag.records import Chunk, Passage, Table
 from selfrag.units import with_units
 
 # The tables that old passages hold whole have no ids yet. Theirs must differ from each other's and from any `whole`.

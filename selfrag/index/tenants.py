@@ -10,7 +10,7 @@ from selfrag.errors import InputError
 from selfrag.filters import Filter, as_text
 from selfrag.index.choices import Remembered
 from selfrag.index.store import NO_TENANT, Store
-from selfrag.records import own_keys
+from selfrag.metadata import own_keys
 from selfrag.text.clean import count, encodable
 
 

@@ -13,11 +13,12 @@ from selfrag.index.chunking import chunk
 from selfrag.index.report import Progress, SyncReport
 from selfrag.index.store import Change, FileRecord, Store
 from selfrag.index.stored_passages import text_digest
+from selfrag.metadata import own_keys
 from selfrag.models.embedders import Embedder
 from selfrag.models.onnx.network import Floats
 from selfrag.readers.identity import identify
 from selfrag.readers.outline import Outline
-from selfrag.records import Chunk, Identity, own_keys
+from selfrag.records import Chunk, Identity
 from selfrag.settings import CORES
 
 BATCH = 16

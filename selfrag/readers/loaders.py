@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from selfrag.errors import InputError, UnreadableFile, one_line
+from selfrag.metadata import ID_KEY, document_place, own_keys
 from selfrag.readers.limits import BoundedOutline
 from selfrag.readers.outline import Outline
 from selfrag.readers.plain import read_text
-from selfrag.records import ID_KEY, document_place, own_keys
 
 if TYPE_CHECKING:
     from langchain_core.documents import Document

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from langchain_core.documents import Document
 
-from selfrag.records import Passage, UnitRecord, describe_place, document_passage, document_place
+from selfrag.metadata import document_passage, document_place
+from selfrag.records import Passage, UnitRecord, describe_place
 from selfrag.text.clean import encodable
 from selfrag.text.pieces import split_to_fit
 from selfrag.text.words import overlap

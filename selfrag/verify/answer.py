@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 from typing_extensions import TypedDict
 
 from selfrag.errors import InputError, UnreadableReply
+from selfrag.metadata import document_passage
 from selfrag.options import Options
-from selfrag.records import Level, Passage, TraceStep, checked_question, document_passage
+from selfrag.records import Level, Passage, TraceStep, checked_question
 from selfrag.roles import GroundednessGrader, Inquiry, Sentence
 from selfrag.text.clean import normalise
 from selfrag.units import passage_from, units_of, with_units

@@ -3,7 +3,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from selfrag.records import document_metadata, document_passage
+from selfrag.metadata import document_metadata, document_passage
 from selfrag.units import passage_from, units_in, units_of, with_units
 
 
