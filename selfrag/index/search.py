@@ -19,6 +19,7 @@ from selfrag.text.words import is_mostly_latin
 DEPTH = 50
 _DAMPING = 10  # reciprocal rank fusion; low, so that the top of either ranking is near the top of the whole
 _WEIGHT_OF_A_GUESS = 0.25
+_WEIGHT_OF_ALL_TERMS = 1.25  # a passage with half of the query's terms counts half as much
 _WEIGHT_OF_TABLES = 0.5
 _DEEPER_FOR_TABLES = 4  # times
 _SHARE_OF_A_NEIGHBOUR = 0.25
@@ -34,9 +35,12 @@ WHERE found.id IN (SELECT value FROM json_each(?))
 """
 
 
-class _Ranking(NamedTuple):
-    passage_ids: list[int]  # best first
+class _Vote(NamedTuple):
+    passage_id: int
     weight: float
+
+
+_Ranking = list[_Vote]  # best first
 
 
 def hybrid_search(
@@ -44,52 +48,52 @@ def hybrid_search(
 ) -> list[Passage]:
     """`widely` is for a reader of many passages: tables and neighbours then come before weak matches."""
     depth = max(k, DEPTH)
+    deep = _DEEPER_FOR_TABLES * depth if widely else depth
+    is_a_guess = _is_a_guess(view.store, query)
+    nearest = _nearest(view, vectors, vector, deep)
+    by_vector = [_Vote(passage_id, _WEIGHT_OF_A_GUESS if is_a_guess else 1) for passage_id in nearest]
+    hits = lexical.search(view.store.db, query, deep, admits=view.among.has_passage.__getitem__ if view.among else None)
+    if widely or is_a_guess:
+        by_word = [_Vote(hit.passage_id, 1) for hit in hits]
+    else:  # a question in everyday words has many chance matches, which would crowd out what is near in meaning
+        by_word = [_Vote(hit.passage_id, _WEIGHT_OF_ALL_TERMS * hit.share) for hit in hits]
     if widely:
-        deep = _rankings(view, vectors, query, vector, _DEEPER_FOR_TABLES * depth)
-        rankings = [_Ranking(ids[:depth], weight) for ids, weight in deep]
-        tables = _tables_of(view.store, deep)
-        scores = _shared_with_neighbours(view, _fused(rankings + tables))
+        tables = _tables_of(view.store, [by_vector, by_word])
+        scores = _shared_with_neighbours(view, _fused([by_vector[:depth], by_word[:depth], *tables]))
     else:
-        scores = _fused(_rankings(view, vectors, query, vector, depth))
+        scores = _fused([by_vector, by_word])
     best = sorted(scores, key=lambda passage_id: -scores[passage_id])[:k]
     passages = view.store.passages(best)
     return [passages[passage_id] for passage_id in best]
 
 
-def _rankings(view: View, vectors: VectorSearch, query: str, vector: NDArray[np.float32], depth: int) -> list[_Ranking]:
-    """By vector, and by word."""
+def _nearest(view: View, vectors: VectorSearch, vector: NDArray[np.float32], depth: int) -> list[int]:
     store, among = view
     nearest = vectors.nearest(store, vector, depth, among.vectors if among else None)
     if among:
-        by_vector = among.passages[np.searchsorted(among.vectors, nearest)].tolist()
-        by_word = lexical.search(store.db, query, depth, admits=among.has_passage.__getitem__)
-    else:
-        by_vector = store.vectors.passages_of(nearest)
-        by_word = lexical.search(store.db, query, depth, admits=None)
-    return [_Ranking(by_vector, _weight_of_vectors(store, query)), _Ranking(by_word, 1)]
+        return list(among.passages[np.searchsorted(among.vectors, nearest)].tolist())
+    return store.vectors.passages_of(nearest)
 
 
-def _weight_of_vectors(store: Store, query: str) -> float:
+def _is_a_guess(store: Store, query: str) -> bool:
     """The default embedder learnt only English, and sees little more than the letters of Russian or Hindi."""
-    if not is_mostly_latin(query) and store.meta("embedder") == DEFAULT_EMBEDDER:
-        return _WEIGHT_OF_A_GUESS
-    return 1
+    return not is_mostly_latin(query) and store.meta("embedder") == DEFAULT_EMBEDDER
 
 
 def _tables_of(store: Store, rankings: list[_Ranking]) -> list[_Ranking]:
     """A table is mostly figures, and ranks below the prose that talks about it. So tables also compete alone."""
     tables = with_rows(store.db, list(_fused(rankings)))
     of_tables = []
-    for passage_ids, weight in rankings:
-        of_tables.append(_Ranking([each for each in passage_ids if each in tables], weight * _WEIGHT_OF_TABLES))
+    for ranking in rankings:
+        of_tables.append([_Vote(each, weight * _WEIGHT_OF_TABLES) for each, weight in ranking if each in tables])
     return of_tables
 
 
 def _fused(rankings: list[_Ranking]) -> dict[int, float]:
     """Each ranking gives a passage more, the higher it has it."""
     scores: dict[int, float] = defaultdict(float)
-    for passage_ids, weight in rankings:
-        for rank, passage_id in enumerate(passage_ids, 1):
+    for ranking in rankings:
+        for rank, (passage_id, weight) in enumerate(ranking, 1):
             scores[passage_id] += weight / (_DAMPING + rank)
     return scores
 

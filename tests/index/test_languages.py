@@ -72,13 +72,13 @@ def words(tmp_path):
 def test_a_word_is_found_in_another_form(words, query, text, look_alike):
     lexical.add(words, 1, "", look_alike)
     lexical.add(words, 2, "", text)
-    assert lexical.search(words, query, 5, admits=None) == [2]
+    assert [hit.passage_id for hit in lexical.search(words, query, 5, admits=None)] == [2]
 
 
 @pytest.mark.parametrize("word", ["книги", "المدرسة", "किताबें"])
 def test_words_that_an_earlier_format_stored_as_typed_are_still_found(words, word):
     words.execute("INSERT INTO words (rowid, heading, body) VALUES (1, '', ?)", [word])
-    assert lexical.search(words, word, 5, admits=None) == [1]
+    assert lexical.search(words, word, 5, admits=None) == [(1, 1.0)]
 
 
 def test_the_english_embedder_does_not_outvote_a_word_that_it_cannot_read(index, monkeypatch):
