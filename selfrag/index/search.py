@@ -52,7 +52,8 @@ def hybrid_search(
     is_a_guess = _is_a_guess(view.store, query)
     nearest = _nearest(view, vectors, vector, deep)
     by_vector = [_Vote(passage_id, _WEIGHT_OF_A_GUESS if is_a_guess else 1) for passage_id in nearest]
-    hits = lexical.search(view.store.db, query, deep, admits=view.among.has_passage.__getitem__ if view.among else None)
+    store, among = view
+    hits = lexical.search(store.db, query, deep, admits=among.has_passage.__getitem__ if among else None)
     if widely or is_a_guess:
         by_word = [_Vote(hit.passage_id, 1) for hit in hits]
     else:  # a question in everyday words has many chance matches, which would crowd out what is near in meaning
