@@ -86,4 +86,5 @@ def test_the_english_embedder_does_not_outvote_a_word_that_it_cannot_read(index,
         [(books,)] = db.execute("SELECT vector_id FROM passages WHERE text = ?", [TEXTS["india/books.md"]])
     monkeypatch.setattr(VectorSearch, "nearest", lambda *_: [books])
     assert [each["text"] for each in index.search("गाड़ी", 2)] == [TEXTS["india/cars.md"], TEXTS["india/books.md"]]
-    assert index.search("Okafor", 1)[0]["text"] == TEXTS["india/books.md"]  # in English they are equals
+    assert "Okafor" in index.search("Okafor", 1)[0]["text"]
+    assert index.search("Okafor Urlaub", 1)[0]["text"] == TEXTS["india/books.md"]  # no passage has both words
