@@ -13,6 +13,10 @@ class StorageError(SelfRagError):
     """The owner of the index can fix it: it is empty, damaged, out of space or made by another embedder."""
 
 
+class EmptyIndex(StorageError):
+    """The index has no text yet, or none is left."""
+
+
 class OutageError(SelfRagError):
     """The operator can fix it: a model or a retriever did not answer."""
 

@@ -135,6 +135,7 @@ class Citation(Place):
     quote: str
     passage: str
     passage_id: str
+    query: NotRequired[Query]  # if its passage is a result that code computed
 
 
 class Claim(TypedDict):

@@ -92,9 +92,13 @@ class Answerer:
                 raise StorageError(f"Cannot write to {self.log} ({error.strerror}); name another --log.") from None
 
 
+def is_all_local(runner: Runner) -> bool:
+    return set(runner.models.values()) == {LOCAL}
+
+
 def concurrency_for(runner: Runner) -> int:
     """Chat calls mostly wait, whereas the local models keep a core busy."""
-    return CORES if set(runner.models.values()) == {LOCAL} else CHAT_CONCURRENCY
+    return CORES if is_all_local(runner) else CHAT_CONCURRENCY
 
 
 def model_settings(base_url: str | None, context_window: int | None) -> dict[str, Any]:

@@ -164,7 +164,7 @@ def named_index(given: dict[str, Any]) -> "Index":
     return Index(folder, embeddings=embeddings, base_url=given["base_url"])
 
 
-def sync_docs(index: "Index", docs: Sequence[str] | None) -> None:
+def sync_docs(index: "Index", docs: Sequence[str] | None, *, may_be_empty: bool = False) -> None:
     if not docs:
         return
     report = _sync(index, docs)
@@ -172,7 +172,7 @@ def sync_docs(index: "Index", docs: Sequence[str] | None) -> None:
     if report.skipped:
         example = f"{short_path(report.skipped[0]['path'])} ({report.skipped[0]['reason']})"
         aside(f"Not read in full: {count(len(report.skipped), 'file')}, such as {example}.")
-    if not (report.added or report.updated or report.unchanged):
+    if not (report.added or report.updated or report.unchanged or may_be_empty):
         raise InputError(f"No file in {', '.join(docs)} could be read; name a folder that holds documents.")
 
 

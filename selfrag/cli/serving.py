@@ -2,21 +2,24 @@
 
 import atexit
 import gc
+import os
 import signal
 import socket
 import sys
 import threading
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from selfrag.cli import flags
 from selfrag.cli.asking import runner_from_flags
-from selfrag.cli.indexing import synced_index
+from selfrag.cli.indexing import named_index, sync_docs
 from selfrag.cli.reports import show_changes
 from selfrag.cli.terminal import aside
 from selfrag.cli.watching import keep_current, paced
-from selfrag.errors import InputError, OutageError
+from selfrag.errors import EmptyIndex, InputError, OutageError
+from selfrag.outbound import is_url
 from selfrag.settings import settings
 
 if TYPE_CHECKING:
@@ -46,6 +49,10 @@ def serve(
     originals: Annotated[
         bool | None, typer.Option(help="Serve the files behind citations.", show_default="on loopback")
     ] = None,
+    uploads: Annotated[
+        bool | None, typer.Option(help="Let people add files to the --docs folder.", show_default="on loopback")
+    ] = None,
+    max_upload_mb: Annotated[int, typer.Option(min=1, help="The largest file that can be added.")] = 50,
 ) -> None:
     """Serve an HTTP API, an OpenAI-style API and a page that shows the evidence.
 
@@ -53,25 +60,35 @@ def serve(
     """
     import uvicorn
 
+    from selfrag.readers.limits import MB
     from selfrag.service import Answerer, concurrency_for
     from selfrag.web.app import create_app
     from selfrag.web.guard import is_loopback
+    from selfrag.web.uploads.folders import ServedFolders
     from selfrag.web.workers import Workers
 
     configured = settings(host=host, log=log)
     host, token = configured.host, configured.token
     if not token and not is_loopback(host):
         raise InputError(f"Serving on {host} would open your documents to the network; set SELFRAG_TOKEN to a secret.")
-    source = synced_index(context.params)
+    is_private = is_loopback(host) and not allow_host  # a name means a proxy, and other machines behind it
+    folders = _folders_for_uploads(docs or [], uploads, is_private=is_private, has_a_token=bool(token))
+    source = named_index(context.params)
+    sync_docs(source, docs, may_be_empty=bool(folders))
     runner = runner_from_flags(context.params, source)
     try:
         source.probe()
     except OutageError as error:
         aside(str(error), "yellow")
+    except EmptyIndex:
+        if not folders:
+            raise
+        aside("There are no documents yet; add some on the page.")
     answerer = Answerer(runner, cache_size, configured.log)
     workers = Workers(concurrency or concurrency_for(runner), queue)
-    is_private = is_loopback(host) and not allow_host  # a name means a proxy, and other machines behind it
-    app = create_app(answerer, workers, token, allow_host or [], is_private if originals is None else originals)
+    serves_originals = is_private if originals is None else originals
+    served = ServedFolders(source, folders, max_upload_mb * MB) if folders else None
+    app = create_app(answerer, workers, token, allow_host or [], serves_originals, served)
     if watch:
         _watch(source, docs or [])
     listener = _listen(host, configured.port if port is None else str(port))
@@ -82,6 +99,20 @@ def serve(
     config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=SHUTDOWN_PATIENCE_SECONDS)
     _collect_garbage_rarely()
     uvicorn.Server(config).run([listener])
+
+
+def _folders_for_uploads(docs: list[str], asked: bool | None, *, is_private: bool, has_a_token: bool) -> list[Path]:
+    """Those of `docs` that can take a file, or none if uploads are off. `asked` is the flag, if it was given."""
+    is_on = is_private if asked is None else asked
+    if not is_on:
+        return []
+    if not is_private and not has_a_token:
+        raise InputError("With --uploads, anyone who reaches this server could add files; set SELFRAG_TOKEN.")
+    places = [Path(os.path.realpath(Path(each).expanduser())) for each in docs if not is_url(each)]
+    folders = [place for place in places if os.access(place, os.W_OK) and place.is_dir()]
+    if asked and not folders:
+        raise InputError("--uploads needs somewhere to save files; name a folder that can be written with --docs.")
+    return folders
 
 
 def _collect_garbage_rarely() -> None:

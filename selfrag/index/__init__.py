@@ -40,7 +40,7 @@ PathLike = str | os.PathLike[str]
 log = logging.getLogger("selfrag")
 _OWN_FILES = (
     *(database.FILE_NAME + ending for ending in ("", "-wal", "-shm", "-journal")),
-    *("ingest.lock", "chroma", "chroma.lock", "chroma.seal"),
+    *("ingest.lock", "chroma", "chroma.lock", "chroma.seal", "added"),
 )
 
 

@@ -5,12 +5,14 @@ import os
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from typing_extensions import TypedDict
 
 from selfrag.index.naming import short_names
+from selfrag.index.roots import stamp_at
 from selfrag.index.selection import Selection
 from selfrag.index.store import Store, stamp_of
 from selfrag.index.stored_passages import text_digest
@@ -19,7 +21,8 @@ from selfrag.records import Collection, short_source
 from selfrag.text.clean import count, encodable, shorten, spread
 
 TITLES_IN_A_SUBJECT = 20
-_STARTERS = 4
+_STARTERS = 8
+_WORDS_IN_A_STARTER = 10
 _FOLDERS = 20
 
 
@@ -76,15 +79,28 @@ def listing(store: Store, selection: Selection | None) -> Listing:
 
 
 def _starters(store: Store, files: Iterable[int], selection: Selection | None) -> list[str]:
-    """From a few files, one heading of a few words. The first headings of a file are mostly its title and preface."""
-    query = "SELECT id, section FROM passages WHERE file_id = ? AND section IS NOT NULL LIMIT 9"
-    starters = []
-    for file in spread(sorted(files), 3 * _STARTERS):
+    """Short headings, from a few files in turn. The first headings of a file are mostly its title and preface."""
+    query = "SELECT id, section FROM passages WHERE file_id = ? AND section IS NOT NULL LIMIT 16"
+    by_file = []
+    for file in spread(sorted(files), _STARTERS):
         rows = store.db.execute(query, [file])
         sections = [section for passage, section in rows if not selection or selection.has_passage[passage]]
-        headings = [each.rpartition(" > ")[2] for each in sections[len(sections) // 2 :]]
-        starters += [each for each in headings if 1 < len(each.split()) < 9][:1]
-    return spread(list(dict.fromkeys(starters)), _STARTERS)
+        middle = len(sections) // 2
+        headings = [each.rpartition(" > ")[2] for each in sections[middle:] + sections[:middle]]
+        by_file.append([each for each in headings if len(each.split()) <= _WORDS_IN_A_STARTER])
+    in_turn = filter(None, chain(*zip_longest(*by_file)))
+    return list(dict.fromkeys(in_turn))[:_STARTERS]
+
+
+def editions(store: Store, selection: Selection | None) -> dict[str, str]:
+    """For each source, a mark that changes with its indexed text, and with its file even before that is read again."""
+    marks = {}
+    for source, path, root, digest in _of_documents(store, selection, "source, path, root, digest"):
+        stamp = stamp_at(Path(os.fsdecode(path))) if root else ""
+        size_and_time = stamp.rpartition(" ")[0]  # without the change time, which a backup moves
+        if source:
+            marks[source] = text_digest(f"{digest} {size_and_time}").hex()[:16]
+    return marks
 
 
 def collection(store: Store, selection: Selection | None) -> Collection:

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path, PurePath
 from urllib.parse import quote
 
-from selfrag.errors import StorageError, one_line
+from selfrag.errors import EmptyIndex, StorageError, one_line
 
 FORMAT = 3
 FILE_NAME = "index.sqlite3"
@@ -109,8 +109,8 @@ _NEW_COLUMNS = {
 }
 
 
-def empty_index(folder: Path) -> StorageError:
-    return StorageError(f"The index at {folder} is empty; run `selfrag ingest PATH` first, or pass --docs PATH.")
+def empty_index(folder: Path) -> EmptyIndex:
+    return EmptyIndex(f"The index at {folder} is empty; run `selfrag ingest PATH` first, or pass --docs PATH.")
 
 
 def exists(folder: Path) -> bool:

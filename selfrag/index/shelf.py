@@ -68,6 +68,10 @@ class Shelf:
         with self._view(wanted) as (store, selection):
             return catalogue.listing(store, selection)
 
+    def editions(self, wanted: Filter) -> dict[str, str]:
+        with self._view(wanted) as (store, selection):
+            return catalogue.editions(store, selection)
+
     def open_original(self, name: str, wanted: Filter) -> tuple[BinaryIO, str] | None:
         with self._view(wanted) as (store, selection):
             original = catalogue.original_of(store, name, selection)

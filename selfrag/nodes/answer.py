@@ -1,6 +1,7 @@
 """Release the best checked draft, with one citation for each quote."""
 
 from collections.abc import Sequence
+from typing import cast
 
 from selfrag.records import Citation, Claim, Passage, place
 from selfrag.roles import Inquiry, Roles, Usefulness
@@ -54,7 +55,7 @@ def cite(sentences: Sequence[CheckedSentence], passages: Sequence[Passage]) -> t
 
 def _citation(number: int, quote: str, passage: Passage) -> Citation:
     is_its_heading = quote not in passage["text"]
-    return {
+    citation = {
         "n": number,
         **place(passage),
         "page": page_of(passage, quote),
@@ -62,6 +63,9 @@ def _citation(number: int, quote: str, passage: Passage) -> Citation:
         "passage": f"{quote}\n\n{passage['text']}" if is_its_heading else passage["text"],
         "passage_id": passage["id"],
     }
+    if "query" in passage:
+        citation["query"] = passage["query"]
+    return cast("Citation", citation)
 
 
 def _missing(state: State, best: Candidate, rating: Usefulness, inquiry: Inquiry) -> str | None:

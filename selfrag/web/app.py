@@ -1,11 +1,8 @@
 """The routes. They keep no state: a conversation comes with each request."""
 
 import asyncio
-import json
-import logging
 import math
-from collections.abc import AsyncGenerator, AsyncIterator, Callable, Collection
-from contextlib import aclosing
+from collections.abc import Callable, Collection
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -15,29 +12,45 @@ from fastapi import Depends, FastAPI, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse
 from fastapi.security import HTTPBearer
-from fastapi.sse import EventSourceResponse, format_sse_event
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
+from starlette.types import Scope
 
-from selfrag.errors import InputError, SelfRagError, StorageError
+from selfrag.errors import EmptyIndex, SelfRagError
 from selfrag.options import Options
 from selfrag.records import Passage, Result, TraceStep, Utterance
-from selfrag.service import Answerer
+from selfrag.service import Answerer, is_all_local
 from selfrag.verify.answer import Checked, check_answer
 from selfrag.web.bodies import InUrl, Narrowing, example, refuse_unknown_parameters
 from selfrag.web.documents import document_routes
 from selfrag.web.failures import OF_A_POST, OF_ANY_REQUEST, failures
+from selfrag.web.grids import grid_routes
 from selfrag.web.guard import Guard, error_response
 from selfrag.web.metrics import Metrics
 from selfrag.web.openai_api import openai_routes
-from selfrag.web.workers import Event, Job, Workers
+from selfrag.web.replies import as_events, as_json, status_of, wants_events
+from selfrag.web.suggestions import suggestion_routes
+from selfrag.web.uploads.folders import ServedFolders
+from selfrag.web.uploads.routes import upload_routes
+from selfrag.web.workers import Job, Workers
 
-log = logging.getLogger("selfrag")
 STATIC = Path(__file__).with_name("static")
-_PAGE_HEADERS = {"Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'"}
+_PAGE_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
+    "Cache-Control": "no-cache",
+}
+
+
+class _FreshFiles(StaticFiles):
+    """A browser asks whether each has changed, so that it never mixes the scripts of two versions."""
+
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers["Cache-Control"] = "no-cache"
+        return response
 
 
 class AskRequest(Narrowing):
@@ -66,7 +79,12 @@ class SearchRequest(Narrowing):
 
 
 def create_app(
-    answerer: Answerer, workers: Workers, token: str | None, hosts: Collection[str], serves_originals: bool
+    answerer: Answerer,
+    workers: Workers,
+    token: str | None,
+    hosts: Collection[str],
+    serves_originals: bool,
+    uploads: ServedFolders | None = None,
 ) -> FastAPI:
     app = FastAPIOffline(
         title="selfrag",
@@ -96,12 +114,9 @@ def create_app(
             **body.model_dump(include={"retrieve", "strictness"}, exclude_none=True), search_kwargs=body.search_kwargs
         )
         job = asking({"question": body.question, "history": body.history}, options)
-        if not body.stream and "text/event-stream" not in request.headers.get("accept", ""):
-            return _json(await workers.result(request, job))
-        events = workers.events(request, job)
-        first = await anext(events)  # until now, a failure can still have its own status
-        headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
-        return EventSourceResponse(_server_sent(first, events, metrics), headers=headers)
+        if body.stream or wants_events(request):
+            return await as_events(workers.events(request, job), metrics)
+        return as_json(await workers.result(request, job))
 
     @app.post("/check", response_model=Checked, responses=failures(*OF_A_POST))
     async def check(body: CheckRequest, request: Request) -> Response:
@@ -115,13 +130,13 @@ def create_app(
             body.passages,
             body.question,
         )
-        return _json(await workers.result(request, judge))
+        return as_json(await workers.result(request, judge))
 
     @app.post("/search", response_model=list[Passage], responses=failures(*OF_A_POST))
     async def search(body: SearchRequest, request: Request) -> Response:
         """The passages that a search finds, ungraded."""
         wanted = retriever.filter.narrowed(body.search_kwargs)
-        return _json(
+        return as_json(
             await workers.result(
                 request, lambda _: asyncio.to_thread(retriever.shelf.search, body.query, body.k, wanted)
             )
@@ -139,7 +154,11 @@ def create_app(
     @app.get("/healthz", responses=failures(503))
     def healthz() -> dict[str, str]:
         """200 while the index can be read, and is not damaged."""
-        retriever.shelf.check()
+        try:
+            retriever.shelf.check()
+        except EmptyIndex:
+            if not uploads:  # else it is waiting for its first file
+                raise
         return {"status": "ok"}
 
     @app.get("/metrics", response_class=Response, responses=failures(401))
@@ -151,51 +170,20 @@ def create_app(
         return FileResponse(STATIC / "index.html", headers=_PAGE_HEADERS)
 
     async def explain(request: Request, error: Exception) -> Response:
-        status, message = _status_of(error, metrics)
+        status, message = status_of(error, metrics)
         wait = getattr(error, "retry_after", None)
         headers = {"Retry-After": str(math.ceil(wait))} if wait else getattr(error, "headers", None)
-        return error_response(request.url.path, status, message, headers)
+        return error_response(request.scope, status, message, headers)
 
     for kind in (SelfRagError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, explain)
     app.include_router(openai_routes(workers, asking))
-    app.include_router(document_routes(retriever, serves_originals))
-    app.mount("/static", StaticFiles(directory=STATIC))
+    app.include_router(document_routes(retriever, serves_originals, uploads, is_local=is_all_local(runner)))
+    app.include_router(upload_routes(retriever, workers, uploads))
+    app.include_router(suggestion_routes(retriever, workers, asking))
+    app.include_router(grid_routes(answerer, workers, metrics))
+    app.mount("/static", _FreshFiles(directory=STATIC))
     app.add_middleware(
         Guard, workers=workers, on_error=lambda status: metrics.errors.labels(status).inc(), token=token, hosts=hosts
     )
     return app
-
-
-def _json(value: object) -> Response:
-    return Response(json.dumps(value), media_type="application/json")  # ASCII, so even a lone surrogate survives
-
-
-def _status_of(error: Exception, metrics: Metrics) -> tuple[int, str]:
-    if isinstance(error, HTTPException):
-        status, message = error.status_code, error.detail
-    elif isinstance(error, RequestValidationError):
-        first = error.errors()[0]
-        status, message = 422, f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
-    elif isinstance(error, InputError):
-        status, message = 422, str(error)
-    else:  # it names paths and hosts, which are for the operator
-        log.warning("%s", error)
-        cause = "The index cannot be used" if isinstance(error, StorageError) else "A model or the search is out"
-        status, message = 503, f"{cause}; try again, or ask whoever runs this server to see its log."
-    metrics.errors.labels(status).inc()
-    return status, message
-
-
-async def _server_sent(first: Event, rest: AsyncGenerator[Event], metrics: Metrics) -> AsyncIterator[bytes]:
-    def line(name: str, value: object) -> bytes:
-        return format_sse_event(event=name, data_str=json.dumps(value))
-
-    async with aclosing(rest):
-        yield line(*first)
-        try:
-            async for event in rest:
-                yield line(*event)
-        except (SelfRagError, HTTPException) as error:
-            status, message = _status_of(error, metrics)
-            yield line("error", {"error": message, "status": status})

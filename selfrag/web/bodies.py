@@ -9,10 +9,12 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from selfrag.errors import InputError
 
-_RIGHT_FORM = "a filter goes in `filter` and `in`, at the top of a POST's body or in a GET's URL"
+_RIGHT_FORM = "a filter goes in `filter` and `in`, at the top of a JSON body, or in the URL where there is none"
 # Where a caller who knows the Python API, or another service, might put one.
 _WRONG_PLACES = {"filters", "where", "within", "search_kwargs", "context", "config", "configurable", "extra_body"}
 _GET_PARAMETERS = {"q", "k", "filter", "in"}
+_READ_DOCUMENTS = ("/ask", "/search", "/documents", "/grid", "/suggestions", "/v1")
+_WITH_NO_JSON_BODY = ("/documents", "/documents/{id}")  # to add a file, and to remove one
 
 
 def example(**fields: Any) -> ConfigDict:
@@ -58,7 +60,12 @@ InUrl = Annotated[Narrowing, Depends(_narrowing_in_url)]
 async def refuse_unknown_parameters(request: Request) -> None:
     """A parameter that was passed over could have been a filter. An OpenAI client may add its `api-version`."""
     route = request.scope.get("route")
-    reads_documents = isinstance(route, APIRoute) and route.path.startswith(("/ask", "/search", "/documents", "/v1"))
-    known = _GET_PARAMETERS if request.method == "GET" else set()
-    if reads_documents and (unknown := sorted(request.query_params.keys() - known - {"api-version"})):
+    if not isinstance(route, APIRoute) or not route.path.startswith(_READ_DOCUMENTS):
+        return
+    known = {"api-version"}
+    if request.method == "GET":
+        known |= _GET_PARAMETERS
+    elif route.path in _WITH_NO_JSON_BODY:
+        known |= {"filter", "in"}
+    if unknown := sorted(request.query_params.keys() - known):
         raise InputError(f"This URL takes no parameter {unknown[0]!r}; {_RIGHT_FORM}.")

@@ -7,9 +7,10 @@ from pydantic import BaseModel
 _MEANINGS = {
     400: "The Host is not allowed, or the request is malformed",
     401: "The server has a token, and it is missing or wrong",
-    403: "The request comes from another site's page, or asks for an original where none are served",
+    403: "The request comes from another site's page, or asks for what this server does not allow",
     404: "There is no such file, or it has changed since it was indexed",
     408: "The body took too long to arrive",
+    409: "There is already a file of that name",
     413: "The body is too large",
     422: "Bad input",
     429: "The server is full; wait for the seconds in Retry-After",

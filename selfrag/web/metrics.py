@@ -18,7 +18,7 @@ _VERDICTS = {
 }
 _NODES_WITH_A_MODEL = [*_VERDICTS, "generate"]
 _OTHER_NODES = ["retrieve", "answer", "refuse", "reply_directly"]
-_ERROR_STATUSES = [400, 401, 403, 404, 405, 408, 413, 422, 429, 499, 503]
+_ERROR_STATUSES = [400, 401, 403, 404, 405, 408, 409, 413, 422, 429, 499, 503]
 
 
 class Metrics:

@@ -1,15 +1,14 @@
 """A bound on the work under way. A job is cancelled, with its call in flight, once its client has left."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Awaitable, Callable
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from selfrag.records import TraceStep
-
-Job = Callable[[Callable[[TraceStep], None]], Awaitable[Any]]  # is given a function to report each step to
+Job = Callable[[Callable[[Any], None]], Awaitable[Any]]  # is given a function to report each step to
 Event = tuple[str, Any]
 
 CLIENT_LEFT = 499
@@ -18,24 +17,38 @@ FULL = 429, "The server is full; try again shortly."
 
 class Workers:
     def __init__(self, concurrency: int, queue: int) -> None:
-        self._working = asyncio.Semaphore(concurrency)
+        self.turn = asyncio.Semaphore(concurrency)  # held by each piece of work under way
         self.places = concurrency + queue  # that are free; an upload holds one too
 
-    async def events(self, request: Request, job: Job) -> AsyncGenerator[Event]:
-        """("step", step) as each happens, then ("result", what the job returned)."""
+    @contextmanager
+    def place(self) -> Iterator[None]:
+        self._take_a_place()
+        try:
+            yield
+        finally:
+            self.places += 1
+
+    def _take_a_place(self) -> None:
         if self.places < 1:
             raise HTTPException(*FULL, {"Retry-After": "1"})
         self.places -= 1
+
+    async def events(self, request: Request, job: Job, *, takes_its_own_turns: bool = False) -> AsyncGenerator[Event]:
+        """("step", step) as each happens, then ("result", what the job returned).
+
+        A job of many parts, such as a grid, `takes_its_own_turns`: it holds `turn` for each part, and not throughout.
+        """
+        self._take_a_place()
         loop = asyncio.get_running_loop()
         news: asyncio.Queue[Event] = asyncio.Queue()
 
-        def report(step: TraceStep) -> None:
+        def report(step: object) -> None:
             if task.done():  # this stops work in a thread, which cannot be cancelled
                 raise HTTPException(CLIENT_LEFT)
             loop.call_soon_threadsafe(news.put_nowait, ("step", step))
 
         async def work() -> Any:
-            async with self._working:
+            async with nullcontext() if takes_its_own_turns else self.turn:
                 return await job(report)
 
         def finish(_: object) -> None:
@@ -59,5 +72,7 @@ class Workers:
             watcher.cancel()
             task.cancel()
 
-    async def result(self, request: Request, job: Job) -> Any:
-        return [event async for event in self.events(request, job)][-1][1]
+    async def result(self, request: Request, job: Job, *, takes_its_own_turns: bool = False) -> Any:
+        events = self.events(request, job, takes_its_own_turns=takes_its_own_turns)
+        values = [value async for _, value in events]
+        return values[-1]

@@ -95,6 +95,8 @@ def test_a_batch_keeps_its_order_and_goes_on_after_a_bad_line(run):
         (["status", "--index", "nothing"], "is empty"),
         (["remove", "elsewhere"], "holds nothing"),
         (["eval", "nothing.jsonl"], "Cannot read"),
+        (["serve", "--uploads"], "--docs"),
+        (["serve", "--uploads", "--docs", ".", "--allow-host", "docs.example"], "SELFRAG_TOKEN"),
     ],
 )
 def test_bad_input_is_one_line_with_the_fix(run, arguments, cause):

@@ -70,11 +70,12 @@ def test_only_the_very_file_is_served_and_never_as_a_page(client, home):
     assert client.get(url).text == "<p>The café is a €2 ride away."
 
 
-def test_watch_keeps_the_index_current_and_originals_take_a_flag_behind_a_proxy(docs):
+def test_watch_keeps_the_index_current_and_originals_and_uploads_take_a_flag_behind_a_proxy(docs):
     with serving("--docs", docs, "--watch", "--allow-host", "docs.example.com") as (client, _):
         (docs / "zoo.txt").write_text("The zebra is fed at noon.")
         assert eventually(lambda: len(client.get("/documents").json()["documents"]) == 5)
         assert client.get(f"/documents/{client.get('/documents').json()['documents'][0]['id']}/file").status_code == 403
+        assert client.post("/documents", files={"file": ("otter.md", "It sleeps.")}).status_code == 403
 
 
 def test_the_api_docs_have_a_token_working_examples_and_the_real_error_shape(client):

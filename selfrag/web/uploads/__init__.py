@@ -1,0 +1,1 @@
+"""Files that people add to a served folder, and remove again."""
