@@ -88,7 +88,7 @@ def _judge(prompt):
 
 
 class Office:
-    def __init__(self, home):
+    def __init__(self, home, cache_size=0):
         self.docs = shutil.copytree(HANDBOOK, home / "handbook")
         for name, text in FILES.items():
             (self.docs / name).parent.mkdir(parents=True, exist_ok=True)
@@ -110,7 +110,7 @@ class Office:
             check_usefulness=lambda prompt: {"score": 1 if UNSURE in prompt else 5},
         )
         self.reset()
-        answerer = Answerer(make_runner(self.index.as_retriever(), self.model, context_window=50_000, k=50))
+        answerer = Answerer(make_runner(self.index.as_retriever(), self.model, context_window=50_000, k=50), cache_size)
         folders = ServedFolders(self.index, [self.docs], MAX_BYTES)
         self.app = create_app(answerer, Workers(4, 16), TOKEN, [], True, folders)
         self.port = 0

@@ -15,7 +15,7 @@ GYM = ["What does the gym cost?"]
 
 @pytest.fixture(scope="module")
 def office(tmp_path_factory):
-    return Office(tmp_path_factory.mktemp("office"))
+    return Office(tmp_path_factory.mktemp("office"), cache_size=99)
 
 
 @pytest.fixture
@@ -68,10 +68,9 @@ def test_only_answered_questions_are_suggested_and_each_is_tried_once(client, of
     assert len(office.model.prompts("route")) == 4  # one for each of its headings
     assert client.post("/suggestions", json={"in": ["leave.md"]}).json() == ["Tell me about sick leave."]
     assert len(office.model.prompts("route")) == 4
-    assert [client.post("/suggestions", json={"in": [each]}).json() for each in ("us", "uk")] == [
-        ["Tell me about gym."],
-        [],
-    ]
+    assert client.post("/ask", json={"question": "Tell me about sick leave.", "in": ["leave.md"]}).json()["cached"]
+    assert client.post("/suggestions", json={"in": ["us"]}).json() == ["Tell me about gym."]
+    assert client.post("/suggestions", json={"in": ["uk"]}).json() == []
 
 
 @pytest.mark.parametrize(

@@ -154,6 +154,9 @@ def test_a_table_is_drawn_checked_row_by_row_and_taken_away(page):
 
     turn = ask(page, "Which sign is the pipe?")
     expect(turn.locator(".answer code")).to_have_text("a | b")
+    page.evaluate("() => { window.hidden = navigator.clipboard; delete Navigator.prototype.clipboard; }")  # plain HTTP
+    named(turn, "Copy with sources").click()
+    assert "The pipe is `a | b`. [1]" in page.evaluate("window.hidden.readText()")
     turn.locator(".source summary").click()
     expect(turn.locator("td")).to_have_text(["a | b", "pipe", "=1+1", "sum"])
     assert "'=1+1,sum" in downloaded(page, named(turn, "Download as CSV")).read_text()

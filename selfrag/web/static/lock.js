@@ -3,9 +3,11 @@
 import { refreshDocuments } from "./documents/library.js";
 import { byId, closeDialogs, onPress } from "./dom.js";
 import { announce, on } from "./news.js";
-import { Explained, forgetToken, hasToken, setToken } from "./server.js";
+import { Explained, Interruption, forgetToken, hasToken, setToken } from "./server.js";
 
 const otherTabs = new BroadcastChannel("selfrag-lock");
+
+let timesLocked = 0;
 
 export const isLocked = () => document.body.classList.contains("locked");
 
@@ -27,11 +29,11 @@ export function setUpLock() {
 }
 
 export async function enter() {
-  const tokenWasGiven = hasToken();
+  const locksBefore = timesLocked;
   const failure = await refreshDocuments();
-  const isLetIn = !failure || failure instanceof Explained;
-  if (isLetIn && tokenWasGiven === hasToken()) unlock();
-  else if (byId("unlock").hidden) lock(failure?.message ?? "");
+  if (timesLocked !== locksBefore || !isLocked()) return; // it was turned away, or has been settled meanwhile
+  if (!failure || failure instanceof Explained) unlock();
+  else if (!(failure instanceof Interruption)) lock(failure.message);
 }
 
 function lockOnPurpose() {
@@ -40,6 +42,7 @@ function lockOnPurpose() {
 }
 
 function lock(message) {
+  timesLocked += 1;
   document.body.classList.add("locked");
   closeDialogs();
   announce("locked");
@@ -50,7 +53,6 @@ function lock(message) {
 }
 
 function unlock() {
-  if (!isLocked()) return;
   document.body.classList.remove("locked");
   byId("unlock").hidden = true;
   byId("locked").textContent = "";

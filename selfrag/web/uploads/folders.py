@@ -125,11 +125,8 @@ class ServedFolders:
             self._index.sync(destination.folder, metadata=destination.tags)
 
     def _removable(self, listing: Listing) -> list[Path]:
-        added = [path for path in self._receipts.untouched_files() if path.parent in self._folders]
-        if not added:
-            return []
         listed = {on_disk(Path(each["source"])) for each in listing["documents"] if each["source"]}
-        return [path for path in added if path in listed]
+        return sorted(path for path in listed if path.parent in self._folders and self._receipts.vouch_for(path))
 
 
 def _described(path: Path) -> AddedFile:

@@ -1,8 +1,6 @@
 """Which files were added through the service. It is kept with the index, so that the user's folder holds no more."""
 
-import json
 import os
-from contextlib import suppress
 from pathlib import Path
 
 from selfrag.index.catalogue import document_id
@@ -16,29 +14,24 @@ class Receipts:
 
     def write(self, path: Path) -> None:
         self._folder.mkdir(mode=0o700, exist_ok=True)
-        receipt = {"path": str(path), "stamp": _stamp(path)}
-        (self._folder / id_of(path)).write_text(json.dumps(receipt), encoding="utf-8")
+        (self._folder / id_of(path)).write_bytes(_stamp(path))
 
     def discard(self, path: Path) -> None:
         (self._folder / id_of(path)).unlink(missing_ok=True)
 
-    def untouched_files(self) -> list[Path]:
-        """A file that has since been edited or replaced holds someone's own work, and is not among them."""
-        files = []
-        for entry in sorted(self._folder.glob("*")):
-            with suppress(OSError, ValueError):  # the file is gone, or a kill left half a receipt
-                receipt = json.loads(entry.read_bytes())
-                path = Path(receipt["path"])
-                if not path.is_symlink() and _stamp(path) == receipt["stamp"]:
-                    files.append(path)
-        return files
+    def vouch_for(self, path: Path) -> bool:
+        """Not for a file that has since been edited or replaced, and so holds someone's own work."""
+        try:
+            return (self._folder / id_of(path)).read_bytes() == _stamp(path) and not path.is_symlink()
+        except OSError:  # there is no receipt, or no file
+            return False
 
 
 def id_of(path: Path) -> str:
     return document_id(os.fsencode(path))
 
 
-def _stamp(path: Path) -> str:
+def _stamp(path: Path) -> bytes:
     """Unlike the index's stamp it has no change time, which a backup or a change of permissions moves."""
     status = path.stat()
-    return f"{status.st_size} {status.st_mtime_ns}"
+    return f"{status.st_size} {status.st_mtime_ns}".encode()

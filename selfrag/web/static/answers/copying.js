@@ -1,14 +1,16 @@
 // A result as plain text, with its sources, for the clipboard.
 
 import { placeOf } from "../documents/names.js";
-import { button, warnAfter } from "../dom.js";
+import { button, element, warnAfter } from "../dom.js";
 
 const CONFIRMATION_MS = 3000;
 
 export function copyButton(result) {
   const label = result.citations.length ? "Copy with sources" : "Copy";
-  return button(label, (pressed) => {
-    if (!copy(asText(result))) {
+  return button(label, async (pressed) => {
+    try {
+      await copy(asText(result));
+    } catch {
       warnAfter(pressed, "The browser did not allow it.");
       return;
     }
@@ -32,13 +34,16 @@ function asText({ question, answer, missing, coverage, citations, refusal }) {
 }
 
 // navigator.clipboard is missing where the page comes over plain HTTP from another machine.
-function copy(text) {
-  function supply(event) {
-    event.clipboardData.setData("text/plain", text);
-    event.preventDefault();
+async function copy(text) {
+  if (navigator.clipboard) {
+    await navigator.clipboard.writeText(text);
+    return;
   }
-  document.addEventListener("copy", supply);
+  const focused = document.activeElement;
+  const box = document.body.appendChild(element("textarea", { class: "unseen", readonly: "" }, text));
+  box.select();
   const wasCopied = document.execCommand("copy");
-  document.removeEventListener("copy", supply);
-  return wasCopied;
+  box.remove();
+  focused.focus();
+  if (!wasCopied) throw new Error("not copied");
 }

@@ -10,6 +10,8 @@ import { ask, dismiss, failureOf, stop, underWayIn } from "./asking.js";
 import { changesSince, sourcesOf } from "./changes.js";
 import { openConversation, openName } from "./store.js";
 
+const CHECK_FOR_CHANGES_MS = 60_000;
+
 let drawnName = null;
 let drawnUnanswered = null; // as JSON, to tell whether they have changed
 
@@ -19,6 +21,7 @@ export function setUpThread() {
   on("progress", drawProgress);
   on("documents", noteChanges);
   addEventListener("focus", noteChanges);
+  setInterval(() => document.hidden || noteChanges(), CHECK_FOR_CHANGES_MS);
 }
 
 function clear() {
@@ -40,7 +43,7 @@ function draw() {
   const hasNews = drawUnanswered(name, unanswered);
   if (fresh.length) fresh.at(-1).scrollIntoView({ block: "start" }); // a long answer is read from its top
   else if (hasNews) byId("unanswered").lastChild?.scrollIntoView({ block: "nearest" });
-  if (isAnother) noteChanges();
+  if (fresh.length) noteChanges();
 }
 
 function turnView(result) {

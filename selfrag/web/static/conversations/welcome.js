@@ -1,5 +1,6 @@
 // What an empty conversation shows: how much there is to ask about, and a few questions that have answers.
 
+import { isAdding } from "../documents/adding.js";
 import { listing, listingFailure, listingVersion } from "../documents/library.js";
 import { button, byId, counted, element, fill, note } from "../dom.js";
 import { isLocked } from "../lock.js";
@@ -13,7 +14,7 @@ let suggestedFor = null; // the list of documents and the limit, as text
 let seeking = null; // the AbortController of the request for suggestions
 
 export function setUpWelcome() {
-  for (const name of ["conversation", "documents", "locked", "unlocked"]) on(name, draw);
+  for (const name of ["conversation", "documents", "adding", "locked", "unlocked"]) on(name, draw);
 }
 
 function draw() {
@@ -23,7 +24,8 @@ function draw() {
   byId("welcome").hidden = !isShown;
   byId("holdings").textContent = listingFailure ?? holdings(inReach);
 
-  const subject = isShown && inReach > 0 ? `${listingVersion} ${conversation.limit}` : null;
+  const canSuggest = isShown && inReach > 0 && !isAdding(); // each file that arrives would start the search again
+  const subject = canSuggest ? `${listingVersion} ${conversation.limit}` : null;
   if (subject === suggestedFor) return;
   suggestedFor = subject;
   seeking?.abort(); // the reader's own question goes first

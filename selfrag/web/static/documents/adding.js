@@ -4,7 +4,7 @@ import { limitTo } from "../conversations/limit.js";
 import { openConversation } from "../conversations/store.js";
 import { button, byId, closeDialogs, counted, element, fill, onPress } from "../dom.js";
 import { isLocked } from "../lock.js";
-import { on } from "../news.js";
+import { announce, on } from "../news.js";
 import { Interruption, upload } from "../server.js";
 import { inPlainWords } from "../text/wording.js";
 import { listing, refreshDocuments } from "./library.js";
@@ -15,6 +15,8 @@ const MB = 1_000_000;
 
 let queue = Promise.resolve(); // the files go one at a time
 
+export const isAdding = () => Boolean(byId("uploads").querySelector("progress"));
+
 export function setUpAdding() {
   for (const id of ["add", "add-first"]) onPress(byId(id), () => byId("files").click());
   byId("files").addEventListener("change", () => {
@@ -24,7 +26,7 @@ export function setUpAdding() {
   addEventListener("dragover", onDragOver);
   addEventListener("dragleave", (event) => event.relatedTarget || document.body.classList.remove("dropping"));
   addEventListener("drop", onDrop);
-  addEventListener("beforeunload", (event) => byId("uploads").querySelector("progress") && event.preventDefault());
+  addEventListener("beforeunload", (event) => isAdding() && event.preventDefault());
   on("documents", sayHowToAdd);
   on("locked", () => fill(byId("uploads")));
 }
@@ -90,6 +92,7 @@ function enqueue(file, line) {
   const status = element("span", {}, `${file.name}: waiting…`);
   const bar = element("progress", { value: 0, "aria-label": file.name });
   fill(line, status, bar);
+  announce("adding");
 
   function showProgress(share) {
     status.textContent = `${file.name}: ${share < 1 ? "sending" : "reading"}…`;
@@ -108,6 +111,7 @@ async function send(file, line, onProgress) {
     const retry = error instanceof Interruption && button("Retry", () => enqueue(file, line));
     showFailure(line, file, inPlainWords(error.message), retry);
   }
+  announce("adding");
 }
 
 function showAddition(line, { source, documents, warnings }) {
