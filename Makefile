@@ -3,8 +3,11 @@ SCRIPTS := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
 BIN := .venv/$(SCRIPTS)
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 ASK := $(BIN)/selfrag ask --index examples/.selfrag
+TRAINING := .venv-training/bin/python
+REFLECTION := .evals/reflection
+STUDENT := HuggingFaceTB/SmolLM2-135M
 
-.PHONY: install demo studio test lint lowest parity quality speed
+.PHONY: install demo studio test lint lowest parity quality speed reflection
 
 install: .venv/installed
 
@@ -49,6 +52,30 @@ quality: install
 speed: .venv-torch/installed
 	.venv-torch/bin/python -m evals.speed $(DATA) $(ONLY)
 
+# Label, train, serve and measure a model with reflection tokens. A step that is done is not done again.
+reflection: $(REFLECTION)/untrained.txt $(REFLECTION)/trained.txt
+	@cat $^
+
+# It would run on to the limit each time, and its first token already shows whether it keeps to the form.
+$(REFLECTION)/untrained.txt: LIMIT := --most-tokens 4
+
+$(REFLECTION)/%.txt: $(REFLECTION)/%.gguf | install .venv-training/installed
+	$(BIN)/python -m evals.reflection.measure $(REFLECTION)/unseen $< --python $(TRAINING) $(LIMIT) > $@.part
+	@mv $@.part $@
+
+$(REFLECTION)/labels/done: | install
+	$(BIN)/python -m evals.reflection.prepare $(DATA) $(REFLECTION)
+	$(BIN)/python -m selfrag distil $(REFLECTION)/seen/questions.jsonl --docs $(REFLECTION)/seen/docs \
+		--index $(REFLECTION)/seen/index --model local --out $(@D)
+	@touch $@
+
+$(REFLECTION)/trained.gguf: $(REFLECTION)/labels/done | .venv-training/installed
+	$(TRAINING) -m training.train $(<D)/reflection-train.jsonl --model $(STUDENT) --most-tokens 340 --out $(@D)/model
+	$(TRAINING) -m training.gguf_export $(@D)/model $@
+
+$(REFLECTION)/untrained.gguf: $(REFLECTION)/labels/done | .venv-training/installed
+	$(TRAINING) -m training.gguf_export $(STUDENT) $@
+
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "selfrag needs Python 3.11 or later; set PYTHON.")'
 	$(PYTHON) -m venv .venv
@@ -68,4 +95,10 @@ speed: .venv-torch/installed
 	$(PYTHON) -m venv .venv-torch
 	.venv-torch/bin/pip install --quiet 'pip>=25.1'
 	.venv-torch/bin/pip install --quiet --constraint constraints.txt --editable . --group baselines
+	@touch $@
+
+.venv-training/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv-training
+	$(TRAINING) -m pip install --quiet 'pip>=25.1'
+	$(TRAINING) -m pip install --quiet --constraint constraints.txt --group training
 	@touch $@

@@ -96,7 +96,7 @@ def _mix(most: int, *kinds: tuple[list[Row], int]) -> list[Row]:
     return cases
 
 
-def squad(data: Path) -> QuestionSet:
+def squad(data: Path, most: int = 480) -> QuestionSet:
     """Every fourth paragraph is withheld, and its questions become absent ones."""
     texts: dict[str, list[str]] = {}
     answerable: list[Row] = []
@@ -115,7 +115,7 @@ def squad(data: Path) -> QuestionSet:
                     answerable.append(case | {"answers": answers, "sources": [_file_name(title)]})
                 elif answers and not any(answer.lower() in kept for answer in answers):
                     absent.append(case | {"kind": "absent"})
-    return QuestionSet(_titled(texts), cases=_mix(480, (answerable, 2), (tricky, 1), (absent, 1)))
+    return QuestionSet(_titled(texts), cases=_mix(most, (answerable, 2), (tricky, 1), (absent, 1)))
 
 
 def clapnq(data: Path) -> QuestionSet:

@@ -32,6 +32,7 @@ Chat = str | Runnable[Any, Any]  # a chat model, wrapped or not
 Model = Chat | None
 
 LOCAL_K = 20  # the local grader costs no tokens, and stops once a passage clearly answers
+REFLECTION_K = 5  # each passage costs a continuation
 _ROLE_METHODS = {
     "router": "route",
     "relevance": "grade_passages",
@@ -122,7 +123,7 @@ def make_runner(
     model, grader = model or configured.model, _grader(model, grader, configured)
     filled, defaults = replace(_roles(model, grader, configured), **_checked(roles or {})), resolve_options(options)
     if defaults.k is None:  # and it does not count as set, so that another retriever keeps its own
-        k = _default_k(retriever, filled)
+        k = _default_k(retriever, filled, grader)
         defaults = Options.model_construct(defaults.model_fields_set, **dict(defaults) | {"k": k and min(k, 50)})
     return Runner(
         retriever, filled, defaults, configured.subject, {"model": _name(model), "grader": _name(grader)}, _room(filled)
@@ -146,15 +147,16 @@ def _grader(model: Model, grader: Model, configured: Settings) -> Chat:
     return configured.grader or model or configured.model
 
 
-def _default_k(retriever: RetrieverLike, roles: Roles) -> int | None:
+def _default_k(retriever: RetrieverLike, roles: Roles, grader: Chat) -> int | None:
     """None where searches are to fill a budget of characters: on an Index that has no `k` of its own."""
     own_k: int | None = getattr(retriever, "search_kwargs", {}).get("k")
     if isinstance(roles.relevance, LocalRelevance):
         return own_k or LOCAL_K
     target = unwrap(retriever)
+    usual_k = REFLECTION_K if _is_reflection(grader) else None
     if isinstance(target.inner, Library):
-        return target.bound.get("k") or own_k or target.inner.k
-    return own_k or PLAIN_K
+        return target.bound.get("k") or own_k or target.inner.k or usual_k
+    return own_k or usual_k or PLAIN_K
 
 
 def _room(roles: Roles) -> int | None:
@@ -176,27 +178,39 @@ def _name(model: Chat) -> str:
     return model if isinstance(model, str) else str(getattr(model, "model_name", None) or type(model).__name__)
 
 
+def _is_reflection(model: Chat) -> bool:
+    return isinstance(model, str) and model.strip().lower().startswith("reflection:")
+
+
+def _filled_by(model: Chat, configured: Settings) -> Any:
+    """One object that fills all five roles: by reflection tokens, or by prompts."""
+    if _is_reflection(model):
+        from selfrag.models.reflection.client import CompletionClient
+        from selfrag.models.reflection.roles import ReflectionRoles
+
+        return ReflectionRoles(CompletionClient(_name(model), configured.base_url), follow_ups=LocalRouter())
+
+    from selfrag.models.chat.client import ChatClient
+    from selfrag.models.chat.roles import ChatRoles
+
+    if not isinstance(model, str) and not hasattr(model, "invoke"):
+        raise InputError(f"A {type(model).__name__} is not a chat model; pass one, or 'provider:name'.")
+    return ChatRoles(ChatClient(model, _name(model), configured.base_url, configured.context_window))
+
+
 def _roles(model: Chat, grader: Chat, configured: Settings) -> Roles:
-    def prompted(spec: Chat) -> Any:
-        from selfrag.models.chat.client import ChatClient
-        from selfrag.models.chat.roles import ChatRoles
-
-        if not isinstance(spec, str) and not hasattr(spec, "invoke"):
-            raise InputError(f"A {type(spec).__name__} is not a chat model; pass one, or 'provider:name'.")
-        return ChatRoles(ChatClient(spec, _name(spec), configured.base_url, configured.context_window))
-
     specialists = Specialists()
-    author = None if model == LOCAL else prompted(model)
+    author = None if model == LOCAL else _filled_by(model, configured)
     writer = author or LocalWriter(specialists)
     if grader == LOCAL:
         return Roles(
-            LocalRouter(rewriter=author),
+            LocalRouter(rewriter=None if _is_reflection(model) else author),
             LocalRelevance(specialists),
             writer,
             LocalGroundedness(specialists),
             LocalUsefulness(specialists),
         )
-    judge = author if author and grader is model else prompted(grader)
+    judge = author if author and grader is model else _filled_by(grader, configured)
     return Roles(judge, judge, writer, judge, judge)
 
 

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from selfrag.cli import asking, evaluating, grids, hosting, indexing, judging, serving
+from selfrag.cli import asking, distilling, evaluating, grids, hosting, indexing, judging, serving
 from selfrag.cli.terminal import AsideHandler, fail
 from selfrag.errors import SelfRagError
 
@@ -26,6 +26,7 @@ for command in (serving.serve, hosting.studio, hosting.mcp):
 app.command()(judging.check)
 app.command("eval")(evaluating.evaluate)
 app.command()(judging.doctor)
+app.command()(distilling.distil)
 
 
 def main() -> None:

@@ -4,9 +4,9 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from selfrag.errors import InputError, UnreadableFile
 from selfrag.evaluation.cases import Case
@@ -22,6 +22,8 @@ _WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
 _MONTH = "|".join(f"{name}|{name[:3]}" for name in MONTHS)
 # What a spreadsheet would take for a value, and save in another form: 007 as 7, "31 March" as 31-Mar, true as TRUE.
 _A_VALUE = re.compile(rf"(?i)true|false|(?=.*\d)(?:[\d\W]|{_MONTH}|[ap]m|[et])+")
+
+Record = TypeVar("Record", bound=BaseModel)
 
 
 class Draft(NamedTuple):
@@ -56,7 +58,11 @@ class _Entry(NamedTuple):
 
 
 def read_cases(path: Path) -> list[Case]:
-    """The cases in a CSV or JSON Lines file. The first fault raises `InputError`, with its place."""
+    return read_records(path, Case)
+
+
+def read_records(path: Path, shape: type[Record]) -> list[Record]:
+    """The questions in a CSV or JSON Lines file. The first fault raises `InputError`, with its place."""
     if path.suffix.lower() in _WORKBOOKS:
         raise InputError(f"{path} is a workbook; save it as CSV, and name that file.")
     try:
@@ -71,7 +77,7 @@ def read_cases(path: Path) -> list[Case]:
     cases = []
     for entry in entries:
         try:
-            cases.append(Case.model_validate(entry.fields))
+            cases.append(shape.model_validate(entry.fields))
         except ValidationError as error:
             raise InputError(f"{path}, {entry.place}: {_first_problem(error)}") from None
     return cases
