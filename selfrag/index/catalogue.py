@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable
@@ -22,8 +23,10 @@ from selfrag.text.clean import count, encodable, shorten, spread
 
 TITLES_IN_A_SUBJECT = 20
 _STARTERS = 8
-_WORDS_IN_A_STARTER = 10
 _FOLDERS = 20
+# A heading that names a subject in up to five words, or asks: "5.1 Sick leave" or "Can I bring a dog?".
+# Not "330 West 34th Street, New York" or "Net income of $340.8 million".
+_TOPIC = re.compile(r"(?:\d[\d.]*[.)\d] )?(?:[^\W\d]+(?:[-'’ ][^\W\d]+){0,4}|.{1,80}\?)")
 
 
 class Listed(TypedDict):
@@ -87,7 +90,7 @@ def _starters(store: Store, files: Iterable[int], selection: Selection | None) -
         sections = [section for passage, section in rows if not selection or selection.has_passage[passage]]
         middle = len(sections) // 2
         headings = [each.rpartition(" > ")[2] for each in sections[middle:] + sections[:middle]]
-        by_file.append([each for each in headings if len(each.split()) <= _WORDS_IN_A_STARTER])
+        by_file.append([each for each in headings if _TOPIC.fullmatch(each)])
     in_turn = filter(None, chain(*zip_longest(*by_file)))
     return list(dict.fromkeys(in_turn))[:_STARTERS]
 

@@ -52,12 +52,9 @@ def suggestion_routes(
 
 
 def question_about(heading: str) -> str:
-    """`5. Sick Leave` gives "Tell me about sick leave." A heading that is a question stays as it is."""
-    topic = _NUMBERING.sub("", heading).strip(" .:")
-    if topic.endswith("?"):
-        return topic
-    words = [word.lower() if word.istitle() else word for word in topic.split()]  # "VPN" and "iPhone" keep their case
-    return f"Tell me about {' '.join(words)}."
+    """`5. Sick leave` gives `Tell me about "Sick leave".` A heading that is a question stays as it is."""
+    topic = _NUMBERING.sub("", heading)
+    return topic if topic.endswith("?") else f'Tell me about "{topic}".'
 
 
 def _is_answered_under(heading: str, result: Result) -> bool:

@@ -39,8 +39,8 @@ FILES = {
 ANSWERS = {
     "When are salaries paid?": {"Salaries are paid on the 25th.": "Salaries are paid on the 25th of each month."},
     "And how often is it reviewed?": {"Pay is reviewed in April.": "Pay is reviewed once a year"},
-    "Tell me about sick leave.": {"Tell your manager before 10:00.": "Tell your manager before 10:00"},
-    "Tell me about gym.": {"The gym costs 6 coins a visit.": "The gym costs 6 coins"},
+    'Tell me about "Sick leave".': {"Tell your manager before 10:00.": "Tell your manager before 10:00"},
+    'Tell me about "Gym".': {"The gym costs 6 coins a visit.": "The gym costs 6 coins"},
     "What does the gym cost?": {"It costs 4 coins.": "costs 4 coins", "It costs 6 coins.": "costs 6 coins"},
     "When is the zebra fed?": {f"The zebra is fed at noon {MARKUP} every day.": "The zebra is fed at noon"},
     "When is the boiler serviced?": {"It is serviced every October.": "The boiler is serviced every October."},

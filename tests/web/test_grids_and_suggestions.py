@@ -5,9 +5,12 @@ import shutil
 import pytest
 from fastapi.testclient import TestClient
 
+from selfrag import Index
 from selfrag.errors import OutageError
+from selfrag.filters import Filter
 from selfrag.web.suggestions import question_about
 from tests.conftest import ROOT
+from tests.fakes import WordEmbeddings
 from tests.web.office import TOKEN, Office
 
 GYM = ["What does the gym cost?"]
@@ -64,20 +67,27 @@ def test_a_sheet_holds_no_formula(client):
 
 
 def test_only_answered_questions_are_suggested_and_each_is_tried_once(client, office):
-    assert client.post("/suggestions", json={"in": ["leave.md"]}).json() == ["Tell me about sick leave."]
+    assert client.post("/suggestions", json={"in": ["leave.md"]}).json() == ['Tell me about "Sick leave".']
     assert len(office.model.prompts("route")) == 4  # one for each of its headings
-    assert client.post("/suggestions", json={"in": ["leave.md"]}).json() == ["Tell me about sick leave."]
+    assert client.post("/suggestions", json={"in": ["leave.md"]}).json() == ['Tell me about "Sick leave".']
     assert len(office.model.prompts("route")) == 4
-    assert client.post("/ask", json={"question": "Tell me about sick leave.", "in": ["leave.md"]}).json()["cached"]
-    assert client.post("/suggestions", json={"in": ["us"]}).json() == ["Tell me about gym."]
+    assert client.post("/ask", json={"question": 'Tell me about "Sick leave".', "in": ["leave.md"]}).json()["cached"]
+    assert client.post("/suggestions", json={"in": ["us"]}).json() == ['Tell me about "Gym".']
     assert client.post("/suggestions", json={"in": ["uk"]}).json() == []
+
+
+def test_an_address_or_a_figure_is_no_heading_to_ask_about(tmp_path):
+    headings = ["330 West 34th Street, New York", "Net income of $340.8 million", "5.1 Sick leave", "Is it 5 or 6?"]
+    (tmp_path / "report.md").write_text("".join(f"## {each}\n\nSome text.\n\n" for each in headings))
+    (index := Index("index", embeddings=WordEmbeddings())).sync("report.md")
+    assert index.as_retriever().shelf.listing(Filter())["starters"] == headings[2:]
 
 
 @pytest.mark.parametrize(
     ("heading", "question"),
     [
-        ("5. Sick Leave", "Tell me about sick leave."),
-        ("2024 VPN rules:", "Tell me about 2024 VPN rules."),
+        ("5. Sick leave", 'Tell me about "Sick leave".'),
+        ("2024 VPN rules", 'Tell me about "2024 VPN rules".'),
         ("1.2 Can I bring a dog?", "Can I bring a dog?"),
     ],
 )

@@ -251,7 +251,7 @@ def test_a_dropped_file_is_asked_about_and_its_answer_and_limit_follow_it(page, 
     expect(page.locator("#listing")).not_to_contain_text("otter")
     assert not (office.docs / "otter.md").exists()
     expect(turn.locator(".changes")).to_contain_text("handbook/otter.md is no longer among the documents.")
-    expect(page.locator("#limit")).to_contain_text("handbook/otter.md, which is no longer among the documents")
+    expect(page.locator("#limit")).to_contain_text("no longer among the documents: handbook/otter.md")
 
     (office.docs / "otter.md").write_text("The otter sleeps on a raft.")
     office.index.sync(office.docs)
@@ -274,8 +274,8 @@ def test_a_limit_outlives_a_reload_and_holds_for_suggestions(page, office):
     page.reload()
     expect(page.locator("#limit")).to_contain_text("Asking only handbook/us")
     named(page, "Suggest questions").click()
-    expect(page.locator("#suggestions")).to_have_text("SuggestionsTell me about gym.")
-    named(page, "Tell me about gym.").click()
+    expect(page.locator("#suggestions")).to_have_text('SuggestionsTell me about "Gym".')
+    named(page, 'Tell me about "Gym".').click()
     expect(page.locator(".source")).to_have_text("[1] handbook/us/hr/gym.md, Gym")
     expect(ask(page, ZEBRA)).to_contain_text("Only handbook/us was searched")
 

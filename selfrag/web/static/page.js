@@ -23,6 +23,12 @@ function closeOnAClickOutside(dialog) {
   });
 }
 
+// The header and the footer stay in place, so scrolling must stop short of them, however tall they grow.
+function noteHeight(bar) {
+  const update = () => document.documentElement.style.setProperty(`--${bar.localName}-height`, `${bar.offsetHeight}px`);
+  new ResizeObserver(update).observe(bar);
+}
+
 function followDocuments() {
   if (!isLocked()) refreshDocuments();
 }
@@ -31,6 +37,7 @@ for (const dialog of document.querySelectorAll("dialog")) {
   closeOnAClickOutside(dialog);
   onPress(dialog.querySelector("button"), () => dialog.close());
 }
+document.querySelectorAll("header, footer").forEach(noteHeight);
 addEventListener("focus", followDocuments);
 on("reconnected", followDocuments);
 

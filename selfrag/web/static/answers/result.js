@@ -49,5 +49,6 @@ function refusalParts(result) {
 }
 
 export function gapsView({ missing, coverage }) {
-  return [missing && warning(`Not answered: ${missing}`), coverage && note(coverage)];
+  const covered = coverage?.replace(missing ?? "", ""); // both may name the same gap
+  return [missing && warning(`Not answered: ${missing}`), covered && note(covered)];
 }

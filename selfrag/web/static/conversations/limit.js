@@ -32,7 +32,7 @@ function draw() {
   }
   const isGone = !listingFailure && !documentsInReach().length;
   const said = isGone
-    ? element("span", { class: "warning" }, `Asking only ${nameOf(limit)}, which is no longer among the documents.`)
+    ? element("span", { class: "warning" }, `Your limit is no longer among the documents: ${nameOf(limit)}`)
     : element("span", {}, `Asking only ${nameOf(limit)}`);
   if (byId("limit").firstChild?.textContent === said.textContent) return; // the button may have the focus
   fill(byId("limit"), said, button("Ask everything", () => limitTo(null)));

@@ -41,9 +41,17 @@ function draw() {
   const fresh = turns.slice(byId("turns").children.length).map(turnView);
   byId("turns").append(...fresh);
   const hasNews = drawUnanswered(name, unanswered);
-  if (fresh.length) fresh.at(-1).scrollIntoView({ block: "start" }); // a long answer is read from its top
-  else if (hasNews) byId("unanswered").lastChild?.scrollIntoView({ block: "nearest" });
-  if (fresh.length) noteChanges();
+  if (fresh.length) {
+    bringIntoSight(fresh.at(-1));
+    noteChanges();
+  } else if (hasNews) {
+    bringIntoSight(byId("unanswered").lastChild);
+  }
+}
+
+// To its top, from where a long answer is read. It waits a frame, in which the header and the footer take their size.
+function bringIntoSight(turn) {
+  requestAnimationFrame(() => setTimeout(() => turn?.scrollIntoView({ block: "start" })));
 }
 
 function turnView(result) {
