@@ -7,7 +7,7 @@ import argparse
 import json
 from pathlib import Path
 
-from evals import fit, groundedness
+from evals import fit, groundedness, sheets
 from evals.prepare import prepare
 from evals.public_sets import SETS
 from selfrag import Index
@@ -56,13 +56,15 @@ def main() -> None:
     parser.add_argument(
         "names",
         nargs="*",
-        default=[*(name for name in SETS if name != "example"), "left-out", "groundedness", "routing"],
+        default=[*(name for name in SETS if name != "example"), "sheets", "left-out", "groundedness", "routing"],
     )
     given = parser.parse_args()
     for name in given.names:
         try:
             if name in SETS:
                 answers(*next(prepare(given.data, [name])))
+            elif name == "sheets":
+                sheets.report(given.data)
             elif name == "left-out":
                 fit.main(given.data)
             elif name == "groundedness":

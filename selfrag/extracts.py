@@ -21,6 +21,11 @@ class Excerpt(NamedTuple):
     total: int  # passages that the whole has
 
 
+class TablePlace(NamedTuple):
+    source: str
+    id: str  # within its document
+
+
 class UsedTable(NamedTuple):
     first_passage: Passage
     rows: int  # of data

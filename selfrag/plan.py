@@ -30,6 +30,9 @@ class SqlReading(TypedDict):
 
     kind: Literal["sql"]
     query: str
+    # Where its one table stands, for a planner that does not know the tables' names. Any name then stands for it.
+    source: NotRequired[str]  # as a passage has it
+    table: NotRequired[str]  # its id there
 
 
 # The best passages of every document, or of those `in` a folder.
@@ -48,7 +51,7 @@ WholeReading = ReadReading | SqlReading | EachReading | DiffReading
 Reading = SearchReading | WholeReading
 
 _REQUIRED = {"search": ["query"], "read": ["source"], "sql": ["query"], "each": ["query"], "diff": ["old", "new"]}
-_OPTIONAL = {"read": ["section"], "each": ["in"]}
+_OPTIONAL = {"read": ["section"], "each": ["in"], "sql": ["source", "table"]}
 
 
 def plan_of(verdict: Mapping[str, Any]) -> list[Reading]:

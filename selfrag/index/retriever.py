@@ -9,7 +9,7 @@ from langchain_core.runnables.config import RunnableConfig, ensure_config, run_i
 from pydantic import Field
 
 from selfrag.errors import InputError
-from selfrag.extracts import Computed, Excerpt, Family, Glimpse, Survey
+from selfrag.extracts import Computed, Excerpt, Family, Glimpse, Survey, TablePlace
 from selfrag.filters import Filter, in_force, misplaced_filter
 from selfrag.index.shelf import Shelf
 from selfrag.metadata import document_metadata
@@ -39,8 +39,8 @@ class IndexRetriever(BaseRetriever):
     def read(self, source: str, section: str | None, most: int = MOST_READ) -> Excerpt | None:
         return self.shelf.read(source, section, most, self.filter)
 
-    def compute(self, query: str) -> Computed:
-        return self.shelf.compute(query, self.filter)
+    def compute(self, query: str, table: TablePlace | None = None) -> Computed:
+        return self.shelf.compute(query, table, self.filter)
 
     def best_of_each(self, query: str, within: str | None, passages: int, most: int) -> Survey:
         return self.shelf.best_of_each(query, within, passages, most, self.filter)

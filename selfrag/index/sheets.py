@@ -9,7 +9,8 @@ from pathlib import PurePath
 
 from selfrag.index.view import View
 from selfrag.records import Column, Row, Table
-from selfrag.text.clean import count, shorten
+from selfrag.text.clean import count, quoted, shorten
+from selfrag.units.tables import column_names
 
 _DATA_FILES = {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".json", ".jsonl", ".ndjson"}
 _SAMPLED_ROWS = 2000
@@ -29,16 +30,7 @@ class Sheet:
 
     @property
     def column_names(self) -> list[str]:
-        """Its headers. A column with none is `column_3`, and a repeated header gets its number: `Amount_2`."""
-        names: list[str] = []
-        taken = {"rowid"}
-        for number, column in enumerate(self.table["columns"], 1):
-            name = " ".join(column["name"].split()) or f"column_{number}"
-            while name.casefold() in taken:
-                name = f"{name}_{number}"
-            taken.add(name.casefold())
-            names.append(name)
-        return names
+        return column_names(self.table["columns"])
 
     def rows(self, view: View, most: int = -1) -> Iterator[Row]:
         query = "SELECT number, cells, typed, role FROM table_rows WHERE table_id = ? ORDER BY number LIMIT ?"
@@ -97,10 +89,6 @@ def is_a_data_file(source: str) -> bool:
 def name_key(name: str) -> str:
     """The same for `Sales 2024`, `sales-2024` and `sales_2024`."""
     return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
-
-
-def quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
 
 
 def measure_of(column: Column) -> str:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 from cachetools import LRUCache
 
 from selfrag.errors import FailedReading, InputError, StorageError
-from selfrag.extracts import Computed, Excerpt, Family, Glimpse, Survey
+from selfrag.extracts import Computed, Excerpt, Family, Glimpse, Survey, TablePlace
 from selfrag.filters import Filter, in_force
 from selfrag.index import catalogue, database, library, naming, sampling, tenants
 from selfrag.index.embedder_choice import EmbedderChoice, Recorded
@@ -105,9 +105,9 @@ class Shelf:
         with self._view(wanted) as view:
             return library.glimpse(view, self._search_for(query))
 
-    def compute(self, query: str, wanted: Filter) -> Computed:
+    def compute(self, query: str, table: TablePlace | None, wanted: Filter) -> Computed:
         with self._view(wanted) as view:
-            return run_query(view, query)
+            return run_query(view, query, table)
 
     def best_of_each(self, query: str, within: str | None, passages: int, most: int, wanted: Filter) -> Survey:
         with self._view(wanted) as view:

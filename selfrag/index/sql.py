@@ -13,11 +13,11 @@ from decimal import Decimal
 from typing import Any
 
 from selfrag.errors import FailedReading
-from selfrag.extracts import Computed, UsedTable
-from selfrag.index.sheets import Sheet, measure_of, name_key, quoted, sheets_in
+from selfrag.extracts import Computed, TablePlace, UsedTable
+from selfrag.index.sheets import Sheet, measure_of, name_key, sheets_in
 from selfrag.index.view import View
 from selfrag.records import Row, Value
-from selfrag.text.clean import count, shorten
+from selfrag.text.clean import count, quoted, shorten
 from selfrag.units.cells import is_blank, read_figure
 
 MAX_SECONDS = 5
@@ -42,9 +42,10 @@ class _Loaded:
     odd_cells: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # by column
 
 
-def run_query(view: View, query: str) -> Computed:
+def run_query(view: View, query: str, table: TablePlace | None = None) -> Computed:
+    """With a `table`, the query reads that one, by whatever name."""
     with closing(sqlite3.connect(":memory:", cached_statements=0)) as db:
-        scratch = _Scratch(db, view)
+        scratch = _Scratch(db, view, table)
         try:
             return scratch.run(_with_strict_names(query))
         except (sqlite3.Error, ValueError, OverflowError, MemoryError) as error:
@@ -52,8 +53,8 @@ def run_query(view: View, query: str) -> Computed:
 
 
 class _Scratch:
-    def __init__(self, db: sqlite3.Connection, view: View) -> None:
-        self._db, self._view = db, view
+    def __init__(self, db: sqlite3.Connection, view: View, table: TablePlace | None) -> None:
+        self._db, self._view, self._only = db, view, table
         self._sheets = {name_key(sheet.name): sheet for sheet in sheets_in(view)}
         self._loaded: dict[str, _Loaded] = {}  # by the name that the query uses, in lower case
         self._columns_read: dict[str, set[str]] = defaultdict(set)  # likewise
@@ -91,9 +92,16 @@ class _Scratch:
                 return self._db.execute(query)
             except sqlite3.OperationalError as error:
                 lacking = _NO_SUCH_TABLE.fullmatch(str(error))
-                if not lacking or name_key(lacking[1]) not in self._sheets:
+                sheet = self._sheet_named(lacking[1]) if lacking else None
+                if not lacking or not sheet:
                     raise
-                self._load(lacking[1], self._sheets[name_key(lacking[1])])
+                self._load(lacking[1], sheet)
+
+    def _sheet_named(self, name: str) -> Sheet | None:
+        if not self._only:
+            return self._sheets.get(name_key(name))
+        by_place = {TablePlace(sheet.source, str(sheet.table["id"])): sheet for sheet in self._sheets.values()}
+        return by_place.get(self._only)
 
     def _guard(self) -> None:
         self._deadline = time.thread_time() + MAX_SECONDS

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from selfrag.extracts import UsedTable
+from selfrag.extracts import TablePlace, UsedTable
 from selfrag.plan import SqlReading
 from selfrag.reading.outcome import Outcome, first_that_fit, written_by_code
 from selfrag.records import Query, Value, short_source
@@ -18,7 +18,8 @@ _CURRENCY = re.compile(r"in (?:[A-Z]*[$£€]|[A-Z]{3})")  # "in £" or "in CHF"
 
 
 def compute(reading: SqlReading, library: Library, room: int | None) -> Outcome:
-    computed = library.compute(reading["query"])
+    place = TablePlace(reading["source"], reading["table"]) if "source" in reading and "table" in reading else None
+    computed = library.compute(reading["query"], place)
     extent = " ".join(map(_extent, computed.tables))
     query = Query(
         sql=squeeze(reading["query"]),

@@ -55,6 +55,11 @@ def spread(items: Sequence[Item], most: int) -> list[Item]:
     return list(items[:: math.ceil(len(items) / most) or 1])
 
 
+def quoted(name: str) -> str:
+    """As SQL writes the name of a table or a column."""
+    return '"' + name.replace('"', '""') + '"'
+
+
 def between_bars(cells: Iterable[str]) -> str:
     """A row of a Markdown table."""
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"

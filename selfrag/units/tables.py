@@ -79,6 +79,19 @@ def describe_table(
     return DescribedTable(table, rows, _warnings(names, readings), proven)
 
 
+def column_names(columns: Sequence[Column]) -> list[str]:
+    """As a query knows them. A column with no header is `column_3`, and a repeated one gets its number: `Amount_2`."""
+    names: list[str] = []
+    taken = {"rowid"}
+    for number, column in enumerate(columns, 1):
+        name = " ".join(column["name"].split()) or f"column_{number}"
+        while name.casefold() in taken:
+            name = f"{name}_{number}"
+        taken.add(name.casefold())
+        names.append(name)
+    return names
+
+
 def _deciding_cells(body: Sequence[Cells], roles: Sequence[RowRole], width: int) -> list[Cells]:
     """For each column, the cells that decide its type. The word "Total" does not make text of a column of dates."""
     columns: list[Cells] = [[] for _ in range(width)]

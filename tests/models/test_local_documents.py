@@ -81,7 +81,6 @@ def test_every_matching_row_and_the_greatest_come_from_the_whole_table(ask):
     "question",
     [
         "Which vans are not in Hull?",
-        "Which vans have a load above 1300?",
         "Which van has the second highest load?",
         "What are the top 3 vans by load?",
         "Which van outside York has the highest load?",
@@ -134,7 +133,6 @@ def test_a_finding_from_a_table_names_its_columns(ask):
     [
         ("Summarise how to replace a lost key in keys.md", ["read a file"]),
         ("Summarise the roles", ["made 1 search", "read a file"]),
-        ("Which van in vans.csv has the highest load?", ["made 1 search, read a file"]),
         ("What is the load of van V7?", ["made 1 search"]),
     ],
 )

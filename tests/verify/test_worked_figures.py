@@ -82,7 +82,7 @@ NOTICES = ["is 30 days", "ninety (90) days", "becomes 45 days"]
 
 
 class Invoices:
-    def compute(self, query):
+    def compute(self, query, table):
         table = UsedTable(passage("", "invoices.csv"), 600, 0, {"Amount": "in £ thousands"})
         rows = [["North", 60, 1234.5, 20.575, 0.234567], ["South", 70, 4028.4, 57.548571, 0.765433]]
         return Computed(["Region", "n", "total", "avg(Amount)", "share"], rows, 2, [table], [])

@@ -1,29 +1,13 @@
 """What the English wording of a question asks for."""
 
 import re
-from typing import Literal
 
-# "Which van has the highest load?", but not "at least" or "most recent"
-_EXTREME = re.compile(
-    r"""(?ix)(?<!\bat\ )\b(?:
-        (?P<greatest> (?:high|larg|bigg|great|long|heavi)est | most(?!\ recent) | maximum)
-      | (?P<least> (?:low|small|short|light|cheap|few)est | least | minimum)
-    )\b"""
-)
 _ALL = re.compile(
     r"""(?ix)\b(?:
         (?:list|name|show)(?:\ me)?\ (?:all|every|the\ \w+s\b|\w+s\W*$)                # list the vans
       | all\ (?:of\ )?(?:the|our) | the\ steps                                         # all of our vans
       | (?:which|what)\ (?:\w+\ )?(?!is|was|does|has)\w+[^\Ws]s\ (?:are|were|have|do|work)\b   # which vans are red
-      | how\ many\ \w+\ (?:are|were|work)\b                                            # how many vans are red
     )"""
-)
-_OF_EVERY_ROW = re.compile(
-    r"""(?ix)\b(?:
-        sum\ of | average | total
-      | list\ (?:of|our|my|the) | (?:who|what)\ are\ (?:our|my)    # who are our suppliers
-      | how\ many\ \w+s\ do\ (?:we|I|you)                          # how many vans do we have
-    )\b"""
 )
 _WHAT_THERE_IS = re.compile(
     r"""(?ix)(?:(?:hi|hello)\W+)?(?:
@@ -58,22 +42,6 @@ def is_personal(question: str) -> bool:
 
 def asks_for_all(question: str) -> bool:
     return bool(_ALL.search(question))
-
-
-def asks_for_an_extreme(question: str, named_in: str = "") -> Literal["greatest", "least"] | None:
-    """None also if the word is part of a name in `named_in`, as in a row "Maximum load"."""
-    match = _EXTREME.search(question)
-    if not match or match[0].lower() in named_in.lower():
-        return None
-    return "least" if match["least"] else "greatest"
-
-
-def without_extremes(question: str) -> str:
-    return _EXTREME.sub("", question)
-
-
-def needs_whole_table(question: str) -> bool:
-    return asks_for_all(question) or bool(_EXTREME.search(question) or _OF_EVERY_ROW.search(question))
 
 
 def asks_for_a_summary(question: str) -> bool:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from selfrag.models.local import fitted
 from selfrag.models.local.question import coverage
 from selfrag.models.local.quotation import Quotation
-from selfrag.models.local.rows import Gist
 from selfrag.models.local.specialists import Specialists
+from selfrag.models.local.tables.rows import Gist
 from selfrag.models.local.view import View
 from selfrag.records import QUOTED_MESSAGE, Passage, is_piece, parts_of
 from selfrag.text.dates import dates_in

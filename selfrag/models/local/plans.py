@@ -1,40 +1,39 @@
-"""The local roles' plans: a summary needs its file, and a list, a total or a maximum its whole table."""
+"""The local roles' plans: a summary needs its file, a count or a maximum a query, and a list its other parts."""
 
 from collections.abc import Sequence
 
-from selfrag.models.local.asks import asks_for_a_summary, needs_whole_table
+from selfrag.models.local.asks import asks_for_a_summary, asks_for_all
 from selfrag.models.local.question import FILE
 from selfrag.plan import Reading, ReadReading
 from selfrag.records import Passage, is_piece, is_whole, parts_of
 from selfrag.roles import Inquiry
 
-_SHEETS = (".csv", ".xlsx")
-_TABLES_CONSIDERED = 3
+_WHOLES_CONSIDERED = 3
 
 
 def first_plan(question: str) -> list[Reading]:
-    """For a question that names its file: "Summarise review.pdf", "Which van in vans.csv is the largest?"."""
-    files = FILE.findall(question)
-    if asks_for_a_summary(question):
-        return [{"kind": "read", "source": file} for file in files]
-    sheets = [file for file in files if file.lower().endswith(_SHEETS)]
-    if not sheets or not needs_whole_table(question):
+    """For a summary that names its file: "Summarise review.pdf"."""
+    if not asks_for_a_summary(question):
         return []
-    reads: list[Reading] = [{"kind": "read", "source": sheet} for sheet in sheets]
-    return [{"kind": "search", "query": question}, *reads]  # the search puts the likeliest rows first
+    return [{"kind": "read", "source": file} for file in FILE.findall(question)]
 
 
 def second_plan(inquiry: Inquiry, best: Sequence[Passage], found: Sequence[Passage]) -> list[Reading]:
-    """Once a search has shown which file or table is meant. `best` are the likeliest of the passages `found`."""
-    if inquiry.round > 1 or inquiry.reads or not inquiry.files:
+    """Once a search has shown which file, list or table is meant. `best` are the likeliest of the passages `found`."""
+    if not can_read_more(inquiry):
         return []
     if asks_for_a_summary(inquiry.question):
         return _read(best[0], whole_file=True) if best else []
-    if needs_whole_table(inquiry.question):
-        for passage in best[:_TABLES_CONSIDERED]:
+    if asks_for_all(inquiry.question):
+        for passage in best[:_WHOLES_CONSIDERED]:
             if not is_piece(passage) and not is_whole(parts_of(passage, found)):
                 return _read(passage, whole_file=False)
     return []
+
+
+def can_read_more(inquiry: Inquiry) -> bool:
+    """There is a round left, and an index that can do more than search."""
+    return inquiry.round <= 1 and not inquiry.reads and bool(inquiry.files)
 
 
 def _read(passage: Passage, *, whole_file: bool) -> list[Reading]:

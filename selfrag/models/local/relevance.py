@@ -7,9 +7,10 @@ from typing import NamedTuple
 from selfrag.models.local import editions, fitted, hops
 from selfrag.models.local.plans import second_plan
 from selfrag.models.local.question import bare, coverage, prepared
-from selfrag.models.local.rows import Gist, gist_of
 from selfrag.models.local.scope import Scope
 from selfrag.models.local.specialists import ENGLISH_ONLY, Specialists
+from selfrag.models.local.tables import computing
+from selfrag.models.local.tables.rows import Gist, gists_of
 from selfrag.models.local.view import joined
 from selfrag.models.onnx.network import on_all_cores
 from selfrag.records import Passage, describe_place, is_piece, parts_of
@@ -37,6 +38,8 @@ class LocalRelevance:
         return sorted(passages, key=scope.holds, reverse=True)
 
     def grade_passages(self, inquiry: Inquiry, passages: Sequence[Passage]) -> Relevance:
+        if on_results := computing.verdict_on_results(passages):
+            return on_results
         if not keywords(inquiry.question):
             asking_back = "What would you like to know about? Please name the topic."
             return {"relevant": [], "verdict": "ambiguous", "reason": "it names no topic", "missing": asking_back}
@@ -46,12 +49,16 @@ class LocalRelevance:
         respelled = prepared(inquiry.question, passages, self._specialists)
         question, scope = bare(respelled), Scope(respelled, passages, self._specialists.is_name)
         in_scope = list(filter(scope.holds, passages))
-        gists = _gists(question, in_scope[:MAX_SCORED])
+        gists = gists_of(question, in_scope[:MAX_SCORED])
         scored = self._score_in_order(question, gists)
         scored += self._score_other_pieces(question, scored, in_scope, inquiry.notes)
         best = self._best(question, scored)
 
         relevant = [each.passage for each in best]
+        clear = [each.gist.passage for each in scored if each.score >= fitted.CLEARLY_ANSWERS]
+        to_compute = computing.verdict_to_compute(inquiry, question, relevant + in_scope, passages)
+        if to_compute and not any(computing.says_it_in_prose(question, each) for each in clear):
+            return to_compute
         rival = None
         if best and not scope.has_a_period:  # which has chosen an edition
             likely = [each.gist.passage for each in scored if each.score > 0]
@@ -109,10 +116,12 @@ class LocalRelevance:
                 f"The local models read only {read} of {best['part']['total']} pieces of {describe_place(best)}, "
                 "those with most of the question's words."
             )
-        return self._score(question, _gists(question, rest[:MAX_SCORED]))
+        return self._score(question, gists_of(question, rest[:MAX_SCORED]))
 
     def _score(self, question: str, gists: Sequence[Gist]) -> list[_Scored]:
-        return on_all_cores(lambda each: _Scored(each, score_of(self._specialists, question, each.text)), gists)
+        return on_all_cores(
+            lambda each: _Scored(each, score_of(self._specialists, question, each.text) - each.handicap), gists
+        )
 
     def _best(self, question: str, scored: Sequence[_Scored]) -> list[Gist]:
         """Those that are relevant and not far behind the best, by merit. Only finalists are worth embedding."""
@@ -135,11 +144,6 @@ def score_of(specialists: Specialists, question: str, text: str) -> float:
 def merit_of(specialists: Specialists, question: str, text: str, score: float) -> float:
     """A text's score, and how near it is to the question in meaning."""
     return score + fitted.SIMILARITY_WEIGHT * specialists.similarity(question, text)
-
-
-def _gists(question: str, passages: Sequence[Passage]) -> list[Gist]:
-    gists = [gist_of(question, passage) for passage in passages]
-    return [each for each in gists if each.text]
 
 
 def _chances(scored: Sequence[_Scored], passages: Sequence[Passage]) -> list[float]:

@@ -46,7 +46,7 @@ class LocalWriter:
         else:
             sentences = drafter.sentences(_not_yet_said(inquiry, quotable))
         if not sentences:
-            inquiry.notes.extend(tables.notes_on_no_answer(question))
+            inquiry.notes.extend(tables.notes_on_no_answer(question, passages))
         failed = {sentence["text"] for sentence in rejected}
         return tables.laid_out([sentence for sentence in sentences if sentence["text"] not in failed])
 
