@@ -39,7 +39,7 @@ def conversations() -> list[list[Row]]:
 
 
 def hold(graph: Graph, turns: Sequence[Row], way: Way) -> Iterator[Outcome]:
-    """A thread hands back the graph's own messages. A plain history has only each reply's text, as the page sends it."""
+    """A thread hands back the graph's own messages. A plain history has only each reply's text, as on the page."""
     messages: list[Any] = []
     history: list[Utterance] = []
     for turn in turns:

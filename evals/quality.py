@@ -7,16 +7,15 @@ import argparse
 import json
 from pathlib import Path
 
-from evals import fit, groundedness, sheets
+from evals import conversations, fit, groundedness, sheets
 from evals.prepare import prepare
 from evals.public_sets import SETS
-from selfrag import Index
+from selfrag import Index, build_graph
 from selfrag.api import make_runner
 from selfrag.evaluation.cases import Case
 from selfrag.evaluation.run import run_cases
 from selfrag.evaluation.summary import rate, spell, summarise
 from selfrag.models.local.small_talk import small_talk_examples
-from selfrag.roles import Inquiry
 from selfrag.text.words import words
 
 SMALL_TALK = {"greeting", "goodbye", "thank_you", "are_you_a_bot", "what_is_your_name", "what_can_i_ask_you"}
@@ -34,15 +33,17 @@ def answers(name: str, index: Index, cases: list[Case]) -> None:
     print("least usefulness", curve, flush=True)
 
 
-def routing(data: Path) -> None:
-    router = make_runner().roles.router
+def routing(data: Path, index: Index) -> None:
+    """Small talk is searched for if the documents have something close to it, so it is measured on an index."""
+    graph = build_graph(index.as_retriever())
     examples = set(map(tuple, map(words, small_talk_examples())))  # the router would know these by heart
     rows = [
         row for row in json.loads((data / "clinc150.json").read_bytes())["val"] if tuple(words(row[0])) not in examples
     ]
 
     def searches(text: str) -> bool:
-        return router.route(Inquiry(text, text))["retrieve"] == "yes"
+        first_step = next(graph.stream({"question": text}, stream_mode="custom"))
+        return first_step["decision"] == "yes"
 
     skipped = [not searches(text) for text, intent in rows if intent in SMALL_TALK]
     searched = [searches(opening + text) for text, intent in rows if intent not in SMALL_TALK for opening in GREETINGS]
@@ -56,7 +57,14 @@ def main() -> None:
     parser.add_argument(
         "names",
         nargs="*",
-        default=[*(name for name in SETS if name != "example"), "sheets", "left-out", "groundedness", "routing"],
+        default=[
+            *(name for name in SETS if name != "example"),
+            "sheets",
+            "left-out",
+            "groundedness",
+            "routing",
+            "conversations",
+        ],
     )
     given = parser.parse_args()
     for name in given.names:
@@ -69,8 +77,11 @@ def main() -> None:
                 fit.main(given.data)
             elif name == "groundedness":
                 groundedness.report(given.data)
+            elif name == "conversations":
+                conversations.main(given.data)
             else:
-                routing(given.data)
+                _, handbook, _ = next(prepare(given.data, ["handbook"]))
+                routing(given.data, handbook)
         except FileNotFoundError as error:
             print(f"\n## {name}: skipped, since {error.filename} is missing")
 

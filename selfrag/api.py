@@ -188,7 +188,9 @@ def _filled_by(model: Chat, configured: Settings) -> Any:
         from selfrag.models.reflection.client import CompletionClient
         from selfrag.models.reflection.roles import ReflectionRoles
 
-        return ReflectionRoles(CompletionClient(_name(model), configured.base_url), follow_ups=LocalRouter())
+        return ReflectionRoles(
+            CompletionClient(_name(model), configured.base_url), follow_ups=LocalRouter(Specialists())
+        )
 
     from selfrag.models.chat.client import ChatClient
     from selfrag.models.chat.roles import ChatRoles
@@ -204,7 +206,7 @@ def _roles(model: Chat, grader: Chat, configured: Settings) -> Roles:
     writer = author or LocalWriter(specialists)
     if grader == LOCAL:
         return Roles(
-            LocalRouter(rewriter=None if _is_reflection(model) else author),
+            LocalRouter(specialists, rewriter=None if _is_reflection(model) else author),
             LocalRelevance(specialists),
             writer,
             LocalGroundedness(specialists),

@@ -1,7 +1,7 @@
 """The five roles that the nodes call, and their verdicts. Passages are numbered from 1, in the order given."""
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NotRequired, Protocol, runtime_checkable
 
@@ -15,6 +15,8 @@ from selfrag.records import Collection, Level, Passage, Usage, Utterance, total_
 
 MAX_REPAIRS = 2
 
+LookUp = Callable[[str], Awaitable[list[Passage]]]  # a search within the caller's filter, best first
+
 
 class Route(TypedDict):
     retrieve: Literal["yes", "no", "continue"]
@@ -22,6 +24,7 @@ class Route(TypedDict):
     question: NotRequired[str]  # a follow-up, rewritten to stand alone
     plan: NotRequired[list[Reading]]  # none: search with the question
     queries: NotRequired[list[str]]  # short for a plan of searches
+    among: NotRequired[list[str]]  # the ids of the passages on a follow-up's subject; a search keeps to them
     reply: NotRequired[str]  # when there is to be no search
     small_talk: NotRequired[bool]  # any other reply is labelled as not from the documents
     overview: NotRequired[bool]  # in place of a reply: the user asks what documents there are
@@ -116,6 +119,10 @@ class Meter:
             return True
 
 
+async def _find_nothing(query: str) -> list[Passage]:
+    return []
+
+
 @dataclass(frozen=True)
 class Inquiry:
     """What a role knows of the question in hand."""
@@ -139,6 +146,8 @@ class Inquiry:
     folders: Sequence[str] = ()  # a sample, likewise
     languages: Sequence[str] = ()  # of the collection, as ISO codes, commonest first
     room: int | None = None  # characters of passages that fit the chat models' windows; None with the local grader
+    look_up: LookUp = _find_nothing  # for the router alone
+    among: Sequence[str] = ()  # see Route
 
 
 class Router(Protocol):

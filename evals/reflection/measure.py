@@ -22,6 +22,7 @@ from selfrag.evaluation.cases import Case
 from selfrag.evaluation.summary import rate, spell
 from selfrag.evaluation.trial import ask_the_loop
 from selfrag.models.local.router import LocalRouter
+from selfrag.models.local.specialists import Specialists
 from selfrag.models.reflection import form
 from selfrag.models.reflection.client import Completion, CompletionClient
 from selfrag.models.reflection.continuation import read_continuation
@@ -65,7 +66,7 @@ def auc(positives: Sequence[float], negatives: Sequence[float]) -> float:
 
 
 def report_answers(cases: Sequence[Case], index: Index, client: CompletionClient) -> None:
-    roles = dict.fromkeys(_ROLES, ReflectionRoles(client, LocalRouter()))
+    roles = dict.fromkeys(_ROLES, ReflectionRoles(client, LocalRouter(Specialists())))
     graph = build_graph(index.as_retriever(), model="local", roles=roles, k=REFLECTION_K)
     attempts = [(case.kind, ask_the_loop(graph, case)) for case in cases]
     questions = [attempt for kind, attempt in attempts if kind != "small_talk"]

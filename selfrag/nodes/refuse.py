@@ -105,7 +105,7 @@ def _go_on(state: State, reply: object) -> Step:
     # Cut, since LangGraph would replay a reply that was refused, and the thread could never go on.
     question = f"{state['routing']['question']} ({shorten(str(reply), MAX_REPLY_CHARACTERS)})"
     question = checked_question(question[:MAX_QUESTION_CHARACTERS])
-    routing = state["routing"] | {"question": question, "plan": [], "queries": [], "continuing": False}
+    routing = state["routing"] | {"question": question, "plan": [], "queries": [], "among": [], "continuing": False}
     turn = state["turn"] | {"may_ask_back": False}
     return Step("asked back", "the user has replied", {"turn": turn, "routing": routing, **nothing_found()})
 

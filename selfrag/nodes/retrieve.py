@@ -17,6 +17,7 @@ async def retrieve(state: State, inquiry: Inquiry, roles: Roles, search: Search)
     if inquiry.room is not None and state["relevance"]:  # round 1's relevant passages are shown again
         kept = [state["passages"][number - 1] for number in state["relevance"]["relevant"]]
         inquiry = replace(inquiry, room=room_beside(kept, inquiry.room))
+    inquiry = replace(inquiry, among=state["routing"].get("among", []))
     harvest = await carry_out(next_plan(state), inquiry, search, roles.relevance, state["passages"])
 
     passages = state["passages"] + harvest.found

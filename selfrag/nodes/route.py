@@ -1,9 +1,12 @@
 """Retrieve: decide whether to search and what to read, and make a follow-up stand alone."""
 
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from selfrag.errors import UnreadableReply
 from selfrag.plan import plan_of
+from selfrag.reading.search import look_up
 from selfrag.records import MAX_QUESTION_CHARACTERS
 from selfrag.roles import Inquiry, Roles, Route
 from selfrag.state import State
@@ -16,8 +19,9 @@ async def route(state: State, inquiry: Inquiry, roles: Roles, search: Search) ->
     must_search = inquiry.options.retrieve == "always"
     if must_search and not inquiry.history:
         return Step("yes", "set to search always", {"routing": state["routing"]})
+    with_a_search = replace(inquiry, look_up=partial(look_up, inquiry=inquiry, search=search))
     try:
-        verdict: Route = await call(roles.router, "route", inquiry)
+        verdict: Route = await call(roles.router, "route", with_a_search)
     except UnreadableReply as error:
         detail: dict[str, Any] = {"reason": str(error)}
         return Step("yes", "the route was unreadable", {"routing": state["routing"]}, detail=detail)

@@ -34,30 +34,52 @@ async def search_for(
         return within_budget(unseen(merged, seen, inquiry.question), inquiry.room)
 
     k = inquiry.options.k or PLAIN_K
-    if isinstance(search.retriever, DescribedRetriever):
-        # More than are needed, since copies, passages already seen and those that the grader puts last give way.
-        rankings = await rank(k=2 * k + 20 + len(seen))
-    else:
-        rankings = await rank()
+    rankings = await rank(**_depth(inquiry, search, len(seen)))
     merged = in_turn([one_a_document(ranking) for ranking in rankings])
     best = list(islice(unseen(merged, seen, inquiry.question), k))
     return best + _other_pieces(best, in_turn(rankings), inquiry.notes)
+
+
+async def look_up(query: str, inquiry: Inquiry, search: Search) -> list[Passage]:
+    """A search for the router, which needs to know what the documents have before it decides."""
+    return await _retrieved(query, _depth(inquiry, search), search)
+
+
+def _depth(inquiry: Inquiry, search: Search, seen: int = 0) -> dict[str, Any]:
+    """More than are needed, since copies, passages already seen and those that the grader puts last give way."""
+    if not isinstance(search.retriever, DescribedRetriever):
+        return {}
+    return {"k": 2 * (inquiry.options.k or PLAIN_K) + 20 + seen}
 
 
 async def _find(
     query: str, arguments: dict[str, Any], inquiry: Inquiry, search: Search, grader: RelevanceGrader
 ) -> list[Passage]:
     """Best first. The `arguments` are for the retriever."""
-    with _outages():
-        documents = await search.documents(query, **arguments)
-
-    found = await off_the_loop(_as_passages, documents, query)
+    found = await _retrieved(query, arguments, search)
     if search.is_fallback:
         return [{**passage, "fallback": True} for passage in found]
+    found = _on_the_subject(found, inquiry)
     # A second search keeps its order: it may be for a second hop, which the question does not name.
     if inquiry.round == 0 and isinstance(grader, SortingGrader):
         return await off_the_loop(grader.sort_passages, query, found)
     return found
+
+
+async def _retrieved(query: str, arguments: dict[str, Any], search: Search) -> list[Passage]:
+    with _outages():
+        documents = await search.documents(query, **arguments)
+    return await off_the_loop(_as_passages, documents, query)
+
+
+def _on_the_subject(found: list[Passage], inquiry: Inquiry) -> list[Passage]:
+    """For a follow-up, only those that the router chose, in its order."""
+    ids = inquiry.among
+    kept = [passage for passage in found if passage["id"] in ids]
+    # The first search is the router's own again, so if it has none of them, this retriever's ids do not last.
+    if not ids or (not kept and inquiry.round == 0):
+        return found
+    return sorted(kept, key=lambda passage: ids.index(passage["id"]))
 
 
 def _as_passages(documents: Iterable[Document], query: str) -> list[Passage]:

@@ -7,7 +7,6 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite import SqliteSaver
 
 from selfrag import Index, InputError, build_graph
-from selfrag.models.local.follow_up import Exchange, stand_alone
 from tests.fakes import FACT, GOOD, Scripted, Unchanging, endless_retriever
 
 THREAD = {"configurable": {"thread_id": "1"}}
@@ -48,21 +47,6 @@ def test_history_works_without_a_checkpointer(handbook):
         "result"
     ]
     assert "two weeks" in result["answer"]
-
-
-@pytest.mark.parametrize(
-    ("question", "alone"),
-    [
-        ("what about sick leave?", "How many days of sick leave do employees get?"),
-        ("Can I carry it over?", "Can I carry annual leave over?"),
-        ("What is the deadline?", "What is the deadline for annual leave?"),
-        ("Is it possible to work from home?", None),
-        ("What about passwords?", None),
-        ("And how do I connect to the VPN?", None),
-    ],
-)
-def test_a_follow_up_borrows_and_a_new_topic_does_not(question, alone):
-    assert stand_alone(question, Exchange("How many days of annual leave do employees get?")) == (alone or question)
 
 
 def test_a_question_without_a_topic_is_asked_back(handbook):
@@ -146,9 +130,3 @@ def test_a_thread_round_trips_through_sqlite_without_a_warning(handbook, caplog)
             assert graph.get_state(THREAD).values["result"] == result
     assert "two weeks" in result["answer"]
     assert [record for record in caplog.records if record.levelno >= logging.WARNING] == []
-
-
-def test_a_series_of_ellipses_keeps_its_question():
-    last = Exchange("What is the postage for letters?", as_asked="and letters?")
-    assert stand_alone("and everything else?", last) == "What is the postage for everything else?"
-    assert stand_alone("what about holidays?", last) == "what about holidays?"

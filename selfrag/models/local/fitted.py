@@ -9,9 +9,24 @@ RELEVANT = -6.0
 BEHIND_THE_BEST = 5.0
 SAME_SUBJECT = 0.7  # the similarity of two editions
 SAME_KIND = 0.35  # that at which a follow-up's phrase can take another's place
+CLOSE = -3.0  # the logit of a passage from which what reads like small talk is searched for
+CLOSE_THOUGH_SAID_TO_US = 2.0  # the same for a message with a "you" in it
 SURE_MARGIN = 6.0  # the reader's, from which its sentence stands alone
 SURE_CHANCE = 0.85  # from which no other passage is read
 CLOSE_SECOND = 0.5  # the share of the best draft's chance from which another is shown too
+
+# A logistic regression on whether a question leaves its conversation's subject.
+LEAVING = {
+    "bias": -3.1,
+    "score_here": -0.62,
+    "score_elsewhere": 0.24,
+    "nearness_to_its_headings": 6.0,
+    "keywords": 1.43,
+    "points_back": -1.8,
+}
+LEAVES = 1.2  # above 0, since most follow-ups stay
+SURELY_STAYS = 0.4
+SECTION_LEAD = 4.0  # by which the rest of its document must lead a section that the user has named
 
 LEAST_LOGITS = {"fact": -0.15, "row": -0.5, "other": -0.55}  # for an answer, at the default strictness
 LEEWAY = 0.6  # less for a question about the asker's own case, which shares few words with any policy

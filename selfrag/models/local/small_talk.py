@@ -7,7 +7,7 @@ from importlib.resources import files
 
 from selfrag.models.embedders import LocalEmbedder
 from selfrag.models.onnx.network import Floats
-from selfrag.text.words import stems, words
+from selfrag.text.words import STOPWORDS, stems, word_set, words
 
 # By kind of small talk. Where a message has several, the first of these is replied to.
 REPLIES = {
@@ -22,11 +22,8 @@ _CLAUSE_END = re.compile(r"(?<![.,!?;:])[.,!?;:\n]+\s|\s[-–—]\s|\n")
 _OPENING = re.compile(  # "hi, " of "hi, payday?"
     r"(?i)^(?:hi|hello|hey|good (?:morning|afternoon|evening)|thanks|thank you|ok(?:ay)?)\b\W*(?=\w)"
 )
-_ADDRESSES_US = re.compile(r"\b(?:you|your|ya|u|ai|bot|thanks|bye)\b")
-_THANKS_FOR = re.compile(  # "thanks a lot for the quick reply", but not "thanks for that and what about pay"
-    r"thank(?:s| you)(?: \w+){0,2} for(?: (?!(?:what|how|who|when|where|why|which|and|but|can|is|do)\b)\w+){1,5}"
-)
-_ASKS_LEAVE = re.compile(r"(?:can|may|should|must|do|when|where) (?:\w+ )?(?:i|we)\b")  # "can i leave"
+_FOR_US = word_set("you your ya u ai bot thanks bye")
+QUESTION_WORDS = word_set("what how who where why which when is are do does did can could may must should will")
 
 
 def kinds_of(message: str) -> set[str]:
@@ -34,12 +31,28 @@ def kinds_of(message: str) -> set[str]:
     return set(map(_kind, _clauses(message))) or {"question"}
 
 
+def is_stock(message: str) -> bool:
+    """Each of its clauses is an example, word for word: "Hello!", "Thanks, bye"."""
+    return all(clause.lower().strip(" .!?") in small_talk_examples() for clause in _clauses(message))
+
+
+def speaks_to_us(message: str) -> bool:
+    """ "What is your name?" does, and "What is a conversation?" does not."""
+    return not _FOR_US.isdisjoint(words(message))
+
+
 def without_small_talk(message: str) -> str:
     """From its first clause that is not small talk: "And the VPN?" of "Thanks. And the VPN?"."""
     for clause in _clauses(message):
         if _kind(clause) not in REPLIES:
-            return _OPENING.sub("", message[message.index(clause) :])
-    return _OPENING.sub("", message)
+            return _without_its_opening(message[message.index(clause) :])
+    return message
+
+
+def _without_its_opening(clause: str) -> str:
+    """ "hi how do I book" opens with a greeting, but "Hey pricing" may be about a product called Hey."""
+    rest = _OPENING.sub("", clause)
+    return rest if not STOPWORDS.isdisjoint(words(rest)[:1]) else clause
 
 
 @cache
@@ -61,17 +74,15 @@ def _kind(clause: str) -> str:
     text = clause.lower().strip(" .!?")
     if text in small_talk_examples():
         return small_talk_examples()[text]
-    if _THANKS_FOR.fullmatch(text):
-        return "thanks"
-    if _ASKS_LEAVE.match(text) and not _ADDRESSES_US.search(text):
-        return "question"
-    return _kind_of_nearest(text)
+    kind = _kind_of_nearest(text)
+    asks = words(text)[0] in QUESTION_WORDS and not speaks_to_us(text)
+    return "question" if asks and kind in ("goodbye", "thanks") else kind  # "do i have to go" is no goodbye
 
 
 def _kind_of_nearest(text: str) -> str:
     """The more words it has that small talk never does, the nearer to an example it must be."""
     strangeness = len(stems(text) - _vocabulary())
-    if strangeness and not _ADDRESSES_US.search(text):
+    if strangeness and not speaks_to_us(text):
         strangeness += 1
     if strangeness >= len(_LEAST_SIMILARITY):
         return "question"
