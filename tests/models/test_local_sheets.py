@@ -20,7 +20,8 @@ STAFF = """| Name | Department | Role | Salary | Start date |
 | Eva Stone | Finance | Clerk | 33000 | 2024-02-05 |
 | Total | | | 164000 | |
 """
-STOCK = "Product,Warehouse,Quantity,Unit price\nHex bolt,Hull,150,0.4\nHex bolt,Derby,120,0.4\nPadlock,Hull,20,12.5\n"
+STOCK = "Product,Warehouse,Quantity,Unit price,Checked\nHex bolt,Hull,150,0.4,yes\n"
+STOCK += "Hex bolt,Derby,120,0.4,no\nPadlock,Hull,20,12.5,yes\n"
 SUPPLIERS = ["Ashgrove Print Ltd", "Dovercliff Paper", "Cloudmere"]
 INVOICES = [(f"INV-{n}", f"2025-{n % 12 + 1:02}-15", SUPPLIERS[n % 3], 100 + n * 37 % 400) for n in range(360)]
 FILES = {
@@ -59,9 +60,11 @@ def ask(index):
         ("What is the average salary of the clerks?", "where Role is Clerk: 32,000"),
         ("Who earns the most?", "Ada Marsh"),
         ("How many hex bolts do we have?", "Sum of Quantity where Product is Hex bolt: 270"),
+        ("What is the total quantity that is checked?", "where Checked is yes: 170"),
         ("Which product is the most expensive?", "Padlock"),
         ("How many invoices are over 450?", f"is above 450: {len([row for row in INVOICES if row[3] > 450])} "),
         ("How much did we spend with Ashgrove in January 2025?", f": {sum(row[3] for row in INVOICES[::12])} "),
+        ("Which invoice has the highest amount?", "Invoice: INV-227; Amount: 499 [1]"),
         ("What is the total revenue?", "£4,200,000"),
         ("What is the number of employees?", "212"),
     ],
@@ -114,7 +117,13 @@ def test_no_row_is_quoted_for_a_count_a_comparison_an_order_or_a_difference(ques
 
 
 @pytest.mark.parametrize(
-    "question", ["What is the most that a clerk can earn?", "Where is Finance?", "How do I join IT?"]
+    "question",
+    [
+        "What is the most that a clerk can earn?",
+        "Where is Finance?",
+        "How do I join IT?",
+        "What is the phone number of Finance?",
+    ],
 )
 def test_a_question_for_the_handbook_is_no_query(question):
     passage = passage_from(STAFF)

@@ -19,6 +19,7 @@ from selfrag.roles import Inquiry, Relevance, Sentence
 from selfrag.units import Unit
 
 _MOST_TABLES = 3
+_SUM_OF_NOTHING = ["(none)", "0"]  # the result, where no row meets the conditions
 _SHEETS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".json", ".jsonl", ".ndjson")
 
 
@@ -102,22 +103,31 @@ def _query_on(question: str, passage: Passage, passages: Sequence[Passage]) -> T
 
 
 def _results(question: str, passages: Sequence[Passage]) -> Worked:
-    """Each result's rows, after the units of its columns; and if there are several, after the name of its table."""
+    """Each result's rows. If there are several results, each comes after the sentence that names its table."""
     results = [View(passage) for passage in passages if "query" in passage]
     sentences: list[Sentence] = []
     shortfall = ""
     for view in results:
-        rows = [row for row in rows_of(question, view) if row.unit.cells[0] != "(none)" or len(row.headers) > 2]
-        if not rows:
+        selection = limited([Row(question, view, unit) for unit in view.units if unit.kind == "row"])
+        if not selection.rows or selection.rows[0].unit.cells == _SUM_OF_NOTHING:
             continue
-        selection = limited(rows)
-        shortfall = shortfall or selection.shortfall
         opening = view.units[:1] if len(results) > 1 else []
-        for column, measure in view.passage["query"]["measures"].items():
-            if measure.removeprefix("in ") not in column and "(" not in column:
-                opening += [unit for unit in view.units if unit.reading == f"{column} is {measure}."]
-        sentences += [{"text": unit.reading, "cites": [passages.index(view.passage) + 1]} for unit in opening]
-        has_no_gaps = all(row.unit.cells[-1] == "0" for row in rows)
-        columns = [column for column, name in enumerate(rows[0].headers) if name != EMPTY_CELLS or not has_no_gaps]
-        sentences += row_sentences(selection.rows, passages, columns, with_caption=False)
+        cites = [passages.index(view.passage) + 1]
+        sentences += [{"text": unit.reading, "cites": cites} for unit in opening + _units_of_measure(view)]
+        sentences += row_sentences(selection.rows, passages, _telling_columns(selection.rows), with_caption=False)
+        shortfall = shortfall or selection.shortfall
     return Worked(sentences, shortfall)
+
+
+def _units_of_measure(result: View) -> list[Unit]:
+    """Its sentences such as "Amount is in £ thousands.", but none for a header that has its own: "Amount (£)"."""
+    measures = result.passage["query"]["measures"]
+    needed = [f"{column} is {measure}." for column, measure in measures.items() if "(" not in column]
+    return [unit for unit in result.units if unit.reading in needed]
+
+
+def _telling_columns(rows: Sequence[Row]) -> list[int]:
+    """All of a result's, but not the number of empty cells where there are none."""
+    columns = list(range(len(rows[0].headers)))
+    has_no_gaps = rows[0].headers[-1] == EMPTY_CELLS and all(row.unit.cells[-1] == "0" for row in rows)
+    return columns[:-1] if has_no_gaps else columns

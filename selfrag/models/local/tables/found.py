@@ -10,9 +10,10 @@ from selfrag.text.dates import dates_in
 from selfrag.text.words import stem, stems
 from selfrag.units import Unit, units_of
 from selfrag.units.cells import is_blank
+from selfrag.units.measures import is_currency
 
 # Under such a header a number only names or ranks its row.
-_LABELS_A_ROW = stems("id code zip postcode ref reference rank position place phone year")
+_LABELS_A_ROW = stems("id code zip postcode ref reference rank pos seed position place phone year")
 _YEARS = range(1500, 2200)
 
 
@@ -82,6 +83,16 @@ class FoundTable:
             each for each in self.measures if self._is_named(each, "quantity") and not self._is_named(each, "price")
         ]
 
+    @cached_property
+    def sums_of_money(self) -> list[int]:
+        """The measures that a question may mean without naming one: "the largest invoice"."""
+        money = []
+        for column in self.measures:
+            has_a_currency = is_currency(self.columns[column].get("unit", ""))
+            if has_a_currency or any(self._is_named(column, word) for word in ("amount", "price", "total")):
+                money.append(column)
+        return money
+
     def is_of_dates(self, column: int) -> bool:
         return self.columns[column]["type"] == "date"
 
@@ -95,8 +106,8 @@ class FoundTable:
     def _is_of_years(self, column: int) -> bool:
         """They have four digits and no comma, under a header that names no amount."""
         is_an_amount = any(self._is_named(column, word) for word in ("amount", "price", "quantity"))
-        cells = self.cells(column)
-        are_years = all(cell.isdecimal() and len(cell) == 4 and int(cell) in _YEARS for cell in cells)
+        cells = [row.whole_row[column] for row in self.data if row.values[column] is not None]
+        are_years = all(len(cell) == 4 and cell.isdecimal() and int(cell) in _YEARS for cell in cells)
         return self.columns[column]["type"] == "number" and bool(cells) and are_years and not is_an_amount
 
 

@@ -13,10 +13,14 @@ from selfrag.text.words import STOPWORDS, stem, word_set
 from selfrag.units.builder import LONG_CELL
 
 # These stopwords do tell: "How can I claim?" and "Why not?" are no questions for a query.
-_TELLING = word_set("no nor other between until again off out or how why can could may might must shall should would")
+_TELLING = word_set(
+    "no nor other else between until again off out or one once how why can could may might must shall should would"
+)
 _IDLE = (IDLE | STOPWORDS) - _TELLING
 _BEFORE_A_TIME = word_set("in for during from since before after")
-_HAS_A_FIGURE = word_set("win won score")
+_HAS_A_FIGURE = word_set("win won score scored earn earned")
+_SMALL_NUMBERS = {"no": "0", "one": "1", "two": "2", "three": "3", "four": "4", "five": "5", "ten": "10"}
+_YES, _NO = word_set("yes y true"), word_set("no n false")
 _NEAR = 3  # words between a number and the name of its column
 Choice = TypeVar("Choice")
 
@@ -46,6 +50,7 @@ class Mentions:
         self._read_dates()
         self._read_whole_cells()
         self._read_columns()
+        self._read_ticks()
         self._read_numbers()
         self._read_parts_of_cells()
         self._join_cells()
@@ -99,7 +104,7 @@ class Mentions:
                     found[run][column].add(cell)
         for run in sorted(found, key=len, reverse=True):
             if self._open.issuperset(run):
-                column = only(found[run])
+                column = only([each for each in found[run] if self._is_named_before(each, run[0])] or found[run])
                 if [self._stems[position] for position in run] in self._headers:
                     raise Unclear  # "manager" may be a cell under Role, or the column Manager
                 holding = self._cells_with(column, {self._stems[position] for position in run})
@@ -107,6 +112,11 @@ class Mentions:
                 if exact and holding > exact:
                     self.namesakes[column] = holding - exact
                 self._add_value(column, exact or holding, set(run))
+
+    def _is_named_before(self, column: int, position: int) -> bool:
+        """In "sent to Hull", the value is that of the column To, and not of From."""
+        header = self._headers[column]
+        return self._stems[max(position - len(header), 0) : position] == header
 
     def _run_for(self, cell: str) -> tuple[int, ...]:
         """The positions of the whole cell, or of at least its first two words that tell anything."""
@@ -121,7 +131,7 @@ class Mentions:
         return ()
 
     def _telling(self, positions: set[int]) -> list[int]:
-        return [position for position in positions if not self._is_taken_or_idle(position)]
+        return [position for position in positions if not self.is_idle_or_a_cue(position)]
 
     def _read_columns(self) -> None:
         """A word goes to the header that has it, or else one of its kin; of several, to that which is named best."""
@@ -137,6 +147,8 @@ class Mentions:
             ):
                 continue
             having = [column for column, header in enumerate(headers) if term in header]
+            if term == "total":  # alone, it does not name Total Goals
+                having = [column for column in having if len(headers[column]) == 1]
             if not having and not self.is_idle(position):
                 having = [column for column, header in enumerate(headers) if is_among(term, header)]
             for column in having:
@@ -151,10 +163,20 @@ class Mentions:
         for positions in self.columns.values():
             self._open -= positions
 
+    def _read_ticks(self) -> None:
+        """To name a column of yes and no is to ask for its yes: "the paid invoices"."""
+        for column, positions in self.columns.items():
+            cells = set(self._table.cells(column))
+            ticked = {cell for cell in cells if cell.lower() in _YES}
+            if ticked and all(cell.lower() in _NO for cell in cells - ticked):
+                self._add_value(column, ticked, positions)
+
     def _read_numbers(self) -> None:
-        """ "A load above 300", "8 floors", "in 1984"."""
+        """ "A load above 300", "8 floors", "no goals", "in 1984"."""
         for position in sorted(self._open):
             number = self.words[position]
+            if any(position + 1 in self.columns.get(column, ()) for column in self._table.measures):
+                number = _SMALL_NUMBERS.get(number, number)
             if not number.lstrip("-").replace(".", "", 1).isdecimal():
                 continue
             comparison = self._comparison_at({position})
@@ -174,7 +196,7 @@ class Mentions:
     def _read_parts_of_cells(self) -> None:
         """What is left must be a part of cells: Ashgrove, of "Ashgrove Print Ltd"."""
         for position in sorted(self._open):
-            if self._is_taken_or_idle(position) or self.names_the_table(position) or self._is_a_unit(position):
+            if self.is_idle_or_a_cue(position) or self.names_the_table(position) or self._is_a_unit(position):
                 continue
             found = {column: self._cells_with(column, {self._stems[position]}) for column in self._text_columns()}
             holding = [column for column, cells in found.items() if cells]
@@ -252,7 +274,7 @@ class Mentions:
     def _cells_with(self, column: int, stems: set[str]) -> set[str]:
         return {cell for cell in set(self._table.cells(column)) if stems <= set(_stems_of(cell))}
 
-    def _is_taken_or_idle(self, position: int) -> bool:
+    def is_idle_or_a_cue(self, position: int) -> bool:
         is_a_cue = any(position in cue.positions for cue in self.cues)
         return is_a_cue or self.is_idle(position) or self.words[position] == "or"
 

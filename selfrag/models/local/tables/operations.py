@@ -1,21 +1,23 @@
 """The words by which a question asks to have something worked out from a table, and not just looked up."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from selfrag.models.local.tables.words import tokens
+from selfrag.text.words import STOPWORDS
 
 Comparison = Literal[">", ">=", "<", "<="]
 Operation = Literal["count", "how much", "sum", "average", "greatest", "least", "order", "change", "other"] | Comparison
 
 # Nothing is computed for the last three. They are here so that no row is quoted for them.
 _PHRASES: dict[Operation, str] = {
-    "count": "how many, number of, count of, how often",
+    "count": "how many, number of, count of",
     "how much": "how much",
     "sum": "total, sum, combined, altogether, overall",
     "average": "average",
     "greatest": "most, maximum, highest, largest, biggest, greatest, longest, heaviest, tallest, dearest, priciest, "
-    "oldest, latest, newest, most recent",
+    "oldest, latest, newest, most recent, most recently",
     "least": "least, minimum, lowest, smallest, fewest, shortest, lightest, cheapest, youngest, earliest",
     ">": "more than, greater than, higher than, larger than, over, above, exceeding, after",
     ">=": "at least, or more, since",
@@ -43,10 +45,18 @@ def cues_in(question: str) -> tuple[Cue, ...]:
     while start < len(words):
         size = _LONGEST_PHRASE if words[start : start + _LONGEST_PHRASE] in _operations() else 1
         phrase = words[start : start + size]
-        if phrase in _operations():
+        if phrase in _operations() and not _is_a_kind_of_number(words, start):
             cues.append(Cue(_operations()[phrase], range(start, start + len(phrase))))
         start += size
     return tuple(cues)
+
+
+def _is_a_kind_of_number(words: Sequence[str], position: int) -> bool:
+    """As in "the phone number of Ann", which is no count."""
+    if words[position] != "number" or position == 0:
+        return False
+    before = words[position - 1]
+    return before not in STOPWORDS and (before,) not in _operations()
 
 
 @lru_cache(maxsize=1)

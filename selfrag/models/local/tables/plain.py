@@ -12,10 +12,10 @@ from selfrag.text.words import stem, word_set
 _COMPUTED = {"count", "how much", "sum", "average", "greatest", "least"}
 _OF_ANY_MEASURE = word_set("highest lowest largest smallest biggest greatest")
 _OF_A_NUMBER = word_set("most least fewest")
-_OF_TIME = word_set("latest newest recent earliest")
+_OF_TIME = word_set("latest newest recent recently earliest")
 _ASKING = word_set("who whom whose when where why")
 _DIFFERENT = word_set("different distinct unique")
-_OF_EACH = word_set("each do does can")  # "How many days do engineers get?"
+_OF_EACH = word_set("each do does")  # "How many days do engineers get?"
 _FEW_VALUES = 0.9  # for each cell
 _BY_GROUP = word_set("each per by every")
 
@@ -91,10 +91,9 @@ class _Reader:
         """It is named by its own word, and its cells often repeat. Two people who share a name are still two."""
         named = {stem(self._words[position]) for position in self._named[column]}
         cells = self._table.cells(column)
-        mostly_repeats = len(set(cells)) <= _FEW_VALUES * len(cells) and not named.isdisjoint(
-            terms(self._table.header(column))
-        )
-        return mostly_repeats or not _DIFFERENT.isdisjoint(self._words)
+        if not _DIFFERENT.isdisjoint(self._words):
+            return True
+        return len(set(cells)) <= _FEW_VALUES * len(cells) and not named.isdisjoint(terms(self._table.header(column)))
 
     def _counts_an_amount(self, cue: Cue) -> bool:
         """ "How many goals" means a column of numbers; so does "How many bolts" in a list with quantities."""
@@ -107,10 +106,8 @@ class _Reader:
     def _amount(self) -> TableQuery:
         """ "The total amount for Ashgrove" is a sum. "How much is a desk?" is its row, or each of its rows."""
         column = self._measure()
-        is_of_all = "did" in self._words or "count" in self._cues
-        is_a_sum = (
-            "sum" in self._cues or self._table.adds_up(column) or (is_of_all and _OF_EACH.isdisjoint(self._words))
-        )
+        is_of_all = ("did" in self._words or "count" in self._cues) and _OF_EACH.isdisjoint(self._words)
+        is_a_sum = is_of_all or "sum" in self._cues or self._table.adds_up(column)
         if self._rows.names_one_row or not is_a_sum:
             if not self._rows.conditions:
                 raise Unclear
@@ -124,45 +121,47 @@ class _Reader:
         """ "Which van has the highest load?" is a row; "Which depot has the most vans?" is a group."""
         extreme: Extreme = "greatest" if cue.operation == "greatest" else "least"
         word, query = self._words[cue.positions[-1]], replace(self._rows, extreme=extreme)
-        if word in _OF_TIME:
-            return replace(
-                query, column=only([each for each in self._table.times if each in self._named] or self._table.times)
-            )
-        measures = [each for each in self._table.measures if max(self._named.get(each, [-1])) >= cue.positions.start]
-        measures = measures or [each for each in self._table.measures if each in self._named]
+        measures = self._measures_compared(cue)
         groups = [each for each in self._named if each not in self._table.measures and self._table.repeats(each)]
+        if word in _OF_TIME:
+            times = [column for column in self._table.times if column in self._named]
+            return replace(query, column=only(times or self._table.times))
         is_of_a_number = word in _OF_A_NUMBER or "count" in self._cues
-        if groups and is_of_a_number and not measures:
-            if self._table.quantities or self._words[cue.positions.start - 1] != "the":
-                raise Unclear
+        if not measures and groups and is_of_a_number and not self._table.quantities:
             return replace(query, aggregate="count", group=only(groups))
-        if not measures and word in _OF_ANY_MEASURE and not groups:
-            measures = self._table.measures
-        query = replace(query, column=only(measures))
+        if not measures and not groups and word in _OF_ANY_MEASURE:
+            measures = self._table.sums_of_money
+
+        column = only(measures)
         if "average" in self._cues:
-            return replace(query, aggregate="average", group=only(groups))
-        adds_up = self._table.adds_up(only(measures)) or "did" in self._words
-        if groups and ("sum" in self._cues or (is_of_a_number and adds_up)):
-            return replace(query, aggregate="sum", group=only(groups))
-        return query
+            return replace(query, column=column, aggregate="average", group=only(groups))
+        is_plural = self._words[max(self._named.get(column, [0]))].endswith("s")  # "the most points"
+        if groups and ("sum" in self._cues or (is_of_a_number and (is_plural or self._table.adds_up(column)))):
+            return replace(query, column=column, aggregate="sum", group=only(groups))
+        return replace(query, column=column)
+
+    def _measures_compared(self, cue: Cue) -> list[int]:
+        """Those that are named after the cue, or else before it: Load, in "the price of the van with most load"."""
+        named = [column for column in self._table.measures if column in self._named]
+        return [column for column in named if max(self._named[column]) >= cue.positions.start] or named
 
     def _grouped(self, query: TableQuery) -> TableQuery:
         """With its group, if it has one. Any other column that is named would be a condition with no value: "paid"."""
         groups = self._groups()
-        for column, positions in self._named.items():
-            names_the_rows = all(map(self._names_the_rows, positions)) or (
-                column not in self._table.measures and column == self._label()
-            )
-            if column != query.column and column not in groups and not names_the_rows:
-                raise Unclear
+        if not all(self._only_names_the_rows(each) for each in self._named if each not in [query.column, *groups]):
+            raise Unclear
         return replace(query, group=only(groups)) if groups else query
 
-    def _label(self) -> int | None:
-        """The first column, if it names the rows one by one."""
-        return None if self._table.repeats(0) else 0
-
-    def _names_the_rows(self, position: int) -> bool:
-        return self._mentions.names_the_table(position) or self._mentions.is_idle(position)
+    def _only_names_the_rows(self, column: int) -> bool:
+        """It is the first column and names each row; or it is named in passing, as in "the Ashgrove invoices"."""
+        if column == 0 and not self._table.repeats(column):
+            return True
+        for position in self._named[column]:
+            follows_a_value = any(position - 1 in positions for positions in self._mentions.values.values())
+            is_their_noun = follows_a_value and self._words[position].endswith("s")
+            if not (is_their_noun or self._mentions.is_idle(position) or self._has_another_sense(position)):
+                return False
+        return True
 
     def _groups(self) -> list[int]:
         """The columns that are named as in "per depot"."""
@@ -170,19 +169,22 @@ class _Reader:
         return [column for column in named if column not in self._table.measures and self._table.repeats(column)]
 
     def _measure(self) -> int:
-        """The column of numbers that is named; else that of quantities, for "how many"; else the only one there is."""
+        """The column of numbers that is named; else that of quantities, for "how many"; else the only one of money."""
         named = [column for column in self._table.measures if column in self._named]
-        if len(named) > 1:  # "the price of the stock", in stock.csv
-            named = [each for each in named if not all(map(self._mentions.names_the_table, self._named[each]))]
+        if len(named) > 1:
+            named = [column for column in named if not all(map(self._has_another_sense, self._named[column]))]
         if not named and "count" in self._cues:
             return only(self._table.quantities)
-        return only(named or self._table.measures)
+        return only(named or self._table.sums_of_money)
+
+    def _has_another_sense(self, position: int) -> bool:
+        """The "stock" of "the price of the stock" is the table, and the "total" of "the total tax" no column Total."""
+        return self._mentions.names_the_table(position) or self._words[position] == "total"
 
     def _word_after(self, cue: Cue) -> int | None:
         """The position of the next word that tells anything."""
-        following = range(cue.positions.stop, len(self._words))
-        cued = {position for each in self._mentions.cues for position in each.positions}
-        named = set().union(*self._named.values())
-        return next(
-            (each for each in following if each in named or not (self._mentions.is_idle(each) or each in cued)), None
-        )
+        for position in range(cue.positions.stop, len(self._words)):
+            names_a_column = any(position in positions for positions in self._named.values())
+            if names_a_column or not self._mentions.is_idle_or_a_cue(position):
+                return position
+        return None

@@ -9,7 +9,7 @@ from selfrag.models.local.tables.found import FoundTable
 from selfrag.models.local.tables.operations import Comparison
 from selfrag.plan import SqlReading
 from selfrag.records import short_source
-from selfrag.text.clean import quoted
+from selfrag.text.clean import quoted, shorten
 from selfrag.text.dates import MONTHS
 from selfrag.units import Unit
 from selfrag.units.cells import is_blank
@@ -20,6 +20,7 @@ Extreme = Literal["greatest", "least"]
 
 EMPTY_CELLS = "Empty cells left out"  # a column of a sum's result
 MOST_COLUMNS = 6
+_LONGEST_CONDITION = 100  # characters, in a title; the query has all of it
 _COMPARE = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le, "=": operator.eq}
 _IN_WORDS = {">": "is above", ">=": "is at least", "<": "is below", "<=": "is at most", "=": "is"}
 _DATES_IN_WORDS = {">": "is after", ">=": "is in or after", "<": "is before", "<=": "is up to", "=": "is in"}
@@ -45,7 +46,7 @@ class OneOf(NamedTuple):
         return f"{name} IN ({', '.join(map(_literal, self.cells))})"
 
     def __str__(self) -> str:
-        return f"is {' or '.join(self.cells)}"
+        return f"is {shorten(' or '.join(self.cells), _LONGEST_CONDITION)}"
 
 
 class Limit(NamedTuple):
@@ -171,6 +172,8 @@ class TableQuery:
         selected = [f"{figure} AS {quoted(self._title(self.aggregate))}"]
         if self.aggregate in ("sum", "average"):
             selected.append(f"count(*) - count({self._name(self.column or 0)}) AS {quoted(EMPTY_CELLS)}")
+        if self.aggregate == "distinct" and self.conditions:  # two that meet them may only share a name
+            selected.append('count(*) AS "Rows"')
         if self.group is None:
             return f"SELECT {', '.join(selected)} {self._source()}"
         groups = f"{self._source()} GROUP BY {self._name(self.group)}"

@@ -49,6 +49,12 @@ _KIN = """
     game match opponent against
     film movie title
     team club
+    player athlete competitor name
+    school college university institution
+    city town
+    company firm business
+    owner own
+    birth born
     supplier vendor
     customer client
     phone telephone
@@ -58,7 +64,7 @@ IDLE = word_set(
     """list listed show shown give tell find name named table chart sheet spreadsheet file csv xlsx row rows entry
     entries record records line lines times different distinct unique every per ever currently number common
     based located work works working belong belongs come came made make held hold play played appear appears
-    send sent receive received scored took take"""
+    send sent receive received took take use used compete competed amount exactly"""
 )
 # Of the stopwords, these tell one row from another: "Other income", "Profit before tax".
 _TELLING = word_set("other before after not")
