@@ -59,6 +59,7 @@ def as_routed(result):
     [
         (BIKES, "When am I eligible?", "two years", "first day"),
         ([*BIKES, "Thanks!", "You're welcome."], "When am I eligible?", "two years", "first day"),
+        ([*BIKES, " ", "", "???", UNSURE], "When am I eligible?", "two years", "first day"),
         ([BIKES[0], UNSURE, "Is there a form?", UNSURE], "When am I eligible?", "two years", "first day"),
         (["Who arranges phone cover?", "Tarn Mutual does."], "What is the excess?", "€90", "€50"),
         (["What is the notice for Globex?", "The notice period is 30 days. [1]"], "What is the fee?", "€700", "€400"),

@@ -33,7 +33,7 @@ def exchanges_in(history: Sequence[Utterance]) -> list[Exchange]:
     """Each real question with its answer. Small talk is passed over, and so is "go on"."""
     exchanges: list[Exchange] = []
     for position, utterance in enumerate(history):
-        if utterance["role"] != "user":
+        if utterance["role"] != "user" or not words(utterance["content"]):
             continue
         following = history[position + 1 : position + 2]
         answer = following[0]["content"] if following and following[0]["role"] == "assistant" else ""

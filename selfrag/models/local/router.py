@@ -51,7 +51,9 @@ class LocalRouter:
 
     async def _search(self, question: str, inquiry: Inquiry) -> Route:
         earlier = await off_the_loop(exchanges_in, inquiry.history)
-        if earlier and self._rewriter:
+        if not earlier:
+            return _route_for(Settled(question), inquiry)
+        if self._rewriter:
             rewritten: Route = await call(self._rewriter, "route", inquiry)
             return _route_for(Settled(rewritten.get("question") or inquiry.question), inquiry)
         whole = await off_the_loop(completed, question, earlier)

@@ -44,7 +44,8 @@ class SubjectKeeper:
 
     async def settle(self, question: str, earlier: Sequence[Exchange]) -> Settled:
         """The question stays on the subject of the `earlier` exchanges, unless elsewhere is clearly better."""
-        if not earlier or AFTER_A_SUBJECT in question or len(keywords(question)) > _LONGEST_FOLLOW_UP:
+        is_long = len(keywords(question)) > _LONGEST_FOLLOW_UP or len(question) > _LONGEST_QUERY
+        if not earlier or is_long or AFTER_A_SUBJECT in question:
             return Settled(question)
         earlier = earlier[-_TURNS_REMEMBERED:]
         place = await self._place_of_the_last(earlier)
