@@ -14,6 +14,7 @@ from selfrag.readers.speakers import said_by, with_speakers_named
 from selfrag.text.clean import normalise, shorten, squeeze
 from selfrag.text.sentences import last_sentence
 from selfrag.units.columns import Habits
+from selfrag.units.measures import nearest_measure
 
 # The mark of a list item: "- ", "• ", "(a) ", "2) " or "2. ". The last two bullets are Word's, in a symbol font.
 LIST_ITEM = re.compile(
@@ -52,6 +53,7 @@ class Outline:
 
     def __init__(self) -> None:
         self.page: int | None = None
+        self.unit_line = ""  # of the page's header or footer, which speaks for its tables: "Amounts in millions"
         self.metadata: dict[str, Any] | None = None
         self.habits = Habits()  # what the format says of how the tables that follow write numbers
         self.warnings: list[str] = []  # parts that could not be read
@@ -85,7 +87,7 @@ class Outline:
         finally:
             self._base_level -= _LEVELS
             self.close(0)
-            self.stated, self.habits, self.page = stated, habits, None
+            self.stated, self.habits, self.page, self.unit_line = stated, habits, None, ""
 
     @contextmanager
     def within(self, heading: str, *, is_kept_if_empty: bool = True) -> Iterator[None]:
@@ -190,7 +192,7 @@ class Outline:
         room = min(max(MAX_HEADER // (len(header) or 1), _MIN_COLUMN_NAME), _MAX_COLUMN_NAME)
         names = _cells(_abridged(name, room) for name in header)
         earlier = self._recent_table() if continues else None
-        lead = earlier.lead if earlier else self._lead(_CAPTION_LINES)
+        lead = earlier.lead if earlier else self._caption()
         for name in header:
             if len(name) > room and not earlier:  # once in full, and not again with every row
                 self._add("prose", _line(name))
@@ -298,6 +300,13 @@ class Outline:
                 break
             lines.insert(0, LeadIn(block.text, block.page))
         return tuple(lines)
+
+    def _caption(self) -> tuple[LeadIn, ...]:
+        """The lines above a table, and above those the page's unit line, unless they give a scale of their own."""
+        lines = self._lead(_CAPTION_LINES)
+        if self.unit_line and nearest_measure([*self._section[-1:], *(line.text for line in lines)]).scale == 1:
+            return (LeadIn(_line(self.unit_line), self.page), *lines)
+        return lines
 
     def _recent_table(self) -> TableCells | None:
         for block in reversed(self._blocks[-_MAX_INTERRUPTION + 1 :]):

@@ -54,6 +54,7 @@ _MEASURE_WORDS = re.compile(
 )
 _EXCEPTION = re.compile(r"(?i)\b(?:except|unless|excluding)\b(?:(?!, in ).)*")  # ", except per share data"
 _LONGEST_LABEL = 400
+_SEPARATORS_AS_BARS = str.maketrans(dict.fromkeys("()[]·•–—", "|"))
 
 
 class Measure(NamedTuple):
@@ -88,6 +89,15 @@ def is_only_a_measure(label: str) -> bool:
         return False
     rest = _MEASURE_WORDS.sub("", _EXCEPTION.sub("", label))
     return not any(map(str.isalnum, rest))
+
+
+def scale_line_in(lines: Iterable[str]) -> str:
+    """The first part of a line that states a scale and nothing else: "in millions", of "Acme plc (in millions)"."""
+    for line in lines:
+        for part in line.replace(" - ", "|").translate(_SEPARATORS_AS_BARS).split("|"):
+            if measure_in(part.strip()).scale > 1 and is_only_a_measure(part.strip()):
+                return part.strip()
+    return ""
 
 
 def currency_sign(currency: str) -> str:

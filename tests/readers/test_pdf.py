@@ -6,7 +6,7 @@ from PIL import Image
 from reportlab.lib.pdfencrypt import StandardEncryption
 from reportlab.lib.styles import getSampleStyleSheet
 from reportlab.pdfgen.canvas import Canvas
-from reportlab.platypus import Paragraph, SimpleDocTemplate, Table
+from reportlab.platypus import PageBreak, Paragraph, SimpleDocTemplate, Table
 
 from selfrag.errors import UnreadableFile
 from selfrag.readers import read
@@ -91,6 +91,28 @@ def test_a_running_head_is_read_once_and_similar_body_lines_stay(path):
     pages = [[(72, 800, "Acme manual"), (72, 700, fact), (72, 40, f"Page {n} of 3")] for n, fact in enumerate(facts, 1)]
     write(path, *pages)
     assert paged(path) == [*enumerate(facts, 1), (1, "Acme manual")]
+
+
+@pytest.mark.parametrize(
+    ("head", "caption", "scale"),
+    [
+        ("Acme plc (amounts in millions)", "Results", 10**6),
+        ("Acme plc (amounts in millions)", "Results (in thousands)", 10**3),
+        ("Acme, trusted in millions of homes", "Results", 1),
+    ],
+)
+def test_a_table_takes_the_scale_of_the_running_head_if_it_has_none(path, head, caption, scale):
+    rows = [["Item", "Amount"], ["Revenue", "$410"], ["Costs", "$300"], ["Profit", "$110"]]
+    story = [Paragraph(caption, STYLES["Normal"]), Table(rows, style=[("GRID", (0, 0), (-1, -1), 1, "black")])]
+
+    def add_head(canvas, _):
+        canvas.drawString(72, 815, head)
+
+    SimpleDocTemplate(str(path)).build(
+        [Paragraph(FIRST, STYLES["Normal"]), PageBreak(), *story], onFirstPage=add_head, onLaterPages=add_head
+    )
+    tables = [block.table for block in read(path).blocks() if block.table]
+    assert tables[0].described.table["columns"][1].get("scale", 1) == scale
 
 
 def test_a_sentence_belongs_to_the_page_where_it_starts(path):

@@ -189,6 +189,19 @@ def test_a_text_box_is_read_once_in_a_paragraph_and_in_a_cell(tmp_path):
     assert texts_of(path) == ["Fragile", "| Vase | Fragile |"]
 
 
+def test_a_table_takes_the_scale_of_the_page_header(tmp_path):
+    document = docx.Document()
+    document.sections[0].header.paragraphs[0].text = "Acme plc - amounts in millions"
+    for row, cells in zip(document.add_table(2, 2).rows, [("Item", "Amount"), ("Revenue", "$410")], strict=True):
+        row.cells[0].text, row.cells[1].text = cells
+    document.save(tmp_path / "a.docx")
+    assert blocks_of(tmp_path / "a.docx")[0].lead == "amounts in millions"
+
+    document.add_section().header.is_linked_to_previous = False
+    document.save(tmp_path / "a.docx")
+    assert not blocks_of(tmp_path / "a.docx")[0].lead
+
+
 def test_a_nested_table_keeps_its_headers(tmp_path):
     inner = table(["Size", "Price"], ["S", "4"], ["L", "6"]) + "<w:p/>"
     path = word_file(tmp_path, table(["Item", "Prices"], ["Tea", inner]))

@@ -13,6 +13,7 @@ from selfrag.readers.pdf.margins import drop_margins
 from selfrag.readers.pdf.paragraphs import Writer
 from selfrag.readers.pdf.row_spans import with_spanning_cells_repeated
 from selfrag.readers.pdf.spans import Page, Span
+from selfrag.units.measures import scale_line_in
 
 _COMMON_SIZE_SHARE = 0.4  # a font size is common if it has this much of the text that the commonest has
 
@@ -25,6 +26,7 @@ def add_pages(pages: list[Page], outline: Outline) -> None:
     footnotes = Footnotes(vocabulary)
     writer = Writer(outline, Fonts.of(spans, body_size), vocabulary, footnotes)
     for page in pages:
+        outline.unit_line = scale_line_in(page.margins)
         for column in footnotes.take_from(list(columns(with_spanning_cells_repeated(page.spans, page.rules)))):
             writer.add_column(with_aligned_tables(column, page.rules), page.number)
         outline.page = page.number

@@ -43,6 +43,7 @@ class _EdgeLine:
 
     def drop(self) -> None:
         self.page.spans = [span for span in self.page.spans if span not in self.spans]
+        self.page.margins += [span.text for span in self.spans]
 
 
 def drop_margins(pages: list[Page], body_size: float) -> list[RunningLine]:

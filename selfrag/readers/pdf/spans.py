@@ -84,6 +84,7 @@ class Page:
     pictures: list[Box] = field(default_factory=list)
     comments: list[Comment] = field(default_factory=list)
     attachments: int = 0
+    margins: list[str] = field(default_factory=list)  # its header and footer, once they are taken from its spans
 
 
 def lines_of(spans: Iterable[Span]) -> list[Line]:

@@ -17,6 +17,7 @@ from selfrag.readers.word.numbering import Numbering
 from selfrag.readers.word.styles import Styles
 from selfrag.readers.word.text import References, text_of
 from selfrag.readers.word.view import as_seen
+from selfrag.units.measures import scale_line_in
 
 
 def read_docx(path: Path, outline: Outline) -> None:
@@ -35,10 +36,12 @@ def read_docx(path: Path, outline: Outline) -> None:
         count_unread(body, outline)
         outline.leave_out("embedded file", len(main.all_linked("aFChunk")))
         comments = as_seen(_companion(main, "comments").root, styles, outline)
-        Document(outline, main, styles, numbering, references, comments).add(body)
         lines = []
         for margin in _headers_and_footers(main):
             lines += _paragraphs(as_seen(margin.root, styles, outline), margin)
+        if not _has_several_headers(main):  # else a scale may speak for only a part of the document
+            outline.unit_line = scale_line_in(lines)
+        Document(outline, main, styles, numbering, references, comments).add(body)
         add_furniture(lines, outline)
 
 
@@ -63,6 +66,15 @@ def _notes(notes: Part, styles: Styles, outline: Outline) -> dict[str, str]:
 def _addresses(owner: Part) -> dict[str, str]:
     """The address of each link to the web, by its id."""
     return {link_id: link.target for link_id, link in owner.links.items() if link.target.startswith("http")}
+
+
+def _has_several_headers(main: Part) -> bool:
+    """Whether more than one section has a header or a footer of its own."""
+    owners = 0
+    for section in main.root.iter("{*}sectPr"):
+        if section.find("{*}headerReference") is not None or section.find("{*}footerReference") is not None:
+            owners += 1
+    return owners > 1
 
 
 def _headers_and_footers(main: Part) -> list[Part]:
