@@ -17,7 +17,7 @@ from selfrag.models.local.specialists import Specialists
 from selfrag.options import Options
 from selfrag.verify.answer import check_answer
 
-SHARES = (0.3, 0.4, 0.5, 0.6, 0.7)  # the values tried for MOSTLY_NEW
+SHARES = (0.2, 0.25, 0.3, 0.35, 0.4)  # the values tried for TOO_NEW
 FOLDS = 5
 RESAMPLES = 1000
 
@@ -41,7 +41,7 @@ def report(data: Path) -> None:
     for row in ragtruth(data):
         verdicts = {share: is_flagged(grader, row, share) for share in SHARES}
         by_source[row["group"]].append(Response(row["kind"] == "hallucinated", verdicts))
-        flagged[row["kind"]].append(verdicts[groundedness.MOSTLY_NEW])
+        flagged[row["kind"]].append(verdicts[groundedness.TOO_NEW])
     report_f1(list(by_source.values()))
 
     for row in minimal_edits(data):
@@ -52,8 +52,8 @@ def report(data: Path) -> None:
     print("flagged", {f"{kind} ({len(hits)})": spell(rate(hits)) for kind, hits in flagged.items()}, flush=True)
 
 
-def is_flagged(grader: groundedness.LocalGroundedness, row: Row, share: float = groundedness.MOSTLY_NEW) -> bool:
-    with patch.object(groundedness, "MOSTLY_NEW", share):
+def is_flagged(grader: groundedness.LocalGroundedness, row: Row, share: float = groundedness.TOO_NEW) -> bool:
+    with patch.object(groundedness, "TOO_NEW", share):
         return not check_answer(grader, Options(), row["answer"], row["passages"], row.get("question"))["grounded"]
 
 

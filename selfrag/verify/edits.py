@@ -10,7 +10,7 @@ from selfrag.text.words import STOPWORDS, stem, stems, words
 _NEGATIONS = {"neither", "never", "no", "none", "nor", "not", "unable", "without"}
 _DENIED_KEYWORDS = 2  # how far a negation reaches
 _MOST_WORDS_APART = 3  # two sentences whose lengths differ by more are not one with a small edit
-_NAME = re.compile(r"(?<=[\w,] )[A-Z][a-z]+")  # a capitalised word that does not open its sentence
+_NAME = re.compile(r"(?<=[\w,] )[A-Z][a-z]\w*")  # a capitalised word that does not open its sentence
 
 # A limit on a figure: "up to 23 kg", "at least $200".
 _LIMIT = re.compile(
@@ -19,7 +19,10 @@ _LIMIT = re.compile(
 )
 _ALWAYS = re.compile(r"(?i)^(?:all|every|any)\w* |\balways\b")  # "All parcels go by van"
 # Where a condition begins: "Parking is free[ except ]on match days". "Even if" sets none.
-_CONDITION = re.compile(r"(?i)(?<!even) (?:only (?:if|when|with|for|after|on)|if|unless|except|provided|as long as) ")
+_CONDITION = re.compile(
+    r"(?i)(?<!even) (?:only (?:if|when|with|for|after|on)|if|unless|provided|as long as"
+    r"|(?P<exception>except|excluding|apart from|other than)) "
+)
 
 
 class _Edit(NamedTuple):
@@ -47,10 +50,8 @@ def altered(claim: str, quotes: Sequence[str], context: str) -> str | None:
     return reason
 
 
-def twisted(claim: str, closest: str, premise: str) -> str | None:
-    """How a near copy of `premise`, and most of all of its sentence `closest`, says something else, if it does."""
-    if _flips_a_negation(claim, closest, premise):
-        return "it adds or drops a negation"
+def twisted(claim: str, closest: str) -> str | None:
+    """How a near copy of the sentence `closest` says something else, if it does."""
     if _turns_a_limit(claim, closest):
         return "it turns a limit round"
     if _drops_a_condition(claim, closest):
@@ -96,7 +97,7 @@ def _why_false(edit: _Edit, context: str) -> str | None:
     return None
 
 
-def _flips_a_negation(claim: str, closest: str, premise: str) -> bool:
+def flips_a_negation(claim: str, closest: str, premise: str) -> bool:
     """Whether the claim denies what the premise affirms, or affirms what its closest sentence denies."""
     ours, nearest, whole = _polarity(claim), _polarity(closest), _polarity(premise)
     if ours.denied and nearest.denied:
@@ -128,8 +129,12 @@ def _drops_a_condition(claim: str, closest: str) -> bool:
     condition = _CONDITION.search(closest)
     if not condition:
         return False
+    after = closest[condition.end() :]
+    is_about_the_exception = condition["exception"] and stems(claim) & stems(after.partition(",")[0])
+    if is_about_the_exception:  # "Parking is free on match days", of "Parking is free except on match days"
+        return stems(claim) <= stems(closest) and denies(claim) == denies(closest)
     # "Parking is free", of "Parking is free except on match days"
-    main, rest = stems(closest[: condition.start()]), stems(closest[condition.end() :])
+    main, rest = stems(closest[: condition.start()]), stems(after)
     return bool(main) and main <= stems(claim) and rest.isdisjoint(stems(claim))
 
 
@@ -141,7 +146,7 @@ def _with_not_spelled_out(text: str) -> str:
 def _polarity(text: str) -> _Polarity:
     """A negation denies the next few keywords of its clause. "No," as an answer, and "not only", deny nothing."""
     polarity = _Polarity(set(), set())
-    text = _with_not_spelled_out(re.sub(r"^no,|not only", "", text.lower()))
+    text = _with_not_spelled_out(text.lower().removeprefix("no,").replace("not only", ""))
     for clause in re.split(r"[,;:.()]| but ", text):
         left_to_deny = 0
         for word in words(clause):

@@ -79,7 +79,7 @@ def claim_of(sentence: str) -> str:
 
     Of "The passages do not mention bonuses, but everyone gets a yacht", it is "everyone gets a yacht".
     """
-    bare = _LEAD_IN.sub("", _ATTRIBUTION.sub("", sentence))
+    bare = _LEAD_IN.sub(":", _ATTRIBUTION.sub("", sentence))
     bare = _OPENING.sub("", " ".join(bare.split()))
     clauses = _CLAUSE_END.split(bare)
     kept = [clause for clause in clauses if not _only_reports_silence(clause)]

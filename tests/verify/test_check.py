@@ -87,3 +87,38 @@ def test_a_sentence_too_long_for_a_judge_is_cut():
     model = Scripted()
     assert check(FACT, ["".join(f"and room {n} " for n in range(2000)) + FACT], grader=model)["grounded"]
     assert len(model.prompts("check_groundedness")[0]) < 12_000
+
+
+def test_a_scale_at_the_head_of_a_long_passage_holds_at_its_foot():
+    notes = " ".join(f"Depot {n} is leased." for n in range(200))
+    passage = f"Acme plc (amounts in millions)\n\n{notes}\n\n| Item | Amount |\n|-|-|\n| Revenue | $410 |"
+    verdicts = [check(f"Revenue was $410 {scale}.", [passage])["grounded"] for scale in ("million", "billion")]
+    assert verdicts == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("passage", "true", "false"),
+    [
+        ("The loan runs 3 years. Files are kept for 8 years.", "Files are kept 8 years.", "The loan runs 8 years."),
+        ("Members pay $20 and guests pay $35.", "Guests are charged $35.", "Members pay $35."),
+        ("Rita leads sales and Paul leads marketing.", "Marketing is led by Paul.", "Rita leads marketing."),
+        ("Payroll is run by Nadia; hiring is run by Felix.", "Felix runs hiring.", "Felix runs payroll."),
+        (
+            "The old stone bridge was opened in 1932 and widened in 1987.",
+            "The old stone bridge was widened in 1987.",
+            "The old stone bridge was opened in 1987.",
+        ),
+        ("All plans except Lite include backup.", "Lite does not include backup.", "Lite includes backup."),
+        ("All staff except drivers may work remotely.", "Drivers may not work remotely.", "Drivers may work remotely."),
+        ("No pets except dogs are allowed.", "Dogs are allowed.", "Dogs are not allowed."),
+        ("# Parental leave\n\nApply online.", "Apply for parental leave online.", "Apply for sick leave online."),
+    ],
+)
+def test_the_local_check_keeps_a_fact_to_its_own_clause(passage, true, false):
+    assert [check(each, [passage])["grounded"] for each in (true, false)] == [True, False]
+
+
+def test_a_lead_in_is_not_held_to_every_word_but_cannot_bring_a_fact():
+    passage = "The tablets may cause nausea."
+    assert check("Possible effects of the tablets:\n- nausea", [passage])["grounded"]
+    assert not check("Why regulators banned the tablets abroad:\n- nausea", [passage])["grounded"]

@@ -1,85 +1,28 @@
-"""IsSup: an exact match for a quote; else entailment by an NLI model, or words that the passages hold."""
+"""IsSup: an exact match for a quote; else a clause or some units must entail the claim, and none contradict it."""
 
-import re
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from functools import cache
 
-from selfrag.models.local.question import rarity
+from selfrag.models.local.novelty import novelty
+from selfrag.models.local.premises import Comparison, Source
 from selfrag.models.local.quotation import verbatim
-from selfrag.models.local.specialists import ENGLISH_ONLY, Specialists
-from selfrag.models.local.view import View, plain
+from selfrag.models.local.specialists import ENGLISH_ONLY, Inference, Specialists
 from selfrag.records import Level, Passage
 from selfrag.roles import Inquiry, Sentence, Support
-from selfrag.text.words import is_english, keywords, overlap, stem, stems
-from selfrag.verify.agreement import spelled_as_in
-from selfrag.verify.edits import denies, names_in, twisted
-from selfrag.verify.framing import FRAME_WORDS
+from selfrag.text.clean import shorten
+from selfrag.text.words import is_english, keywords, overlap, stems
+from selfrag.verify.edits import flips_a_negation, twisted
 from selfrag.verify.row_copies import copied_row
 
-MAX_QUOTES = 4
 LIKELY = 0.5
 SURELY = 0.99
-NEAR_COPY = 0.75  # the share of one text's keywords that the other holds
-SHORT = 4  # keywords; the model is to be trusted on a claim of no more
-MOSTLY_NEW = 0.5  # the share of a claim's keywords, weighted by rarity, that no passage holds
+ALIKE = 0.5  # the share of a claim's keywords that a source must hold to contradict it
+COPY = 0.85  # the share of a source's keywords that a claim holds when it repeats it
+A_NEW_WORD = 0.5  # the novelty from which one word is no synonym
+TOO_NEW = 0.3  # the novelty, for each of its keywords, at which a long claim fails
+_BENEFIT_OF_DOUBT = 2  # keywords added to a claim's own, since one word is a large share of a few
 
-_POINTS_BACK = re.compile(r"(?:It|Its|They|Their|He|His|She|Her|This|These)\b")
-_FIELD_IN_BRACKETS = re.compile(r"(?<=: )\(([$€£]?[\d,.]+)\)(?=;|\.?$)")  # "Result: (71)", an accountant's negative
-_FIELD_OF_NO = re.compile(r"(?i)(?<=; )([^:;]+): (?:no|false)(?=[;.]|$)")  # "Plan: Lite; Backup: no"
-_JSON_OBJECT = re.compile(r'\{\s*"[^"]+":')
-
-
-class _Source(NamedTuple):
-    """A unit or a heading that may back a claim."""
-
-    quote: str  # verbatim
-    reading: str  # as the model can read it
-    premise: str  # that with its heading, and with the sentence that its pronoun points to
-    stems: set[str]
-
-
-class _Comparison:
-    """A claim beside the sources of the passages that it cites."""
-
-    def __init__(self, claim: str, passages: Sequence[Passage], question: str) -> None:
-        self.claim, self.question = claim, question
-        self.sources: list[_Source] = []
-        self.topic = stems(question)  # what a passage is about often stands only in its heading or first sentence
-        for passage in passages:
-            sources = _sources(passage)
-            self.sources += sources
-            if sources:
-                self.topic |= stems(sources[0].premise)
-        self.chosen = self.cover(stems(claim))
-        self.together = " ".join(source.reading for source in self.sources if source in self.chosen)
-
-    @property
-    def closest(self) -> _Source:
-        return self.chosen[0]
-
-    @property
-    def is_short(self) -> bool:
-        return len(stems(self.claim)) <= SHORT
-
-    @property
-    def is_near_copy(self) -> bool:
-        return overlap(self.claim, f"{self.closest.premise} {self.together}") >= NEAR_COPY
-
-    def all_stems(self) -> set[str]:
-        """Those of the question and of every source."""
-        return self.topic.union(*(stems(source.premise) for source in self.sources))
-
-    def cover(self, needed: set[str]) -> list[_Source]:
-        """A few sources that hold most of the stems `needed`, the closest first. The rest of the claim breaks ties."""
-        wanted = stems(self.claim)
-        chosen: list[_Source] = []
-        while self.sources and len(chosen) < MAX_QUOTES:
-            best = max(self.sources, key=lambda source: (len(needed & source.stems), len(wanted & source.stems)))
-            if needed.isdisjoint(best.stems):
-                break
-            chosen.append(best)
-            needed = needed - best.stems
-        return chosen
+Infer = Callable[[str], Inference]  # what the model makes of one claim, given a premise
 
 
 class LocalGroundedness:
@@ -97,110 +40,89 @@ class LocalGroundedness:
             elif quote := _copied_units(claim, cited):
                 verdicts.append({"support": "full", "quotes": [quote], "reason": "a quote"})
             elif is_english(claim):
-                verdicts.append(self._judge_paraphrase(_Comparison(claim, cited, inquiry.question)))
+                verdicts.append(self._judge_paraphrase(Comparison(claim, cited, inquiry.question)))
             else:
                 inquiry.notes.append(ENGLISH_ONLY.format("answer"))
                 verdicts.append(_unsupported("it is not in English"))
         return verdicts
 
-    def _judge_paraphrase(self, compared: _Comparison) -> Support:
+    def _judge_paraphrase(self, compared: Comparison) -> Support:
         """First by rules for the slips that the model misses, then by the model, and last by the claim's words."""
         if not compared.chosen:
             return _unsupported("no passage shares a word with it")
-        if strays := _stray_names(compared):
+        if strays := compared.stray_names():
             return _unsupported(f"the passages do not say this of {', '.join(strays)}")
-        if compared.is_near_copy and (twist := twisted(compared.claim, compared.closest.reading, compared.together)):
+        if compared.is_near_copy and (twist := twisted(compared.claim, compared.closest.reading)):
             return _unsupported(twist)
-
-        # Code judges the figures, so the model need not see that $4,100,000 is $4.1 million.
-        claim = spelled_as_in(compared.claim, compared.together)
-        by_closest = self._specialists.infer(compared.closest.premise, claim)
-        if by_closest.entailment >= LIKELY:
-            return _supported([compared.closest] if compared.is_short else compared.chosen, "it is entailed")
-        if compared.is_short:  # the model would piece it together from two sentences that do not make it
-            for source in compared.chosen[1:]:
-                if self._specialists.infer(source.premise, claim).entailment >= LIKELY:
-                    return _supported([source], "it is entailed")
-        elif self._specialists.infer(compared.together, claim).entailment >= LIKELY:
-            return _supported(compared.chosen, "it is entailed")
-        return _judge_by_words(compared, claim, by_closest.contradiction)
+        infer = cache(lambda premise: self._specialists.infer(premise, compared.respelled))
+        return _judge_by_model(compared, infer) or _judge_by_words(compared)
 
 
-def _stray_names(compared: _Comparison) -> list[str]:
-    """The claim's names that the passages lack. In a near copy, a name must stand beside the rest of the claim.
+def _judge_by_model(compared: Comparison, infer: Infer) -> Support | None:
+    """None if the model finds the claim neither entailed nor contradicted, as it does many true ones."""
+    closest, clauses = compared.closest, compared.clauses_drawn_on()
 
-    So "The Derby depot handles returns" fails by "The Leeds depot handles returns. The Derby depot ships orders."
+    # "Ana approves purchases and Ben approves travel" seems to entail "Ana approves travel"; each clause denies it.
+    for clause in _spliced_clauses(compared, clauses):
+        if _contradicts(clause, compared, infer):
+            return _contradicted_by(clause)
+
+    if infer(closest.premise).entailment >= LIKELY:
+        return _supported([closest] if compared.is_short else compared.chosen, "it is entailed")
+    if compared.is_near_copy and flips_a_negation(compared.claim, closest.reading, compared.together):
+        return _unsupported("it adds or drops a negation")
+    # The model would piece a short claim together from two sentences that do not make it.
+    if not compared.is_short and infer(compared.together).entailment >= LIKELY:
+        return _supported(compared.chosen, "it is entailed")
+    if _contradicts(closest, compared, infer):
+        return _contradicted_by(closest)
+    # Only now a clause alone, since "Never open the lid and touch the blade" has one that says "touch the blade".
+    if len(clauses) == 1 and infer(clauses[0].premise).entailment >= LIKELY:
+        return _supported(clauses, "it is entailed")
+    return None
+
+
+def _spliced_clauses(compared: Comparison, clauses: list[Source]) -> list[Source]:
+    """Those that may deny a claim which is made of nothing but parts of several clauses.
+
+    Where it has the whole of one, the others may only lend a subject: "The bridge was widened in 1987" is not denied
+    by the first clause of "The bridge opened in 1932 and was widened in 1987".
     """
-    names = names_in(compared.claim)
-    if compared.is_near_copy:
-        rest = stems(compared.claim) - names.keys()
-        nearest = compared.cover(rest) + [source for source in compared.chosen if len(source.stems & rest) > 1]
-        known = compared.topic.union(*(source.stems for source in nearest or compared.chosen))
+    if len(clauses) < 2 or compared.new_words:
+        return []
+    whole = [clause for clause in clauses if stems(clause.reading) <= stems(compared.claim)]
+    return whole or clauses
+
+
+def _contradicts(source: Source, compared: Comparison, infer: Infer) -> bool:
+    """The model calls much a contradiction that is only on another subject, so the two must be alike.
+
+    On prose it must also be sure. On a row it need not be: there the claim's words cannot tell one cell from another.
+    """
+    if len(compared.new_words) > 1 or overlap(compared.claim, source.premise) < ALIKE:
+        return False
+    return infer(source.premise).contradiction >= (SURELY if source.is_prose else LIKELY)
+
+
+def _judge_by_words(compared: Comparison) -> Support:
+    """A claim passes if little of it is new. A short one must be all in one source, but for synonyms."""
+    if compared.is_short:
+        evidence = compared.closest.premise
+        new = compared.words_beyond(stems(f"{compared.question} {evidence}"))
     else:
-        known = compared.all_stems()
-    return [name for key, name in names.items() if key not in known]
-
-
-def _judge_by_words(compared: _Comparison, claim: str, contradiction: float) -> Support:
-    """The verdict on a claim that the model does not find entailed, as it does not many true ones.
-
-    It passes if the passages hold enough of its words, and the model sees no contradiction where it can be trusted to.
-    """
-    closest = compared.closest
-    held = stems(f"{compared.question} {closest.premise}") if compared.is_short else compared.all_stems()
-    said = keywords(claim)
-    new = [word for word in said if stem(word) not in held and word not in FRAME_WORDS]
-    claim_denies, sources_deny = denies(compared.claim), denies(compared.together)
-
-    # Where both are negative, the model sees a contradiction that is not there.
-    if contradiction >= LIKELY and not (claim_denies and sources_deny):
-        is_rearranged = not new and overlap(compared.claim, closest.reading) >= NEAR_COPY
-        if compared.is_short or is_rearranged:
-            return _unsupported("the passages contradict it")
-    has_one_word_swapped = len(new) == 1 and compared.is_near_copy  # "The lease starts", for "The lease ends"
-    if contradiction >= SURELY and has_one_word_swapped and not (claim_denies or sources_deny):
-        return _unsupported(f"the passages contradict it: {new[0]}")
-
-    if new:
-        adds_to_a_copy = overlap(closest.reading, compared.claim) >= NEAR_COPY and said[-1] in new  # "... by cheque"
-        is_mostly_new = sum(map(rarity, new)) >= MOSTLY_NEW * sum(map(rarity, said))
-        if compared.is_short or adds_to_a_copy or is_mostly_new:
-            return _unsupported(f"no passage says this with: {', '.join(new[:8])}", "partial")
+        evidence, new = compared.together, compared.new_words
+    if new and novelty(new, compared.respelled, evidence) >= _most_novelty(compared):
+        return _unsupported(f"no passage says this with: {', '.join(new[:8])}", "partial")
     return _supported(compared.chosen, "the passages hold its words")
 
 
-def _sources(passage: Passage) -> list[_Source]:
-    seen = View(passage)
-    sources = [_source_at(seen, number) for number in range(len(seen.units))]
-    if passage["section"]:
-        sources.append(_Source(passage["section"], seen.heading, seen.heading, stems(seen.heading)))
-    return sources
-
-
-def _source_at(seen: View, number: int) -> _Source:
-    unit = seen.units[number]
-    start, reading, premise = unit.start, plain(unit), seen.alone(unit)
-    if number > 0 and _POINTS_BACK.match(unit.reading):
-        premise = f"{seen.alone(seen.units[number - 1])} {reading}"
-    lead = unit.lead[0] if unit.is_item and unit.lead else None
-    if lead and lead.reading.endswith(":") and denies(lead.reading):
-        # "These are not refunded:" turns each of its items round.
-        start, reading = lead.start, f"{plain(lead)} {reading}"
-        premise = f"{seen.heading}: {reading}".lstrip(": ")
-    reading = _as_prose(reading)
-    premise = _as_prose(_FIELD_IN_BRACKETS.sub(r"-\1", premise))
-    return _Source(seen.passage["text"][start : unit.end], reading, premise, stems(reading))
-
-
-def _as_prose(text: str) -> str:
-    """The model cannot read JSON, which an agent's tools return, and it overlooks the "no" of a field.
-
-    So {"Plan": "Lite", "Backup": false} becomes "Plan: Lite; no Backup".
-    """
-    if _JSON_OBJECT.search(text):
-        fields = re.sub(r', *(?="[^"]+":)', "; ", text)
-        text = re.sub(r'[{}"]', "", fields)
-    return _FIELD_OF_NO.sub(r"no \1", text)
+def _most_novelty(compared: Comparison) -> float:
+    """One new word is too much in a short claim, or at the end of a copy: "Invoices are paid monthly[ by cheque]"."""
+    said = keywords(compared.respelled)
+    adds_to_a_copy = overlap(compared.closest.reading, compared.claim) >= COPY and said[-1] in compared.new_words
+    if compared.is_short or adds_to_a_copy:
+        return A_NEW_WORD
+    return TOO_NEW * (len(said) + _BENEFIT_OF_DOUBT)
 
 
 def _copied_units(claim: str, passages: Sequence[Passage]) -> str | None:
@@ -214,8 +136,12 @@ def _copied_units(claim: str, passages: Sequence[Passage]) -> str | None:
     return None
 
 
-def _supported(sources: Sequence[_Source], reason: str) -> Support:
+def _supported(sources: Sequence[Source], reason: str) -> Support:
     return {"support": "full", "quotes": [source.quote for source in sources], "reason": reason}
+
+
+def _contradicted_by(source: Source) -> Support:
+    return _unsupported(f'the passages contradict it: "{shorten(source.reading, 80)}"')
 
 
 def _unsupported(reason: str, level: Level = "none") -> Support:

@@ -13,7 +13,7 @@ from selfrag.models.reflection.continuation import Continuation, read_continuati
 from selfrag.models.reflection.passages import quotes_for, shown
 from selfrag.records import Passage
 from selfrag.roles import Draft, Inquiry, Rejection, Relevance, Route, Router, Sentence, Support, Usefulness
-from selfrag.verify.edits import twisted
+from selfrag.verify.edits import flips_a_negation, twisted
 from selfrag.verify.remarks import checked_small_talk
 
 RETRIEVAL_THRESHOLD = 0.2  # the paper's
@@ -79,7 +79,9 @@ class ReflectionRoles:
         quotes = quotes_for(sentence["text"], cited, inquiry.question)
         if not quotes:
             return {"support": "none", "quotes": [], "reason": "the cited passages lack many of its words"}
-        if twist := twisted(sentence["text"], quotes[0], " ".join(quotes)):
+        if flips_a_negation(sentence["text"], quotes[0], " ".join(quotes)):
+            return {"support": "none", "quotes": [], "reason": "it adds or drops a negation"}
+        if twist := twisted(sentence["text"], quotes[0]):
             return {"support": "none", "quotes": [], "reason": twist}
         prompt = form.prompt(inquiry.question) + shown(cited) + form.RELEVANT + form.as_text(sentence["text"])
         support = self._next_token_score(scores.SUPPORT, prompt, inquiry)
