@@ -69,7 +69,9 @@ def test_a_wide_row_is_given_as_the_cells_asked_for_and_needs_no_model_to_check(
 
 def test_an_empty_cell_is_said_to_be():
     assert "| Grants | 12 | (empty) [" in ask_report("What were the grants in 2024 and 2023?")["answer"]
-    assert short_form("grants in 2023", passage_from(REPORT)).endswith("| Grants | (empty) |")
+    assert short_form("grants in 2023", passage_from(REPORT)).endswith(
+        "| Cost of sales | (2,270) |\n| Grants | (empty) |"
+    )
     assert ask_report("What were the grants in 2023?")["notes"] == [
         "The cell under Year to June 2023 is empty for Grants."
     ]

@@ -14,16 +14,17 @@ from typing import NamedTuple
 from selfrag.models.local.quotation import shown
 from selfrag.models.local.specialists import Specialists
 from selfrag.models.local.tables.computing import worked_out
-from selfrag.models.local.tables.form import layout_of, row_sentences
+from selfrag.models.local.tables.form import as_text, columns_to_show, layout_of, row_sentences
 from selfrag.models.local.tables.rows import Row, answering_rows, rows_of
 from selfrag.models.local.tables.selection import needs_working_out, select
 from selfrag.models.local.view import View
 from selfrag.records import Passage
 from selfrag.roles import Draft, Sentence
-from selfrag.units import Unit
 from selfrag.verify.row_copies import copied_row
 
 _AS_LIKELY = 0.1  # of two rows' matches
+_FINDING_WORDS = 60
+_FINDING_ROWS = 5
 _MOST_COMPARED = 8  # passages
 _NAMES = (
     "row_label",
@@ -91,17 +92,23 @@ def laid_out(sentences: list[Sentence]) -> Draft:
     return {"sentences": sentences}
 
 
-def short_form(question: str, passage: Passage, row: Unit | None = None) -> str | None:
-    """A row as an answer would show it, for a finding: the one given, or else the likeliest. None for prose."""
+def short_form(question: str, passage: Passage) -> str | None:
+    """For a finding: the likeliest few rows in the table's order, as an answer would show them. None for prose."""
     view = View(passage)
-    rows = [Row(question, view, row)] if row else answering_rows(question, view)
+    rows = answering_rows(question, view)
     if rows is None:
         return None
     rows = rows or rows_of(question, view)  # none is of the period asked for
-    lines = layout_of(row_sentences(rows[:1], [passage]))
-    return (
-        "\n".join(f"\n{line['text']}" if line["kind"] == "header" else line["text"] for line in lines).lstrip() or None
-    )
+    if not rows:
+        return None
+    best = rows[0]
+    neighbours = [row for row in rows if row.headers == best.headers and row.unit.role != "group"][:_FINDING_ROWS]
+    for size in range(len(neighbours), 1, -1):
+        in_order = sorted(neighbours[:size], key=lambda row: row.unit.number)
+        text = as_text(row_sentences(in_order, [passage], columns_to_show(best)))
+        if len(text.split()) <= _FINDING_WORDS:
+            return text
+    return as_text(row_sentences([best], [passage]))
 
 
 def notes_on_no_answer(question: str, passages: Sequence[Passage]) -> list[str]:

@@ -1,6 +1,6 @@
 """How rows are shown: a short one as it reads, and else the cells that are asked for, as a small table."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import groupby
 
 from selfrag.models.local.quotation import Quotation
@@ -17,13 +17,13 @@ _SHORT_CELL = 40  # characters
 
 
 def row_sentences(
-    rows: Sequence[Row], passages: Sequence[Passage], asked: Sequence[int] | None = None, *, with_caption: bool = True
+    rows: Sequence[Row], passages: Sequence[Passage], asked: Collection[int] | None = None, *, with_caption: bool = True
 ) -> list[Sentence]:
     """The caption and then the rows, which are of one table. `asked` are the columns, where they are known for sure."""
     if not rows:
         return []
     first = rows[0]
-    columns = _columns_to_show(first) if asked is None else set(asked)
+    columns = columns_to_show(first) if asked is None else set(asked)
     is_one_line = len(rows) == 1 and _reads_as_a_line(first, columns)
     as_lines = is_one_line or not (first.has_headers or "query" in first.view.passage)
     opening = first.unit.lead if with_caption else []
@@ -56,6 +56,12 @@ def layout_of(sentences: Sequence[Sentence]) -> list[Line]:
     return layout
 
 
+def as_text(sentences: Sequence[Sentence]) -> str:
+    """With no citation marks. A table has a blank line before it, as Markdown needs."""
+    lines = [f"\n{line['text']}" if line["kind"] == "header" else line["text"] for line in layout_of(sentences)]
+    return "\n".join(lines).lstrip()
+
+
 def _headers(sentence: Sentence) -> list[str]:
     """None for a single cell, which reads better as "Sum of Amount: 310"."""
     cells = sentence.get("cells", [])
@@ -66,7 +72,7 @@ def _piped(cells: Sequence[Cell]) -> str:
     return between_bars(squeeze(cell["text"]) for cell in cells)
 
 
-def _columns_to_show(row: Row) -> set[int]:
+def columns_to_show(row: Row) -> set[int]:
     """The row's label, and the columns that the question names by their header or by their cell.
 
     Where it may mean another in other words, as "Where does Ann work?" means Office, the first few others come too.

@@ -71,7 +71,7 @@ class _Reader:
 
     def _listed(self) -> TableQuery:
         """ "Which vans are in Hull?", "Who works in Hull?" or "List the vans"; but not "Where is Hull?"."""
-        asks_for_every_row = self._words[0] in ("list", "name", "show") or "all" in self._words
+        asks_for_every_row = self._words[:1] in [("list",), ("name",), ("show",)] or "all" in self._words
         lists_people = any(is_among("person", terms(self._table.header(column))) for column in self._table.labels)
         asks_for_rows = self._named or self._mentions.speaks_of_the_table or (lists_people and "who" in self._words)
         if "i" in self._words or not asks_for_rows or not (self._rows.conditions or asks_for_every_row):

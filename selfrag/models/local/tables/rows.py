@@ -220,8 +220,26 @@ def rows_of(question: str, view: View) -> list[Row]:
 
 def answering_rows(question: str, view: View) -> list[Row] | None:
     """The rows of the period asked for, likeliest first. None if the passage's prose is likelier to answer."""
-    if not view.has_rows:
-        return None
+    return _answering_rows(question, _Same(view.passage)) if view.has_rows else None
+
+
+@dataclass(frozen=True, eq=False)
+class _Same:
+    """Makes a key of a passage, which only that very object matches: a copy may belong to another file."""
+
+    passage: Passage
+
+    def __hash__(self) -> int:
+        return id(self.passage)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and other.passage is self.passage
+
+
+@lru_cache(maxsize=64)
+def _answering_rows(question: str, same: _Same) -> list[Row] | None:
+    """Remembered, since the grader, the writer and the judge all ask."""
+    view = View(same.passage)
     rows = _ranked(_of_the_period(question, view))
     prose = [unit for unit in view.units if unit.kind != "row"]
     if len(prose) <= _LONGEST_CAPTION:
