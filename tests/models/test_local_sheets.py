@@ -5,7 +5,7 @@ import pytest
 from selfrag import Index, build_graph
 from selfrag.errors import FailedReading
 from selfrag.extracts import TablePlace
-from selfrag.models.local.tables import row_drafts
+from selfrag.models.local.tables import row_drafts, table_answer
 from selfrag.models.local.tables.found import FoundTable
 from selfrag.models.local.tables.plain import query_for
 from selfrag.models.local.view import View
@@ -156,3 +156,11 @@ def test_the_row_and_the_column_that_are_named_best_are_chosen(question, figure,
     ((sentence,),) = row_drafts(None, question, View(passage), [passage])
     shown = [cell["text"] for cell in sentence["cells"]]
     assert figure in shown and not_this not in shown
+
+
+@pytest.mark.parametrize(("town", "is_named"), [("Tolby", True), ("Marsh", False)])
+def test_a_row_is_named_by_any_whole_cell_that_is_its_alone(town, is_named):
+    passage = passage_from("| Depot | Town |\n|-|-|\n| Brinsop | Tolby |\n| Harlow | Marsh Abney |")
+    question = f"Which depot serves {town}?"
+    (draft,) = row_drafts(None, question, View(passage), [passage])
+    assert (table_answer(None, question, draft, [passage]).signals["row_label"] == 1) == is_named

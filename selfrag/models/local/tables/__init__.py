@@ -17,24 +17,18 @@ from selfrag.models.local.tables.computing import worked_out
 from selfrag.models.local.tables.form import as_text, columns_to_show, layout_of, row_sentences
 from selfrag.models.local.tables.rows import Row, answering_rows, rows_of
 from selfrag.models.local.tables.selection import needs_working_out, select
+from selfrag.models.local.tables.words import terms
 from selfrag.models.local.view import View
 from selfrag.records import Passage
 from selfrag.roles import Draft, Sentence
+from selfrag.units.cells import read_figure
 from selfrag.verify.row_copies import copied_row
 
 _AS_LIKELY = 0.1  # of two rows' matches
 _FINDING_WORDS = 60
 _FINDING_ROWS = 5
 _MOST_COMPARED = 8  # passages
-_NAMES = (
-    "row_label",
-    "row_own_words",
-    "row_strange_words",
-    "row_mismatches",
-    "row_behind",
-    "row_rivals",
-    "row_columns",
-)
+_NAMES = ("row_label", "row_own_words", "row_mismatches", "row_behind", "row_rivals")
 NO_ROW_SIGNALS = dict.fromkeys(_NAMES, 0.0)  # of an answer from prose
 _NOT_PLAIN = (
     "The local models count, add up and compare rows only where the question names the table's columns and values, "
@@ -151,11 +145,20 @@ def _signals(row: Row, passages: Sequence[Passage]) -> dict[str, float]:
     alike = [each for each in others if each.match >= row.match - _AS_LIKELY]
     rivals = [each for each in alike if each.figures and row.figures.isdisjoint(each.figures)]
     return {
-        "row_label": 2 * row.label_share - 1,
+        "row_label": 1.0 if _is_singled_out(row) else 2 * row.label_share - 1,
         "row_own_words": 3 * row.own_share - 2,
-        "row_strange_words": min(len(row.strange_terms), 4) / 2 - 0.5,
         "row_mismatches": row.mismatches,
         "row_behind": min(4 * (best - row.match), 2),
         "row_rivals": len(rivals) / max(len(alike), 1) * 2,
-        "row_columns": 0.0 if row.asked_columns else 1.0,
     }
+
+
+def _is_singled_out(row: Row) -> bool:
+    """The question gives the whole of one of its cells of words, and no other row of the passage has that cell."""
+    others = [each.unit for each in rows_of(row.question, row.view) if each.unit.number != row.unit.number]
+    for column, named in row.named_cells.items():
+        cell = row.unit.cells[column]
+        is_given = column > 0 and named == terms(cell).keys() and not read_figure(cell)
+        if is_given and not any(cell in other.cells for other in others):
+            return True
+    return False
