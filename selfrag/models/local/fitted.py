@@ -26,7 +26,7 @@ LEAVING = {
 }
 LEAVES = 1.2  # above 0, since most follow-ups stay
 SURELY_STAYS = 0.4
-SECTION_LEAD = 4.0  # by which the rest of its document must lead a section that the user has named
+CLEARLY_BETTER = 3.5  # the logits by which a passage must lead the last answer's section or document
 
 LEAST_LOGITS = {"fact": -0.15, "row": -0.5, "other": -0.55}  # for an answer, at the default strictness
 LEEWAY = 0.6  # less for a question about the asker's own case, which shares few words with any policy

@@ -75,6 +75,10 @@ def about(subject: str, question: str) -> str:
     return f"{subject}{AFTER_A_SUBJECT}{question}"
 
 
+def is_an_ellipsis(question: str) -> bool:
+    return bool(_ELLIPSIS.match(question))
+
+
 def points_back(question: str) -> bool:
     """It has a word such as "it" or "they"."""
     return not _POINTS_BACK.isdisjoint(words(question))

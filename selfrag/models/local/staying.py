@@ -85,16 +85,25 @@ class SubjectKeeper:
         if leaving > fitted.LEAVES:
             return Settled(question)
 
-        is_sure = leaving < fitted.SURELY_STAYS
-        section = [each for each in candidates if subject.is_in_its_section(each)]
-        if section and subject.is_a_section:
-            in_the_section = self._best(in_context, section)
-            if in_the_section.score >= here.score - fitted.SECTION_LEAD:
-                here, candidates = in_the_section, section
-            elif not points_back(question):  # it has gone on to another section, which the subject does not name
-                is_sure = False
-        ranked = [here.passage, *(each for each in candidates if each is not here.passage)]
+        ranked = self._nearest_to_the_place(in_context, subject, candidates)
+        has_left_its_section = subject.is_a_section and not subject.is_in_its_section(ranked[0])
+        is_sure = leaving < fitted.SURELY_STAYS and (points_back(question) or not has_left_its_section)
         return Settled(in_context if is_sure else question, in_context, ranked)
+
+    def _nearest_to_the_place(self, question: str, subject: Subject, candidates: list[Passage]) -> list[Passage]:
+        """Those of the section that the user named, or else of the document, unless the rest are clearly better.
+
+        The best comes first. Text with no headings may be a mere excerpt, so its document counts for nothing.
+        """
+        circles = []
+        if subject.is_a_section:
+            circles.append(list(filter(subject.is_in_its_section, candidates)))
+        if subject.place["section"]:
+            circles.append(list(filter(subject.is_in_its_document, candidates)))
+        least = self._best(question, candidates).score - fitted.CLEARLY_BETTER
+        kept = next((each for each in circles if each and self._best(question, each).score >= least), candidates)
+        best = self._best(question, kept).passage
+        return [best, *(each for each in kept if each is not best)]
 
     def _best(self, question: str, passages: Sequence[Passage]) -> _Best:
         def scored(passage: Passage) -> _Best:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from selfrag.models.local.follow_up import AFTER_A_SUBJECT, Exchange, points_back, tokens
+from selfrag.models.local.follow_up import AFTER_A_SUBJECT, Exchange, is_an_ellipsis, points_back, tokens
 from selfrag.models.local.question import rarity
 from selfrag.models.local.view import View, identity
 from selfrag.records import Passage, describe_place
@@ -21,8 +21,10 @@ class Subject(NamedTuple):
 
     def takes_in(self, passage: Passage) -> bool:
         """Whether a follow-up may be answered from it: it is in the same document, or on the subject."""
-        is_in_the_document = bool(passage["source"]) and passage["source"] == self.place["source"]
-        return is_in_the_document or self.is_that_of(passage)
+        return self.is_in_its_document(passage) or self.is_that_of(passage)
+
+    def is_in_its_document(self, passage: Passage) -> bool:
+        return bool(passage["source"]) and passage["source"] == self.place["source"]
 
     def is_that_of(self, passage: Passage) -> bool:
         """Whether it is in the same section, or has all the subject's words.
@@ -31,7 +33,7 @@ class Subject(NamedTuple):
         """
         if self.is_in_its_section(passage) or stems(self.name) <= _stems_of(passage):
             return True
-        return passage["source"] == self.place["source"] and overlap(self.name, View(passage).heading) > 0
+        return self.is_in_its_document(passage) and overlap(self.name, View(passage).heading) > 0
 
     def is_in_its_section(self, passage: Passage) -> bool:
         """Or in a subsection. Text with no headings is a section to itself."""
@@ -93,8 +95,13 @@ def name_for(place: Passage, earlier: Sequence[Exchange], question: str) -> str:
 
 
 def _naming_part(question: str) -> str:
-    """What may name a subject: the "sabbatical" of "sabbatical: Is it paid?", and nothing of "Is it paid?"."""
-    opening = question.partition(AFTER_A_SUBJECT)[0]
+    """What may name a subject: the "sabbatical" of "sabbatical: Is it paid?", and nothing of "Is it paid?".
+
+    An ellipsis narrows its subject, so all of "insurance: What about dental?" counts.
+    """
+    opening, _, follow_up = question.partition(AFTER_A_SUBJECT)
+    if is_an_ellipsis(follow_up):
+        return question
     return "" if points_back(opening) else opening
 
 
