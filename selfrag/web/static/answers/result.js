@@ -19,18 +19,14 @@ const VERDICTS = {
 
 export function resultView(result) {
   const parts = result.refusal ? refusalParts(result) : answerParts(result);
-  return [
-    ...parts,
-    ...result.notes.map((each) => note(each)),
-    element("div", { class: "actions" }, copyButton(result), stepsView(result.trace)),
-  ];
+  return [...parts, element("div", { class: "actions" }, copyButton(result), stepsView(result.trace))];
 }
 
 function answerParts(result) {
   const sources = sourcesView(result.citations);
   return [
     answerView(result, sources.showQuotes),
-    ...gapsView(result),
+    ...remarksView(result),
     result.dropped > 0 && note(`Left out for want of a quote: ${counted(result.dropped, "sentence")}.`),
     sources.view,
   ];
@@ -42,13 +38,14 @@ function refusalParts(result) {
   const explanation = blocksView(inPlainWords(result.answer));
   const adding = reason === "no_evidence" && button("Add a document", showDocumentList, { class: "bordered" });
   return [
-    element("div", { class: "answer doubt" }, verdict, ...explanation, ...gapsView(result), adding),
+    element("div", { class: "answer doubt" }, verdict, ...explanation, ...remarksView(result), adding),
     findings.length > 0 && element("h3", {}, "Closest passages"),
     ...findings.map(findingView),
   ];
 }
 
-export function gapsView({ missing, coverage }) {
+export function remarksView({ missing, coverage, notes }) {
   const covered = coverage?.replace(missing ?? "", ""); // both may name the same gap
-  return [missing && warning(`Not answered: ${missing}`), covered && note(covered)];
+  const asides = [covered, ...notes].filter(Boolean).map((each) => note(inPlainWords(each)));
+  return [missing && warning(`Not answered: ${missing}`), ...asides];
 }

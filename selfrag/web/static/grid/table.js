@@ -1,12 +1,11 @@
 // A grid's rows as a table, in which each cell opens to show its quotes.
 
-import { gapsView } from "../answers/result.js";
+import { remarksView } from "../answers/result.js";
 import { figureView } from "../answers/sources.js";
 import { fileNameOf, folderOf, nameOf, placeOf } from "../documents/names.js";
 import { button, byId, element, fill, note } from "../dom.js";
 import { downloadButton } from "../downloads.js";
 import { blocksView } from "../text/blocks.js";
-import { inPlainWords } from "../text/wording.js";
 
 const SHOWN_CHARACTERS = 200;
 
@@ -75,8 +74,7 @@ function showCell(row, cell) {
     byId("cell-content"),
     !quotes.length && note(nameOf(row.source)),
     ...blocksView(cell.answer),
-    ...gapsView(cell),
-    ...cell.notes.map((each) => note(inPlainWords(each))),
+    ...remarksView(cell),
     ...quotes,
   );
   byId("cell").showModal();

@@ -1,4 +1,4 @@
-// The server's remarks on files, which are written for someone at a terminal, in words for someone at this page.
+// The server's remarks, which are written for someone at a terminal, in words for someone at this page.
 
 const FOR_THE_PAGE = [
   [/unsupported type;/g, "this kind of file cannot be read;"],
@@ -7,6 +7,7 @@ const FOR_THE_PAGE = [
   [/ with no text layer/g, ", with no text in it"],
   [/install selfrag's `ocr` extra/g, "whoever runs this server can turn on text recognition (OCR)"],
   [/damaged \(.*?\);/g, "damaged;"], // "damaged (Failed to load document (PDFium: Data format error).);"
+  [/, or --model\./g, ", or a server with a chat model."],
   [/`selfrag status` lists why/g, "the list of documents says why"],
 ];
 
