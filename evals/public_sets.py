@@ -197,10 +197,20 @@ def python(_: Path) -> QuestionSet:
 
 
 def npm(_: Path) -> QuestionSet:
-    """The Markdown manual that comes with npm 11. Nothing is tuned or fitted on it."""
+    """The Markdown manual that comes with npm 11."""
     docs = Path(shutil.which("npm") or "npm").resolve().parents[1] / "docs" / "content"
     cases = [row | {"sources": [], "group": ""} for row in rows(Path(__file__).with_name("npm-manual.jsonl"))]
     return QuestionSet(manual=docs, cases=cases, judged_as=SourcedCase)
+
+
+def reference(_: Path) -> QuestionSet:
+    """The Debian Developer's Reference, with model-labelled questions. Nothing is tuned or fitted on it."""
+    cases = [row | {"group": ""} for row in rows(Path(__file__).with_name("developers-reference.jsonl"))]
+    chapters = "scope new-maintainer developer-duties resources pkgs best-pkging-practices beyond-pkging l10n tools"
+    include = tuple(f"{chapter}.html" for chapter in chapters.split())
+    return QuestionSet(
+        manual=Path("/usr/share/developers-reference"), include=include, cases=cases, judged_as=SourcedCase
+    )
 
 
 def example(_: Path) -> QuestionSet:
@@ -219,5 +229,20 @@ def _manual(folder: str, questions: Path) -> QuestionSet:
 
 SETS: dict[str, Callable[[Path], QuestionSet]] = {
     each.__name__: each
-    for each in (tables, filings, handbook, example, squad, clapnq, mtrag, hotpotqa, postgres, git, apache, python, npm)
+    for each in (
+        tables,
+        filings,
+        handbook,
+        example,
+        squad,
+        clapnq,
+        mtrag,
+        hotpotqa,
+        postgres,
+        git,
+        apache,
+        python,
+        npm,
+        reference,
+    )
 }

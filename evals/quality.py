@@ -6,6 +6,7 @@ python -m evals.quality DATA [NAME...]
 import argparse
 import json
 from pathlib import Path
+from unittest.mock import patch
 
 from evals import conversations, fit, groundedness, sheets
 from evals.prepare import prepare
@@ -15,22 +16,34 @@ from selfrag.api import make_runner
 from selfrag.evaluation.cases import Case
 from selfrag.evaluation.run import run_cases
 from selfrag.evaluation.summary import rate, spell, summarise
+from selfrag.graph.runner import Runner
+from selfrag.models.local import fitted
 from selfrag.models.local.small_talk import small_talk_examples
 from selfrag.text.words import words
 
 SMALL_TALK = {"greeting", "goodbye", "thank_you", "are_you_a_bot", "what_is_your_name", "what_can_i_ask_you"}
+FIGURES = ("right", "wrong", "found", "median_words", "second_round_rate")
 GREETINGS = ("", "hi ", "Hello! ", "thanks, ", "good morning ")
 
 
-def answers(name: str, index: Index, cases: list[Case]) -> None:
-    loop, journal = make_runner(index.as_retriever()), index.path.with_name("journal.jsonl")
+def answers(name: str, index: Index, cases: list[Case], loop: Runner) -> None:
+    journal = index.path.with_name("journal.jsonl")
     journal.unlink(missing_ok=True)
     summary = summarise(list(run_cases(cases, loop, make_runner(index.as_retriever()), {}, journal)))
     print(f"\n## {name}: {len(cases)} questions; lost in {summary['lost_in']}")
     for system in ("selfrag", "plain_rag"):
-        print(system, {figure: spell(value) for figure, value in summary[system].items()})
+        print(f"{system}:", ", ".join(f"{figure} {spell(summary[system][figure])}" for figure in FIGURES))
     curve = {point["least_usefulness"]: f"{point['right']:.2f} / {point['wrong']:.2f}" for point in summary["curve"]}
-    print("least usefulness", curve, flush=True)
+    print("by least usefulness", curve, flush=True)
+
+
+def left_out(data: Path) -> None:
+    """Each set in turn, with weights fitted to the others."""
+    sets = fit.sample_sets(data)
+    print("WEIGHTS =", fit.fit(sets.values()), flush=True)
+    for name, (index, cases, runner, _) in sets.items():
+        with patch.object(fitted, "WEIGHTS", fit.fit(sets[other] for other in sets if other != name)):
+            answers(f"{name}, left out", index, cases, runner)
 
 
 def routing(data: Path, index: Index) -> None:
@@ -57,24 +70,19 @@ def main() -> None:
     parser.add_argument(
         "names",
         nargs="*",
-        default=[
-            *(name for name in SETS if name != "example"),
-            "sheets",
-            "left-out",
-            "groundedness",
-            "routing",
-            "conversations",
-        ],
+        default=["left-out", *fit.NEVER_FITTED, "sheets", "groundedness", "routing", "conversations"],
+        help="a set's own name measures it with the weights that are shipped",
     )
     given = parser.parse_args()
     for name in given.names:
         try:
             if name in SETS:
-                answers(*next(prepare(given.data, [name])))
+                _, index, cases = next(prepare(given.data, [name]))
+                answers(name, index, cases, make_runner(index.as_retriever()))
             elif name == "sheets":
                 sheets.report(given.data)
             elif name == "left-out":
-                fit.main(given.data)
+                left_out(given.data)
             elif name == "groundedness":
                 groundedness.report(given.data)
             elif name == "conversations":

@@ -9,6 +9,7 @@ from selfrag.errors import InputError
 from selfrag.text.clean import normalise
 
 MAX_QUESTION_CHARACTERS = 8000
+MAX_FINDINGS = 3
 MOST_READ = 200  # passages of one file or section that a question reads
 
 Outcome = Literal["answered", "direct", "refused"]

@@ -31,6 +31,14 @@ class Route(TypedDict):
     language: NotRequired[str]  # an ISO code, for a refusal
 
 
+class Close(TypedDict):
+    """A passage that a refusal may show."""
+
+    passage: int
+    quote: str  # the part of it to show, unchecked
+    page: int | None
+
+
 class Relevance(TypedDict):
     relevant: list[int]  # best first
     verdict: Literal["sufficient", "insufficient", "conflicting", "ambiguous"]
@@ -41,6 +49,7 @@ class Relevance(TypedDict):
     scores: NotRequired[list[float]]  # 0 to 1, one for each passage
     question: NotRequired[str]  # respelled as the passages spell its words, for the later steps
     lack: NotRequired[str]  # what there is in place of what was asked for; a refusal shows it unchecked
+    closest: NotRequired[list[Close]]  # from a grader that ranks, and cannot tell that a passage does not answer
 
 
 class Cell(TypedDict):
@@ -220,5 +229,5 @@ class Library(Protocol):
     def read(self, source: str, section: str | None, most: int) -> Excerpt | None: ...
     def compute(self, query: str, table: TablePlace | None = None) -> Computed: ...
     def best_of_each(self, query: str, within: str | None, passages: int, most: int) -> Survey: ...
-    def later(self, found: Sequence[Passage], query: str) -> list[Passage]: ...
+    def later(self, found: Sequence[Passage], query: str, *, only_amendments: bool = False) -> list[Passage]: ...
     def recall(self, keys: Sequence[Sequence[Any]]) -> list[Passage]: ...

@@ -170,7 +170,7 @@ class Unchanging(RunnableLambda):
     def glimpse(self, query):
         return None
 
-    def later(self, found, query):
+    def later(self, found, query, only_amendments=False):
         return []
 
     def recall(self, keys):

@@ -20,15 +20,15 @@ def show_result(result: Result) -> None:
     for citation in result["citations"]:
         say(f"[{citation['n']}] {short_place(citation)}", "cyan", 2)
         say(f'"{shorten(citation["quote"], QUOTE_CHARACTERS)}"', "dim", 6)
-    if refusal and refusal["queries"]:
-        say("\nSearched for", "bold")
-        for query in refusal["queries"]:
-            say(f"- {shorten(query, QUOTE_CHARACTERS)}", indent=2)
     if refusal and refusal["findings"]:
         say("\nNearest findings", "bold")
         for finding in refusal["findings"]:
             say(f"- {short_place(finding)} ({finding['why']})", "cyan", 2)
-            say(f'"{shorten(finding["quote"], QUOTE_CHARACTERS)}"', "dim", 4)
+            say(finding["quote"], indent=4)
+    if refusal and refusal["queries"]:
+        say("\nSearched for", "bold")
+        for query in refusal["queries"]:
+            say(f"- {shorten(query, QUOTE_CHARACTERS)}", indent=2)
     if result["dropped"] and not refusal:
         aside(f"Left out as unsupported: {count(result['dropped'], 'drafted sentence')}.")
     for note in result["notes"]:

@@ -12,6 +12,7 @@ from pathlib import PurePath
 
 from selfrag.extracts import Family
 from selfrag.index.sheets import is_a_data_file
+from selfrag.index.store import Store
 from selfrag.index.view import View
 from selfrag.text.dates import MONTHS, dates_in
 from selfrag.text.words import STOPWORDS
@@ -41,6 +42,10 @@ class Document:
         return f"{self.title} {PurePath(self.source).stem}"
 
     @cached_property
+    def is_data(self) -> bool:
+        return is_a_data_file(self.source)
+
+    @cached_property
     def is_an_amendment(self) -> bool:
         return bool(_AMENDS.search(self.label))
 
@@ -54,7 +59,7 @@ class Kin:
             for name in names:
                 self._holders[name].append(self.documents[source])
 
-    def later_than(self, source: str) -> list[Document]:
+    def later_than(self, source: str, *, only_amendments: bool = False) -> list[Document]:
         """Amendments first, and then the newest. After an amendment come the other documents on its contract."""
         if source not in self.documents:
             return []
@@ -62,7 +67,8 @@ class Kin:
         later: dict[str, Document] = {}
         for base in self._follows(document) if document.is_an_amendment else [document]:
             for other in self._namesakes(base):
-                if other is not document and base in self._follows(other):
+                is_wanted = other is not document and (other.is_an_amendment or not only_amendments)
+                if is_wanted and base in self._follows(other):
                     later[other.source] = other
         if document.is_an_amendment and document.date:
             later = {source: each for source, each in later.items() if (each.date or "9") > document.date}
@@ -97,9 +103,14 @@ class Kin:
         return [found[source] for source in sorted(found)]
 
 
+def has_amendments(store: Store) -> bool:
+    files = store.db.execute("SELECT source, title FROM files WHERE source IS NOT NULL")
+    return any(Document(source, title, None).is_an_amendment for source, title in files)
+
+
 def _can_follow(later: Document, earlier: Document, shared: set[str]) -> bool:
     """Any two documents may share a town or a job's title, so a shared name must be in the label of one of them."""
-    if earlier.is_an_amendment or is_a_data_file(earlier.source) or is_a_data_file(later.source):
+    if earlier.is_an_amendment or earlier.is_data or later.is_data:
         return False  # a list of invoices names every supplier
     if later.is_an_amendment:
         return True

@@ -10,6 +10,7 @@ from selfrag.index.terms import searchable, terms_of
 
 # Ranking costs time for each passage that matches, so in a large index the commonest terms are left out.
 MAX_MATCHES = 6000
+_FEW = 3
 _NO_LIMIT = -1  # to SQLite
 
 
@@ -31,8 +32,13 @@ def search(db: sqlite3.Connection, query: str, limit: int, admits: Callable[[int
         return []
     ranking = "SELECT rowid AS id FROM words WHERE words MATCH ? ORDER BY bm25(words, 2, 1) LIMIT ?"
     ranked = _ids(db, ranking, " OR ".join(holders), _NO_LIMIT if admits else limit)
+    best = list(islice(filter(admits, ranked), limit))
+    # BM25 can put the one long table that has "23503" behind every short passage with "code".
+    rarest = next(iter(holders.values()))
+    if len(rarest) <= _FEW and rarest.isdisjoint(best):
+        best = [*filter(admits, sorted(rarest)), *best][:limit]
     hits = []
-    for passage_id in islice(filter(admits, ranked), limit):
+    for passage_id in best:
         held = [term for term in holders if passage_id in holders[term]]
         hits.append(Hit(passage_id, len(held) / len(holders)))
     return hits

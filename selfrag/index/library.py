@@ -51,14 +51,16 @@ def best_of_each(view: View, kin: Kin, search: Search, within: set[str] | None, 
     return Survey(documents, len(families))
 
 
-def later_passages(view: View, kin: Kin, search: Search, found: Sequence[Passage]) -> list[Passage]:
+def later_passages(
+    view: View, kin: Kin, search: Search, found: Sequence[Passage], only_amendments: bool
+) -> list[Passage]:
     """From the documents that follow the first few among `found`."""
     firsts: dict[str, Passage] = {}
     for passage in found:
         firsts.setdefault(passage["source"] or "", passage)
     later: dict[str, list[Passage]] = {}
     for source in list(firsts)[:_DOCUMENTS_FOLLOWED]:
-        for document in kin.later_than(source)[:_LATER_DOCUMENTS]:
+        for document in kin.later_than(source, only_amendments=only_amendments)[:_LATER_DOCUMENTS]:
             if document.source not in later:
                 later[document.source] = _labelled(_best_of(document, view, search), firsts[source])
     return list(chain(*later.values()))

@@ -45,8 +45,8 @@ class IndexRetriever(BaseRetriever):
     def best_of_each(self, query: str, within: str | None, passages: int, most: int) -> Survey:
         return self.shelf.best_of_each(query, within, passages, most, self.filter)
 
-    def later(self, found: Sequence[Passage], query: str) -> list[Passage]:
-        return self.shelf.later(found, query, self.filter)
+    def later(self, found: Sequence[Passage], query: str, *, only_amendments: bool = False) -> list[Passage]:
+        return self.shelf.later(found, query, self.filter, only_amendments)
 
     def families(self) -> list[Family]:
         return self.shelf.families(self.filter)

@@ -17,7 +17,7 @@ from selfrag.extracts import Computed, Excerpt, Family, Glimpse, Survey, TablePl
 from selfrag.filters import Filter, in_force
 from selfrag.index import catalogue, database, library, naming, sampling, tenants
 from selfrag.index.embedder_choice import EmbedderChoice, Recorded
-from selfrag.index.kin import Kin
+from selfrag.index.kin import Kin, has_amendments
 from selfrag.index.search import hybrid_search
 from selfrag.index.selection import Selection, Selector
 from selfrag.index.sql import run_query
@@ -43,6 +43,7 @@ class Shelf:
         self._vectors, self._selector = VectorSearch(self.path), Selector()
         self._descriptions: LRUCache[tuple[str, Filter], Collection] = LRUCache(256)
         self._kin: LRUCache[tuple[str, Filter], Kin] = LRUCache(8)
+        self._amended: LRUCache[str, bool] = LRUCache(1)
         self._query_vectors: LRUCache[tuple[str, Recorded], Floats] = LRUCache(256)
         self._lock, self._next_check = Lock(), -math.inf
 
@@ -121,11 +122,14 @@ class Shelf:
             kin = self._kin_of(view, wanted)
             return library.best_of_each(view, kin, self._search_for(query), sources, passages, most)
 
-    def later(self, found: Sequence[Passage], query: str, wanted: Filter) -> list[Passage]:
+    def later(self, found: Sequence[Passage], query: str, wanted: Filter, only_amendments: bool) -> list[Passage]:
         if not found:
             return []
         with self._view(wanted) as view:
-            return library.later_passages(view, self._kin_of(view, wanted), self._search_for(query), found)
+            if only_amendments and not self._has_amendments(view.store):
+                return []
+            kin = self._kin_of(view, wanted)
+            return library.later_passages(view, kin, self._search_for(query), found, only_amendments)
 
     def families(self, wanted: Filter) -> list[Family]:
         with self._view(wanted) as view:
@@ -166,6 +170,14 @@ class Shelf:
             return hybrid_search(view, self._vectors, query, vector, k, widely=widely)
 
         return search
+
+    def _has_amendments(self, store: Store) -> bool:
+        """Most collections have none, and kin takes half a second to work out for each thousand files."""
+        version = store.version()
+        with self._lock:
+            if version not in self._amended:
+                self._amended[version] = has_amendments(store)
+            return self._amended[version]
 
     def _kin_of(self, view: View, wanted: Filter) -> Kin:
         key = view.store.version(), self._in_full(wanted, view.store.meta("tenant_key"))

@@ -45,6 +45,8 @@ async def grade_passages(state: State, inquiry: Inquiry, roles: Roles) -> Step:
         "plan": plan_of(verdict),
         "lack": verdict.get("lack", ""),
     }
+    if "closest" in verdict:
+        grading["closest"] = [{**each, "passage": numbers[each["passage"] - 1]} for each in verdict["closest"]]
     routing = {**state["routing"], "question": verdict.get("question", inquiry.question)}
     detail = {
         "reason": verdict.get("reason", ""),

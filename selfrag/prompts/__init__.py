@@ -33,6 +33,7 @@ def built_in(name: str) -> str:
 class StockWords(NamedTuple):
     refusal: str
     question_back: str
+    english_only: str
 
 
 @cache

@@ -56,7 +56,7 @@ async def carry_out(
     if inquiry.room is not None:
         inquiry = replace(inquiry, room=max(inquiry.room - size(harvest.read), 0))
     harvest.found = await search_for(harvest.queries, inquiry, search, grader, seen)
-    if search.library and not search.is_fallback and inquiry.room is not None:
+    if search.library and not search.is_fallback:
         files = [outcome.passages[0] for reading, outcome in harvest.outcomes if reading["kind"] == "read"]
         known = seen + harvest.read
         harvest.found = await off_the_loop(with_later_documents, harvest.found, files, known, inquiry, search.library)

@@ -13,7 +13,7 @@ from typing_extensions import TypedDict
 from selfrag.extracts import Glimpse
 from selfrag.plan import Reading, WholeReading
 from selfrag.records import Collection, Passage, Result, TraceStep, Utterance
-from selfrag.roles import Line, Route, Sentence, Usefulness
+from selfrag.roles import Close, Line, Route, Sentence, Usefulness
 from selfrag.state.orders import StoredOrders
 from selfrag.verify import CheckedSentence
 
@@ -43,6 +43,7 @@ class Grading(TypedDict):
     missing: str
     plan: list[Reading]  # for round 2
     lack: NotRequired[str]  # what there is in place of what was asked for
+    closest: NotRequired[list[Close]]  # numbered like `relevant`
 
 
 class Coverage(TypedDict):

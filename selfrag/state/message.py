@@ -1,5 +1,6 @@
 """The one message that a turn appends. Its content is text, and its `content_blocks` carry the citations."""
 
+from textwrap import indent
 from uuid import uuid4
 
 from langchain_core.messages import AIMessage
@@ -50,7 +51,7 @@ def as_text(result: Result) -> str:
         ]
         parts.append("\n".join(["Sources:", *lines]))
     if result["refusal"] and (findings := result["refusal"]["findings"]):
-        lines = [f'- {describe_place(each)} ({each["why"]}): "{shorten(each["quote"], 300)}"' for each in findings]
+        lines = [f"- {describe_place(each)} ({each['why']}):\n{indent(each['quote'], '  > ')}" for each in findings]
         parts.append("\n".join(["Nearest findings:", *lines]))
     return "\n\n".join(parts)
 

@@ -151,7 +151,7 @@ def test_the_tools_reply_carries_a_refusal_and_its_artifact_the_result(handbook)
         "type": "tool_call",
         "name": "ask_documents",
         "id": "1",
-        "args": {"question": "Who won the 1998 World Cup?"},
+        "args": {"question": "How long is jury duty leave?"},
     }
     reply = as_tool(build_graph(handbook.as_retriever())).invoke(call)
     assert (

@@ -88,3 +88,10 @@ def test_the_english_embedder_does_not_outvote_a_word_that_it_cannot_read(index,
     assert [each["text"] for each in index.search("गाड़ी", 2)] == [TEXTS["india/cars.md"], TEXTS["india/books.md"]]
     assert "Okafor" in index.search("Okafor", 1)[0]["text"]
     assert index.search("Okafor Urlaub", 1)[0]["text"] == TEXTS["india/books.md"]  # no passage has both words
+
+
+def test_the_one_passage_with_a_code_is_not_lost_among_short_ones_with_a_common_word(words):
+    lexical.add(words, 1, "", "23503 " + "filler " * 2000)
+    for passage_id in range(2, 200):
+        lexical.add(words, passage_id, "", "code" if passage_id < 12 else "other")
+    assert 1 in [hit.passage_id for hit in lexical.search(words, "code 23503", 5, admits=None)]

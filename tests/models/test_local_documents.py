@@ -43,8 +43,8 @@ def ask(tmp_path_factory):
         ("What does fault F-22 mean?", "have F-21 and F-28, not F-22."),
         ("What did a desk cost in 2019?", "have 2021 and 2022, not 2019."),
         ("What was the profit of Novatek?", "does not mention Novatek."),
-        ("what was fenwold's profit", "add a document"),
-        ("What was the profit in quarry.md?", "add a document"),
+        ("what was fenwold's profit", "I am not sure."),
+        ("What was the profit in quarry.md?", "I am not sure."),
     ],
 )
 def test_what_lies_outside_a_pin_is_refused_with_what_there_is(ask, question, says):
@@ -125,7 +125,9 @@ def test_a_pronoun_finds_the_last_answer_across_small_talk(ask):
 
 
 def test_a_finding_from_a_table_names_its_columns(ask):
-    assert ask("What is the load of van V999?")["refusal"]["findings"][0]["quote"].startswith("Van: V")
+    assert ask("What is the load of van V999?")["refusal"]["findings"][0]["quote"].startswith(
+        "| Van | Depot | Load |\n"
+    )
 
 
 @pytest.mark.parametrize(

@@ -5,18 +5,21 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from selfrag.models.local import fitted
+from selfrag.models.local.excerpt import PARAGRAPH, excerpt
 from selfrag.models.local.question import coverage
 from selfrag.models.local.quotation import Quotation
 from selfrag.models.local.specialists import Specialists
 from selfrag.models.local.tables.rows import Gist
-from selfrag.models.local.view import View
-from selfrag.records import QUOTED_MESSAGE, Passage, is_piece, parts_of
+from selfrag.models.local.view import View, identity, innermost_heading
+from selfrag.records import QUOTED_MESSAGE, Passage, is_piece, parts_of, short_source
 from selfrag.text.dates import dates_in
 from selfrag.text.words import overlap, stems
 from selfrag.verify.agreement import figures_beyond
 
 _SAME_WORDS = 0.6  # the share of a sentence's keywords that a copy of it has
-_OF_ONE_EDITION = re.compile(r"\(.*?\)|\S*\d\S*")  # in a heading: "(March 2024)", "v2.1"
+_CLAUSE_NUMBER = re.compile(r"\d+(?:\.\d+)*")
+_CLAUSE_NAMED = re.compile(r"(?i)\b(?:clause|section|article|paragraph) (\d+(?:\.\d+)*)")
+_OF_ONE_EDITION = re.compile(r"\([^()]*\)|(?<!\S)[^\s\d]*\d\S*")  # in a heading: "(March 2024)", "v2.1"
 _CORRECTS = re.compile(  # "Returns are now accepted for 30 days."
     r"(?i)\b(?:now|no longer|instead|(?:updat|chang|amend|revis|extend|reduc|rais|supersed|replac)(?:e|es|ed)"
     r"|correction|amendment)\b"
@@ -78,6 +81,35 @@ def overruling_reply(best: Passage, likely: Sequence[Passage]) -> Passage | None
         if is_a_reply_to(passage, best) and figures_beyond(passage["text"], best["text"]):
             return passage
     return None
+
+
+def amendment_of(question: str, best: Passage, passages: Sequence[Passage]) -> Passage | None:
+    """A passage that changes the `best` one, of the newest amendment to its document that has such."""
+    return next((each for each in passages if change_to(question, best, each)), None)
+
+
+def change_to(question: str, clause: Passage, amendment: Passage) -> Quotation | None:
+    """The sentences of an amendment that name a clause, by its number or its heading, or that are about the question.
+
+    "In clause 2 (Payment), the period is extended to 45 days" shares no word with "When is an invoice due?".
+    """
+    if amendment.get("later_than") != short_source(clause):
+        return None
+    view, names = View(amendment), stems(identity(clause))
+    number = _CLAUSE_NUMBER.match(innermost_heading(clause))
+    heading = stems(" ".join(View(clause).headings[-1:])) - names
+    asked = stems(question) - names
+    changes = []
+    for unit in view.units:
+        said = stems(unit.reading)
+        by_number = number is not None and number[0] in _CLAUSE_NAMED.findall(unit.reading)
+        by_heading = bool(heading) and heading <= said
+        by_question = 2 * len(asked & said) > len(asked) and bool(figures_beyond(unit.reading, clause["text"]))
+        if by_number or by_heading or by_question:
+            changes.append(unit)
+    if not changes:
+        return None
+    return excerpt(question, view, [float(unit in changes) for unit in view.units], len(changes), PARAGRAPH // 2)
 
 
 def correction(question: str, said: str, passage: Passage, passages: Sequence[Passage]) -> Quotation | None:

@@ -1,89 +1,49 @@
-"""Which units of a prose passage to quote, with what they need around them to be true and to make sense."""
+"""The fewest units of a prose passage that answer, with what they need around them to be true and to make sense."""
 
 import re
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 
-from selfrag.models.local import fitted
 from selfrag.models.local.asks import asks_for_a_fact, asks_for_all
-from selfrag.models.local.question import coverage
 from selfrag.models.local.quotation import Quotation
-from selfrag.models.local.relevance import merit_of, score_of
-from selfrag.models.local.specialists import Specialists
-from selfrag.models.local.view import View, innermost_heading
-from selfrag.models.onnx.network import on_all_cores
+from selfrag.models.local.view import View
 from selfrag.text.sentences import is_question
 
+PARAGRAPH = 100  # words, or eight lines of a terminal: what a person will read without skimming
+_SHARE_OF_THE_DOUBT = 0.2  # a unit must remove this much of the doubt that is allowed, to be worth its words
+_BOXES = ("[ ]", "[x]")
 _LEANS_BACK = re.compile(r"(?:Its?|Th(?:is|at|ese|ose|ey|eir)|He|She|His|Her|Such)\b")  # "It expires in May."
 _EXCEPTION = re.compile(r"(?:However|But|Except|Unless|Only|Otherwise)\b")  # "However, interns must pay."
-_ALWAYS_ROOM = 60  # words, for what a unit cannot do without
 
 
-class _Spot(NamedTuple):
-    """Where the reader found the answer."""
+def excerpt(question: str, view: View, chances: Sequence[float], enough: float, room: int = PARAGRAPH) -> Quotation:
+    """The likeliest unit; then a stretch as far as the next likeliest, until their `chances` add up to `enough`.
 
-    position: int | None  # among the view's units; None if in the heading
-    is_sure: bool
+    What does not fit in `room` words is left out, but for the likeliest unit and its lead-in.
+    """
+    likeliest, *others = sorted(range(len(view.units)), key=lambda position: chances[position], reverse=True)
+    chosen = _with_all_it_needs(view, likeliest, room)
+    first = last = likeliest
+    for position in others:
+        is_negligible = chances[position] < _SHARE_OF_THE_DOUBT * (1 - enough)
+        if is_negligible or sum(chances[each] for each in chosen) >= enough:
+            break
+        stretch = range(min(first, position), max(last, position) + 1)
+        longer = chosen.union(*(_with_its_context(view, each, room) for each in stretch))
+        leads_to_nothing = view.units[max(longer)].reading.endswith(":")
+        if _words(view, longer) <= room and not leads_to_nothing:
+            chosen, first, last = longer, stretch[0], stretch[-1]
 
-
-def excerpt(specialists: Specialists, question: str, view: View, budget: int) -> Quotation:
-    """The sentence that surely answers; else the whole passage; else its best stretch of `budget` words."""
-    spot = _spot(specialists, question, view)
-    if spot and spot.is_sure and spot.position is not None:
-        return _quotation(view, _with_all_it_needs(view, spot.position, budget), with_heading=False)
-
-    whole = Quotation(view, view.units, _heading_may_answer(view, spot))
-    budget -= len(whole.opening.split())
-    if _words(view, range(len(view.units))) <= budget:
-        return whole
-
-    def merit(text: str) -> float:
-        return merit_of(specialists, question, text, score_of(specialists, question, text))
-
-    merits = on_all_cores(merit, [view.alone(unit) for unit in view.units])
-    chosen = _with_all_it_needs(view, merits.index(max(merits)), budget)
-    return _quotation(view, _grown(view, chosen, merits, budget), whole.with_heading)
-
-
-def _spot(specialists: Specialists, question: str, view: View) -> _Spot | None:
-    if not asks_for_a_fact(question):
-        return None
-    span = specialists.read(question, view.text)
-    if span.margin <= 0:
-        return None
-    position = view.position_at(span.start)
-    if position is None or span.margin < fitted.SURE_MARGIN or asks_for_all(question):
-        return _Spot(position, is_sure=False)
-    # The reader is as sure of the employees' sentence when the question is about contractors.
-    shares = [coverage(question, view.alone(unit)) for unit in view.units]
-    return _Spot(position, is_sure=shares[position] == max(shares))
+    whole_lists = chosen | _rest_of_the_list(question, view, chosen)
+    if _words(view, whole_lists) <= room:
+        chosen = whole_lists
+    chosen |= _ticked_beside(view, chosen)
+    return Quotation(view, [view.units[position] for position in sorted(chosen)], with_heading=True)
 
 
-def _heading_may_answer(view: View, spot: _Spot | None) -> bool:
-    """If the reader points at it, or if it has a figure besides its numbering: "4. Parental leave: 16 weeks"."""
-    heading = innermost_heading(view.passage)
-    if spot and spot.position is None:
-        return True
-    unnumbered = heading.partition(". ")[2] or heading
-    return any(map(str.isdecimal, unnumbered)) and heading != view.passage.get("title")
-
-
-def _grown(view: View, chosen: set[int], merits: list[float], budget: int) -> set[int]:
-    """Add the best neighbour while one fits, so that the quote stays in one piece."""
-    while True:
-        fitting = []
-        for position in range(len(view.units)):
-            is_a_neighbour = position not in chosen and (position - 1 in chosen or position + 1 in chosen)
-            if is_a_neighbour and _words(view, chosen | _with_its_context(view, position)) <= budget:
-                fitting.append(position)
-        if not fitting:
-            return chosen
-        chosen = chosen | _with_its_context(view, max(fitting, key=lambda position: merits[position]))
-
-
-def _with_all_it_needs(view: View, position: int, budget: int) -> set[int]:
+def _with_all_it_needs(view: View, position: int, room: int) -> set[int]:
     """The main unit with its context, with what it introduces ("Bring these:"), and with what its "It" points to."""
-    unit, room = view.units[position], max(budget, _ALWAYS_ROOM)
+    unit = view.units[position]
     chosen = _with_its_context(view, position, room)
     if unit.reading.endswith((":", "?")):
         for after in range(position + 1, len(view.units)):
@@ -91,12 +51,12 @@ def _with_all_it_needs(view: View, position: int, budget: int) -> set[int]:
             if not is_introduced or _words(view, chosen | {after}) > room:
                 break
             chosen.add(after)
-    if position > 0 and _LEANS_BACK.match(unit.reading) and _words(view, chosen | {position - 1}) <= budget:
+    if position > 0 and _LEANS_BACK.match(unit.reading) and _words(view, chosen | {position - 1}) <= room:
         chosen.add(position - 1)
     return chosen
 
 
-def _with_its_context(view: View, position: int, room: int = _ALWAYS_ROOM) -> set[int]:
+def _with_its_context(view: View, position: int, room: int) -> set[int]:
     """A unit with its lead-in or its FAQ question, and with the code or the exception that follows it."""
     unit = view.units[position]
     chosen = {position}
@@ -113,8 +73,25 @@ def _with_its_context(view: View, position: int, room: int = _ALWAYS_ROOM) -> se
     return chosen
 
 
-def _quotation(view: View, positions: set[int], with_heading: bool) -> Quotation:
-    return Quotation(view, [view.units[position] for position in sorted(positions)], with_heading)
+def _rest_of_the_list(question: str, view: View, chosen: set[int]) -> set[int]:
+    """One item can hold a fact. But one step is no procedure, and some of the items would pass for all."""
+    items = [position for position in sorted(chosen) if view.units[position].is_item]
+    if not items:
+        return set()
+    is_a_step = view.units[items[0]].reading[:1].isdigit() and not asks_for_a_fact(question)
+    if len(items) == 1 and not is_a_step and not asks_for_all(question):
+        return set()
+    return set(view.list_around(items[0]))
+
+
+def _ticked_beside(view: View, chosen: set[int]) -> set[int]:
+    """The box that was ticked, among those next to an empty one. Alone, "[ ] Approved" reads as a statement."""
+    ticked: set[int] = set()
+    for are_boxes, run in groupby(range(len(view.units)), key=lambda each: view.units[each].reading.startswith(_BOXES)):
+        boxes = set(run)
+        if are_boxes and boxes & chosen:
+            ticked.update(box for box in boxes if view.units[box].reading.startswith("[x]"))
+    return ticked
 
 
 def _words(view: View, positions: Iterable[int]) -> int:

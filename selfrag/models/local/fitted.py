@@ -3,6 +3,7 @@
 # A passage's merit is the cross-encoder's logit, plus these times its vector similarity and its lack of keywords.
 SIMILARITY_WEIGHT = 10.0
 LACK_WEIGHT = 2.0
+LINKS_WEIGHT = 4.0  # taken off for a passage that is all addresses
 NO_OPINION = -6.0  # below this logit the cross-encoder ranks no better than chance
 CLEARLY_ANSWERS = 5.0  # a logit after which later passages are not scored
 RELEVANT = -6.0
@@ -11,9 +12,9 @@ SAME_SUBJECT = 0.7  # the similarity of two editions
 SAME_KIND = 0.35  # that at which a follow-up's phrase can take another's place
 CLOSE = -3.0  # the logit of a passage from which what reads like small talk is searched for
 CLOSE_THOUGH_SAID_TO_US = 2.0  # the same for a message with a "you" in it
-SURE_MARGIN = 6.0  # the reader's, from which its sentence stands alone
-SURE_CHANCE = 0.85  # from which no other passage is read
-CLOSE_SECOND = 0.5  # the share of the best draft's chance from which another is shown too
+MAX_RELEVANT = 5
+NEAR = 0.2  # the similarity below which a passage has nothing to do with a question,
+NEAR_COVERAGE = 0.5  # unless it has this share of its keywords
 
 # A logistic regression on whether a question leaves its conversation's subject.
 LEAVING = {
@@ -28,24 +29,32 @@ LEAVES = 1.2  # above 0, since most follow-ups stay
 SURELY_STAYS = 0.4
 CLEARLY_BETTER = 3.5  # the logits by which a passage must lead the last answer's section or document
 
-LEAST_LOGITS = {"fact": -0.15, "row": -0.5, "other": -0.55}  # for an answer, at the default strictness
-LEEWAY = 0.6  # less for a question about the asker's own case, which shares few words with any policy
-SCORE_MARGINS = (-0.6, 0.0, 0.8, 2.0)  # above that, for the scores 2, 3, 4 and 5
-# A logistic regression. Each signal has a weight for all answers, and one more for a fact, a row or any other.
+# A unit's odds of holding the answer, among those of its passage, grow by these times the reader's margin and coverage.
+UNIT_MARGIN_WEIGHT = 0.4
+UNIT_COVERAGE_WEIGHT = 1.8
+ENOUGH_CHANCE = 0.9  # that the units which are quoted include that one
+
+A_SYNONYM = 0.4  # the novelty up to which a word of the question counts as answered,
+NO_SYNONYM = 0.73  # and from which it does not at all
+SURE_CHANCE = 0.85  # that a draft is right, from which no other is tried
+SCORE_LOGITS = (-0.2, 0.55, 1.3, 2.2)  # the least for a usefulness of 2, 3, 4 and 5
+LEEWAY = 1.0  # for a chat model's answer, which has passed its own writer's judgement too
+# A logistic regression. Each signal has a weight for all answers, and one more for each of `signals.KINDS`.
 WEIGHTS = {
-    "bias": (-0.41, 0.08, -0.22, 0.01),
-    "place": (1.26, -0.06, 0.2, 0.28),
-    "relevance": (0.56, 0.07, 0.04, 0.08),
-    "high_relevance": (0.37, 0.03, 0.05, 0.05),
-    "similarity": (0.17, -0.36, -0.12, 0.54),
-    "margin": (0.49, 0.16, 0.0, 0.0),
-    "coverage": (0.31, 0.12, 0.16, -0.18),
-    "unit_coverage": (-0.23, -0.06, 0.06, -0.08),
-    "rare_words_absent": (-0.18, 0.22, -0.08, -0.2),
-    "numbers_absent": (-0.32, 0.02, -0.08, -0.06),
-    "row_label": (0.09, 0.0, 0.03, 0.0),
-    "row_mismatches": (-0.43, 0.0, -0.14, 0.0),
-    "length": (-0.23, 0.14, -0.23, 0.02),
-    "is_technical": (-0.23, -0.02, 0.06, -0.12),
-    "is_personal": (0.26, 0.0, 0.0, 0.08),
+    "bias": (0.12, 0.08, -0.04, 0.16, -0.16),
+    "place": (1.38, 0.22, 0.07, 0.03, 0.14),
+    "lead": (0.45, 0.0, -0.35, 0.25, 0.25),
+    "relevance": (0.68, 0.09, -0.06, -0.01, 0.2),
+    "similarity": (0.51, 0.06, -0.5, 0.5, 0.12),
+    "margin": (0.4, 0.0, 0.36, -0.47, 0.24),
+    "coverage": (-0.47, -0.05, 0.29, -0.33, -0.07),
+    "unanswered_words": (-0.83, 0.1, 0.07, -0.23, -0.21),
+    "numbers_absent": (-0.69, -0.13, -0.03, -0.18, 0.11),
+    "row_label": (0.55, 0.18, 0.0, 0.0, 0.0),
+    "row_own_words": (0.09, 0.03, 0.0, 0.0, 0.0),
+    "row_mismatches": (-0.06, -0.02, 0.0, 0.0, 0.0),
+    "row_behind": (-0.78, -0.26, 0.0, 0.0, 0.0),
+    "row_rivals": (-0.89, -0.3, 0.0, 0.0, 0.0),
+    "two_hops": (0.13, 0.0, 0.18, -0.11, -0.03),
+    "lacks_a_hop": (-0.49, 0.0, -0.1, 0.07, -0.13),
 }

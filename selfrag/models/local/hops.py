@@ -10,7 +10,7 @@ from selfrag.records import Passage
 from selfrag.text.words import keywords, overlap, words
 
 _NAME = re.compile(r"\b[A-Z][\w'-]+(?: (?:of |the |de )?[A-Z][\w'-]+)*")  # Heron Labs, Bank of England
-_IN_BRACKETS = re.compile(r"\(.*?\)")
+_IN_BRACKETS = re.compile(r"\([^()]*\)")
 _MOST_PARTNERS = 2
 _MOST_NAMES = 4
 _LONG_QUESTION = 6  # keywords; a shorter one seldom takes two hops
@@ -24,7 +24,7 @@ def partners(question: str, first: Passage, others: Sequence[Passage]) -> list[P
     lacking = " ".join(absent_keywords(question, ours.text))
     wanted = []
     for theirs in map(View, others):
-        if not _is_article(theirs) or not _are_linked(question, ours, theirs):
+        if "later_than" in theirs.passage or not _is_article(theirs) or not _are_linked(question, ours, theirs):
             continue
         adds_words = overlap(lacking, theirs.text) > 0
         if adds_words or (asks_for_a_fact(question) and _names(first["text"], theirs)):

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -17,11 +18,12 @@ def novelty(new_words: Sequence[str], claim: str, evidence: str) -> float:
     said, written = _word_vectors(claim), np.array(list(_word_vectors(evidence).values()))
     total = 0.0
     for word in new_words:
-        likeness = float(np.max(written @ said[word])) if word in said else 0.0
+        likeness = float(np.max(written @ said[word])) if word in said and len(written) else 0.0
         total += 1 - likeness
     return total
 
 
+@lru_cache(maxsize=16)
 def _word_vectors(text: str) -> dict[str, Floats]:
     """For each word, in lower case, the direction of its tokens' states. Words beyond the model's window have none."""
     network = load(DEFAULT_EMBEDDER, "states")

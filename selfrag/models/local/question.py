@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from selfrag.models.local.specialists import Specialists
-from selfrag.models.local.view import identity
+from selfrag.models.local.view import View, identity
 from selfrag.models.onnx.network import load
-from selfrag.records import Passage
+from selfrag.records import Passage, short_source
 from selfrag.settings import DEFAULT_EMBEDDER
-from selfrag.text.words import STOPWORDS, keywords, stem, stems, words
+from selfrag.text.words import STOPWORDS, keywords, overlap, stem, stems, words
 
 _FILE_NAME = r"(?<![\w./-])[\w./-]*\w\.(?:md|txt|pdf|docx|xlsx|pptx|csv|html?|eml|odt|epub|rst)\b"  # hr/leave.pdf
 FILE = re.compile(_FILE_NAME, re.IGNORECASE)
@@ -42,9 +42,23 @@ def prepared(question: str, passages: Sequence[Passage], specialists: Specialist
             return word
         if word not in vocabulary and specialists.is_name(word):
             return word.title()
-        return names.get(word, word)
+        return word if specialists.is_word(word) else names.get(word, word)
 
-    return _PLAIN_WORD.sub(respelled, _LOST_APOSTROPHE.sub(r"\1's", question))
+    question = _PLAIN_WORD.sub(respelled, _LOST_APOSTROPHE.sub(r"\1's", question))
+    return _ABBREVIATION.sub(lambda short: _usual_form(short[0], text), question)
+
+
+def _usual_form(short: str, text: str) -> str:
+    """The long form, if `text` defines it, as in "Net Book Value (NBV)", and then uses that more than the short one."""
+    before, defined, _ = text.partition(f" ({short})")
+    named: list[str] = []
+    for word in reversed(before[-200:].split() if defined else []):
+        named.insert(0, word)
+        initials = "".join(each[0] for each in named if each.lower() not in STOPWORDS)
+        if initials.upper() == short:
+            long = " ".join(named)
+            return long if text.lower().count(long.lower()) > text.count(short) else short
+    return short
 
 
 def _may_be_a_slip(word: str, specialists: Specialists) -> bool:
@@ -59,9 +73,27 @@ def _nearest(slip: str, vocabulary: set[str]) -> str:
     return closest[0] if closest else slip
 
 
-def bare(question: str) -> str:
-    """Without an "in leave.pdf", which scope has seen to."""
-    return _IN_A_FILE.sub("", question)
+def bare(question: str, passages: Sequence[Passage]) -> str:
+    """Without what only says where to look, which scope has seen to: "in leave.pdf", or a folder's "for Acme".
+
+    The models do not see the path, and would take the text to be about something else.
+    """
+    question = _IN_A_FILE.sub("", question)
+    if not passages:
+        return question
+    folder, view = short_source(passages[0]).rpartition("/")[0], View(passages[0])
+    if not folder or view.has_rows or folder.lower() in view.text.lower():
+        return question
+    return re.sub(rf"(?i) (?:for|of|at|with) {re.escape(folder)}\b(?!['’])|\b{re.escape(folder)}['’]s ", "", question)
+
+
+def own_words(question: str, view: View) -> str:
+    """Without a subject in front that the heading names too: "Is it paid?" of the follow-up "sabbatical: Is it paid?".
+
+    It would draw the reader to the sentence that repeats the subject.
+    """
+    subject, _, rest = question.partition(": ")
+    return rest if keywords(rest) and overlap(subject, view.heading) == 1 else question
 
 
 def absent_keywords(question: str, text: str) -> list[str]:

@@ -4,9 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations_with_replacement, pairwise
 
-from selfrag.models.local.view import View, innermost_heading
+from selfrag.models.local import fitted
+from selfrag.models.local.novelty import novelty
+from selfrag.models.local.view import View
 from selfrag.records import Passage
 from selfrag.text.clean import squeeze
+from selfrag.text.words import STOPWORDS, stem, words
 from selfrag.units import Unit
 from selfrag.verify.marks import without_footnotes
 
@@ -18,26 +21,31 @@ OLDER = "An older document differs. "
 class Quotation:
     view: View
     units: Sequence[Unit]  # in order
-    with_heading: bool = False  # since the heading may hold the fact
-
-    @property
-    def opening(self) -> str:
-        """What names the subject: "idle_timeout: " before "The default is 5"."""
-        if self.view.term:
-            return _label(self.view.term)
-        return _label(innermost_heading(self.view.passage)) if self.with_heading else ""
+    with_heading: bool = False  # a name in code is shown even without
 
     def texts(self) -> list[str]:
         """One for each run of sentences, each row and each code block."""
         texts = [shown(run) for run in _runs(self.units)]
-        if texts and self.units[0].kind != "code" and not self._names_its_term(texts[0]):
-            texts[0] = self.opening + texts[0]
+        if texts and self.units[0].kind != "code":
+            texts[0] = _label(self._subject(" ".join(texts)), self.units[0]) + texts[0]
         return texts
 
-    def _names_its_term(self, text: str) -> bool:
-        """By its last name: "send" for "mail.send(to, body)"."""
-        name = self.view.term.rpartition(", ")[2].partition("(")[0].rpartition(".")[2]
-        return bool(name) and name in text
+    def _subject(self, said: str) -> str:
+        """The heading that gives the units their sense, unless what is `said` says as much.
+
+        "idle_timeout" goes before "The default is 5", and "Not allowed" before "2. Tow a trailer".
+        """
+        view = self.view
+        if view.term:  # by its last name: "send" for "mail.send(to, body)"
+            name = view.term.rpartition(", ")[2].partition("(")[0].rpartition(".")[2]
+            return "" if name and name in said else view.term
+        if not self.with_heading or not view.headings:
+            return ""
+        below_the_title = _below_the_title(view)
+        if self.units[0].is_item:  # with no lead-in, even a title may be all that says what the list is
+            return ", ".join(below_the_title[-2:]) or view.headings[-1]
+        heading = "".join(below_the_title[-1:])
+        return heading if _adds_to(heading, said) else ""
 
 
 def as_of(passage: Passage) -> str:
@@ -64,17 +72,39 @@ def verbatim(claim: str, passage: Passage) -> str | None:
     """The passage's own text, if the claim quotes whole units of it. A piece of one can say the opposite."""
     view = View(passage)
     rest = claim.removeprefix(DISAGREEMENT).removeprefix(OLDER).removeprefix(as_of(passage))
-    unopened = {rest, rest.removeprefix(_label(view.term)), rest.removeprefix(_label(innermost_heading(passage)))}
+    subjects = [view.term, *view.headings[-1:], ", ".join(_below_the_title(view)[-2:])]
     present = [position for position, unit in enumerate(view.units) if shown([unit]) in claim]
     for first, last in combinations_with_replacement(present, 2):
         run = view.units[first : last + 1]
-        if len(_runs(run)) == 1 and shown(run) in unopened:
+        labels = ["", *(_label(subject, run[0]) for subject in subjects)]
+        if len(_runs(run)) == 1 and any(rest == label + shown(run) for label in labels):
             return passage["text"][run[0].start : run[-1].end]
     return None
 
 
-def _label(name: str) -> str:
-    return f"{name}: " if name else ""
+def _adds_to(heading: str, said: str) -> bool:
+    """By a figure, a denial or a word with no synonym: "Interns" adds to "Wages are paid", and "Pay" does not."""
+    known = set(map(stem, words(said)))
+    for word in words(heading):
+        if stem(word) in known:
+            continue
+        if word in ("no", "not") or not word.isalpha():
+            return True
+        if word not in STOPWORDS and novelty([word], heading, said) >= fitted.A_SYNONYM:
+            return True
+    return False
+
+
+def _below_the_title(view: View) -> list[str]:
+    return [heading for heading in view.headings if heading != view.passage.get("title")]
+
+
+def _label(subject: str, first: Unit) -> str:
+    """ "Sick days: " or "Who pays? ", to go before the `first` unit. A list starts on the next line."""
+    if not subject:
+        return ""
+    closed = subject if subject.endswith((":", "?", ".", "!")) else f"{subject}:"
+    return f"{closed}\n" if first.is_item else f"{closed} "
 
 
 def _runs(units: Sequence[Unit]) -> list[list[Unit]]:

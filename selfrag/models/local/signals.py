@@ -2,22 +2,22 @@
 
 import math
 from collections.abc import Sequence
-from functools import partial
 from typing import Literal, NamedTuple, get_args
 
-from selfrag.models.local import fitted
-from selfrag.models.local.asks import asks_for_a_fact, is_personal
+from selfrag.models.local import fitted, hops
+from selfrag.models.local.asks import asks_for_a_fact, asks_for_all, is_personal
+from selfrag.models.local.novelty import novelty
 from selfrag.models.local.question import absent_keywords, coverage, rarity
 from selfrag.models.local.quotation import shown
 from selfrag.models.local.specialists import Specialists
+from selfrag.models.local.spotting import chances_of, margins_of
 from selfrag.models.local.tables import NO_ROW_SIGNALS, table_answer
 from selfrag.models.local.view import View, identity
-from selfrag.models.onnx.network import on_all_cores
 from selfrag.records import Passage
 from selfrag.roles import Sentence
-from selfrag.text.words import keywords, overlap
 
-Kind = Literal["fact", "row", "other"]
+# An answer from a table; or else, by its question: "When did it open?", "Can I bring my dog?" and any other.
+Kind = Literal["row", "fact", "personal", "other"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 _SURE_LOGIT = 5.0
 
@@ -36,6 +36,10 @@ class Answer:
     def evidence(self) -> str:
         """All the words of the cited passages, with their headings and documents' names."""
         return " ".join(f"{identity(view.passage)} {view.passage['section'] or ''} {view.text}" for view in self.cited)
+
+    def quoted(self, view: View) -> list[int]:
+        """The positions of the view's units that it holds word for word."""
+        return [position for position, unit in enumerate(view.units) if shown([unit]) in self.text]
 
 
 class Signals(NamedTuple):
@@ -57,63 +61,83 @@ class Signals(NamedTuple):
         """That the answer is right."""
         return 1 / (1 + math.exp(-self.logit))
 
-    @property
-    def margin(self) -> float:
-        """By how much the logit passes the least that an answer of its kind needs."""
-        least = fitted.LEAST_LOGITS[self.kind]
-        if not self.is_computed and self.values["is_personal"] and not self.values["is_technical"]:
-            least -= fitted.LEEWAY
-        return self.logit - least
+
+class _Focus(NamedTuple):
+    """An answer as the models are to judge it."""
+
+    whole: str  # under its heading
+    core: str  # the unit that most likely answers, likewise
+    margin: float  # the reader's best; 0 for a table, which it cannot read
 
 
 def signals(specialists: Specialists, question: str, answer: Answer) -> Signals:
     first, row = answer.cited[0], table_answer(specialists, question, answer.sentences, answer.passages)
     if row and row.is_computed:
         return Signals("row", {}, is_computed=True)
-    kind: Kind = "fact" if asks_for_a_fact(question) else "other"
-    rank = answer.sentences[0]["cites"][0]
-    if row:
-        kind = "row"
-
+    focus = _Focus(row.text, row.text, 0.0) if row else _focus(specialists, question, answer)
     document = identity(first.passage)
-    texts = [row.text] if row else _texts_to_judge(question, answer)
-    text = " ".join(texts)
-    units = []
-    for view in answer.cited:
-        units += [view.alone(unit) for unit in view.units]
-    lacking = absent_keywords(question, f"{document} {text} {answer.text}" if row else answer.evidence())
-    relevance = specialists.relevance(question, text)
-    likeness = on_all_cores(partial(specialists.similarity, question), units if kind == "other" else [text])
-    # The reader has seen only prose and questions of fact.
-    margin = max(specialists.read(question, each).margin for each in texts) if kind == "fact" else 0.0
-    is_technical = bool(first.term) or any(unit.kind == "code" for unit in first.units)
+    lacking = absent_keywords(question, f"{document} {row.text} {answer.text}" if row else answer.evidence())
     values = {
         "bias": 1.0,
-        "place": 1 / rank - 1,
-        "relevance": relevance / 5,
-        "high_relevance": max(relevance - 4, 0) / 5,
-        "similarity": 5 * max(likeness) - 2.5,
-        "margin": min(max(margin / 6, -1.5), 1.5),
-        "coverage": 3 * coverage(question, f"{document} {first.heading} {answer.text}") - 2,
-        "unit_coverage": 3 * max(coverage(question, f"{document} {unit}") for unit in units) - 2,
-        "rare_words_absent": min(len([word for word in lacking if rarity(word) == 1]), 3),
+        "place": 1 / answer.sentences[0]["cites"][0] - 1,
+        "lead": 0.0 if row else _within(7 * _lead(specialists, question, answer), 1),
+        "relevance": specialists.relevance(question, focus.whole) / 5,
+        "similarity": 5 * specialists.similarity(question, focus.core) - 2.5,
+        "margin": _within(focus.margin / 6, 1.5),
+        "coverage": 3 * coverage(question, f"{document} {focus.core}") - 2,
+        "unanswered_words": min(_unanswered_words(question, document, focus.whole), 4) / 2,
         "numbers_absent": 1.0 if any(map(str.isdecimal, lacking)) else 0.0,
         **(row.signals if row else NO_ROW_SIGNALS),
-        "length": math.log(max(len(keywords(question)), 1) / 5),
-        "is_technical": 1.0 if is_technical else 0.0,
-        "is_personal": 1.0 if is_personal(question) else 0.0,
+        "two_hops": 1.0 if len(answer.cited) > 1 and not row else 0.0,
+        "lacks_a_hop": 1.0 if not row and _lacks_a_hop(question, answer) else 0.0,
     }
-    return Signals(kind, values)
+    return Signals("row" if row else _kind_of(question), values)
 
 
-def _texts_to_judge(question: str, answer: Answer) -> list[str]:
-    """A quote is as good as its passages. A chat model's answer may miss the point of good ones, so it stands alone."""
-    heading = answer.cited[0].heading
-    is_on_the_topic = len(keywords(question)) < 2 or overlap(question, f"{heading} {answer.text}") > 0
-    if is_on_the_topic and any(_is_quoted(view, answer.text) for view in answer.cited):
-        return [view.text for view in answer.cited]
-    return [f"{heading}: {answer.text}"]
+def _kind_of(question: str) -> Kind:
+    if is_personal(question):
+        return "personal"
+    return "fact" if asks_for_a_fact(question) and not asks_for_all(question) else "other"
 
 
-def _is_quoted(view: View, text: str) -> bool:
-    return any(shown([unit]) in text for unit in view.units)
+def _focus(specialists: Specialists, question: str, answer: Answer) -> _Focus:
+    """A chat model's answer may miss the point of good passages, so the models read its own words."""
+    views = [view for view in answer.cited if answer.quoted(view)]
+    if not views:
+        text = f"{answer.cited[0].heading}: {answer.text}"
+        return _Focus(text, text, specialists.read(question, text).best_margin(0, len(text), default=0.0))
+    margins = margins_of(specialists, question, views)
+    wholes = [view.alone(*(view.units[position] for position in answer.quoted(view))) for view in views]
+    main = max(range(len(views)), key=lambda each: max(margins[each]))
+    chances = chances_of(question, views[main], margins[main])
+    core = max(answer.quoted(views[main]), key=chances.__getitem__)
+    return _Focus(" ".join(wholes), views[main].alone(views[main].units[core]), max(margins[main]))
+
+
+def _unanswered_words(question: str, document: str, text: str) -> float:
+    """How many of the keywords `text` has nothing like. A rare one counts more, and "daily" beside "a day" not."""
+    total = 0.0
+    for word in absent_keywords(question, f"{document} {text}"):
+        unlike = (novelty([word], question, text) - fitted.A_SYNONYM) / (fitted.NO_SYNONYM - fitted.A_SYNONYM)
+        total += min(max(unlike, 0), 1) * (0.5 + rarity(word))
+    return total
+
+
+def _lacks_a_hop(question: str, answer: Answer) -> bool:
+    """It cites one passage, which leads on to another: to one that was found, or to one that could be searched for."""
+    if len(answer.cited) > 1:
+        return False
+    passage = answer.cited[0].passage
+    return bool(hops.next_query(question, passage) or hops.partners(question, passage, answer.passages))
+
+
+def _lead(specialists: Specialists, question: str, answer: Answer) -> float:
+    """By how much its passage is nearer to the question than the nearest prose that it does not cite."""
+    cited = [view.passage for view in answer.cited]
+    others = [View(passage) for passage in answer.passages[: fitted.MAX_RELEVANT] if passage not in cited]
+    nearness = [specialists.similarity(question, view.text) for view in others if not view.has_rows]
+    return specialists.similarity(question, answer.cited[0].text) - max(nearness, default=0.0)
+
+
+def _within(value: float, limit: float) -> float:
+    return min(max(value, -limit), limit)

@@ -4,20 +4,27 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from selfrag.errors import InputError
 from selfrag.models.embedders import LocalEmbedder
-from selfrag.models.onnx.network import load
+from selfrag.models.onnx.network import Floats, load
 from selfrag.settings import settings
 
 MAX_SPAN_TOKENS = 40
 ENGLISH_ONLY = "The local models read only English, and the {} seems to be in another language; use --model."
 
 
-class Span(NamedTuple):
-    start: int
-    end: int
-    margin: float  # how much likelier this answer is than none, as a logit
+class Reading(NamedTuple):
+    """What the reader makes of a text, token by token."""
+
+    offsets: NDArray[np.int64]  # of its last character, in the text
+    margins: Floats  # how much likelier the best answer that starts with it is than none, as a logit
+
+    def best_margin(self, start: int, end: int, default: float) -> float:
+        """Of the answers that start between these characters."""
+        inside = self.margins[(self.offsets >= start) & (self.offsets < end)]
+        return float(inside.max()) if len(inside) else default
 
 
 class Inference(NamedTuple):
@@ -49,16 +56,15 @@ class Specialists:
         network = load(self._names.reranker, "classes")
         return float(network.run(network.encode(question, text))[0, -1])
 
-    def _read(self, question: str, text: str) -> Span:
+    def _read(self, question: str, text: str) -> Reading:
         network = load(self._names.reader, "spans")
         encoding = network.encode(question[:1].upper() + question[1:].rstrip("?. ") + "?", text)  # as it is used to
         starts, ends = network.run(encoding).T
-        offsets = encoding.offsets
-        allowed = np.array([part == 1 for part in encoding.sequence_ids])
-        short = np.tril(np.triu(np.outer(allowed, allowed)), MAX_SPAN_TOKENS)
-        scores = np.where(short, np.add.outer(starts, ends), -100)
-        first, last = np.unravel_index(scores.argmax(), scores.shape)
-        return Span(offsets[first][0], offsets[last][1], float(scores[first, last] - starts[0] - ends[0]))
+        in_text = np.array([part == 1 for part in encoding.sequence_ids])
+        short = np.tril(np.triu(np.outer(in_text, in_text)), MAX_SPAN_TOKENS)
+        margins = np.where(short, np.add.outer(starts, ends), -100).max(axis=1) - starts[0] - ends[0]
+        offsets = np.array([end - 1 for _, end in encoding.offsets])
+        return Reading(offsets[in_text], margins[in_text])
 
     def infer(self, premise: str, claim: str) -> Inference:
         network = load(self._names.nli, "classes")

@@ -28,10 +28,13 @@ class LocalUsefulness:
     ) -> Usefulness:
         if any(map(_changes_the_rest, dropped)):
             return {"score": 1, "reason": "an exception or a step was dropped"}
-        question, answer = bare(inquiry.question), Answer(sentences, passages)
-        ways = [_as_its_passages(answer)] if inquiry.continuing else [answer, *_by_passage(answer)]
+        question, answer = bare(inquiry.question, passages), Answer(sentences, passages)
+        ways = _by_passage(answer) if inquiry.conflicting else [answer]
+        if inquiry.continuing:
+            ways = [_as_its_passages(answer)]
         best = max((signals(self._specialists, question, way) for way in ways), key=lambda found: found.logit)
-        score = 1 + bisect(fitted.SCORE_MARGINS, best.margin)
+        is_a_quote = best.kind == "row" or any(map(answer.quoted, answer.cited))
+        score = 1 + bisect(fitted.SCORE_LOGITS, best.logit if is_a_quote else best.logit + fitted.LEEWAY)
         reason = f"{best.chance:.0%} likely to answer"
 
         if shortfall := _shortfall(self._specialists, question, answer):
@@ -53,11 +56,11 @@ def _changes_the_rest(sentence: str) -> bool:
 
 
 def _by_passage(answer: Answer) -> list[Answer]:
-    """What it says from each passage, to be rated apart: a quote beside the best one does no harm."""
+    """What it says from each passage, to be rated apart: the other side of a disagreement does no harm."""
     groups: dict[int, list[Sentence]] = {}
     for sentence in answer.sentences:
         groups.setdefault(sentence["cites"][0], []).append(sentence)
-    return [Answer(group, answer.passages) for group in groups.values() if group != answer.sentences]
+    return [Answer(group, answer.passages) for group in groups.values()]
 
 
 def _as_its_passages(answer: Answer) -> Answer:

@@ -36,7 +36,7 @@ class View:
     def heading(self) -> str:
         """The title with its date, then the two innermost headings: "Handbook (March 2024), Leave, Sick days"."""
         section, title, date = self.passage["section"] or "", self._title(), self.passage.get("date")
-        names = list(_short_headings(section))
+        names = list(self.headings)
         if title and title not in section:
             names.insert(0, title)
         if names and date:
@@ -46,14 +46,18 @@ class View:
     @cached_property
     def term(self) -> str:
         """The headings that are names in code, such as "idle_timeout": the text may only say "The default is 5"."""
-        headings = _short_headings(self.passage["section"] or "")
         terms = []
-        for depth, heading in enumerate(headings):
-            is_page_title = depth == 0 and len(headings) > 1
+        for depth, heading in enumerate(self.headings):
+            is_page_title = depth == 0 and len(self.headings) > 1
             is_code = _CODE_NAME.search(heading) or (depth > 1 and _SQL_COMMAND.match(heading))
             if is_code and not is_page_title and len(heading) <= _MAX_TERM:
                 terms.append(heading)
         return ", ".join(terms[-2:])
+
+    @property
+    def headings(self) -> tuple[str, ...]:
+        """From the outermost, without their numbering."""
+        return _short_headings(self.passage["section"] or "")
 
     @cached_property
     def text(self) -> str:
@@ -67,15 +71,16 @@ class View:
         """These units under the heading: "Leave, Sick days: Tell your manager by ten."."""
         return f"{self.heading}: {' '.join(map(plain, units))}".lstrip(": ")
 
-    def position_at(self, offset: int) -> int | None:
-        """Which of `units` holds this character of `text`. None if the heading does."""
-        start, position = len(self.alone()), None
-        for index, unit in enumerate(self.units):
-            if start > offset:
-                break
-            position = index
-            start += len(plain(unit)) + 1
-        return position
+    def list_around(self, position: int) -> range:
+        """The positions of all the items of its list. Empty if the unit there is no item."""
+        if not self.units[position].is_item:
+            return range(0)
+        first = last = position
+        while first > 0 and self.units[first - 1].is_item:
+            first -= 1
+        while last + 1 < len(self.units) and self.units[last + 1].is_item:
+            last += 1
+        return range(first, last + 1)
 
     def _title(self) -> str:
         """The file's name stands in where there is neither a title nor a heading."""

@@ -1,32 +1,25 @@
-"""Answer by quoting whole units: the passage, the steps or the row. The reader narrows a fact where it is sure."""
+"""Answer by quoting the fewest whole units that answer: a sentence or two, the steps or the row."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from selfrag.models.local import editions, fitted, hops, tables
-from selfrag.models.local.excerpt import excerpt
+from selfrag.models.local.asks import asks_for_a_fact
+from selfrag.models.local.excerpt import PARAGRAPH, excerpt
 from selfrag.models.local.question import bare
 from selfrag.models.local.quotation import DISAGREEMENT, OLDER, Quotation, as_of
-from selfrag.models.local.relevance import MAX_RELEVANT
-from selfrag.models.local.signals import Answer, Signals, signals
+from selfrag.models.local.signals import Answer, signals
 from selfrag.models.local.small_talk import kinds_of
 from selfrag.models.local.specialists import Specialists
+from selfrag.models.local.spotting import chances_of, margins_of
 from selfrag.models.local.view import View, plain
 from selfrag.records import Passage
 from selfrag.roles import Draft, Inquiry, Rejection, Sentence
 from selfrag.text.clean import squeeze
+from selfrag.text.words import is_english
 from selfrag.verify.marks import without_footnotes
 
-MAX_WORDS = 117
-MAX_ROW_WORDS = 78
-WORDS_A_SIDE = MAX_WORDS // 2 - 6  # of a disagreement, less those that open it
-MAX_READ = 2  # passages of prose
 MORE_UNITS = 5  # for "tell me more"
-
-
-class _Rated(NamedTuple):
-    sentences: list[Sentence]
-    signals: Signals
+_ONE_UNIT = 0.0  # as the chance that is enough
 
 
 class LocalWriter:
@@ -34,15 +27,17 @@ class LocalWriter:
         self._specialists = specialists
 
     def write(self, inquiry: Inquiry, passages: Sequence[Passage], rejected: Sequence[Rejection]) -> Draft:
-        question = bare(inquiry.question)
+        if not is_english(inquiry.question):  # the models would be as sure of any passage
+            return {"sentences": []}
+        question = bare(inquiry.question, passages)
         drafter = _Drafter(self._specialists, question, passages)
         quotable = _quotable(passages)
         if inquiry.conflicting and len(quotable) > 1:
             sentences = drafter.both_sides(quotable[0], quotable[1])
         elif not inquiry.continuing:
-            sentences = drafter.corrected(drafter.best(MAX_WORDS))
+            sentences = drafter.corrected(drafter.best(fitted.ENOUGH_CHANCE))
         elif "shorten" in kinds_of(inquiry.asked):
-            sentences = drafter.corrected(drafter.best(budget=0))
+            sentences = drafter.corrected(drafter.best(_ONE_UNIT))
         else:
             sentences = drafter.sentences(_not_yet_said(inquiry, quotable))
         if not sentences:
@@ -52,23 +47,24 @@ class LocalWriter:
 
 
 class _Drafter:
-    """Drafts answers to one question from its passages. A `budget` is in words."""
+    """Drafts answers to one question from its passages. `enough` is the chance that a quote must hold the answer."""
 
     def __init__(self, specialists: Specialists, question: str, passages: Sequence[Passage]) -> None:
         self._specialists, self._question, self._passages = specialists, question, passages
 
-    def best(self, budget: int) -> list[Sentence]:
-        """The first draft that is surely right; else the likeliest, with any that are nearly as likely."""
-        rated = []
-        for draft in self._drafts(budget):
-            if draft[-1]["text"].endswith(":"):  # it leads in to nothing
+    def best(self, enough: float) -> list[Sentence]:
+        """The first draft that is surely right, or else the likeliest."""
+        best: list[Sentence] = []
+        best_chance = 0.0
+        for draft in self._drafts(enough):
+            if not draft or draft[-1]["text"].endswith(":"):  # it leads in to nothing
                 continue
-            found = signals(self._specialists, self._question, Answer(draft, self._passages))
-            if found.chance >= fitted.SURE_CHANCE:
+            chance = signals(self._specialists, self._question, Answer(draft, self._passages)).chance
+            if chance >= fitted.SURE_CHANCE:
                 return draft
-            rated.append(_Rated(draft, found))
-        rated.sort(key=lambda each: each.signals.chance, reverse=True)
-        return _with_close_seconds(rated[0], rated[1:], budget) if rated else []
+            if chance > best_chance:
+                best, best_chance = draft, chance
+        return best
 
     def corrected(self, draft: list[Sentence]) -> list[Sentence]:
         """With the sentence of its document that corrects it, if there is one."""
@@ -82,6 +78,9 @@ class _Drafter:
         """Quote two passages that disagree. If their ages differ, the newer leads."""
         if editions.is_a_reply_to(second.passage, first.passage):  # each quoted sentence has its writer and date
             return self._side(second, "") + self._side(first, "")
+        if change := editions.change_to(self._question, first.passage, second.passage):
+            amendment = _opened(self.sentences([change]), as_of(second.passage))
+            return amendment + self._side(first, OLDER + as_of(first.passage))
         first_age, second_age = editions.age_of(first.passage), editions.age_of(second.passage)
         if not (first_age.is_known and second_age.is_known) or first_age == second_age:
             return self._side(first, DISAGREEMENT) + self._side(second, "")
@@ -96,50 +95,54 @@ class _Drafter:
         return sentences
 
     def _side(self, view: View, opening: str) -> list[Sentence]:
-        sentences = self._choices(view, WORDS_A_SIDE)[0]
-        if sentences:
-            sentences[0]["text"] = opening + sentences[0]["text"]
-        return sentences
+        return _opened(self._from(view, fitted.ENOUGH_CHANCE, PARAGRAPH // 2), opening)
 
-    def _drafts(self, budget: int) -> Iterator[list[Sentence]]:
-        """From the best passage; from it with each of its partners; then from the next best ones."""
-        views = self._worth_reading()
-        if not views:
-            return
-        first, *others = views
-        yield from filter(None, self._choices(first, budget))
-        for partner in hops.partners(self._question, first.passage, self._passages):
-            yield self._choices(first, budget // 2)[0] + self._choices(View(partner), budget // 2)[0]
-        for view in others:
-            yield from filter(None, self._choices(view, budget))
+    def _drafts(self, enough: float) -> Iterator[list[Sentence]]:
+        """From each relevant table, and from the best of the prose, alone and with each of its partners.
 
-    def _worth_reading(self) -> list[View]:
-        """Each relevant table, and the best of the prose, which costs more to read."""
-        views = _quotable(self._passages[:MAX_RELEVANT])
+        The reader is slow, and prose that ranks second is seldom surely right. So that is read only for a fact
+        that the reader does not find in the first.
+        """
+        views = _quotable(self._passages[: fitted.MAX_RELEVANT])
         prose = [view for view in views if not tables.is_answered_by_rows(self._question, view)]
-        return [view for view in views if view not in prose[MAX_READ:]]
+        for view in views:
+            if view not in prose[1:]:
+                yield self._from(view, enough, PARAGRAPH)
+        if not prose:
+            return
+        partners = hops.partners(self._question, prose[0].passage, self._passages)
+        for partner in partners:
+            yield self._from_both([prose[0], View(partner)], enough)
+        if prose[1:] and not partners and asks_for_a_fact(self._question):
+            [margins] = margins_of(self._specialists, self._question, prose[:1])
+            if max(margins) < 0:
+                yield self._from(prose[1], enough, PARAGRAPH)
 
-    def _choices(self, view: View, budget: int) -> list[list[Sentence]]:
-        """The ways to answer from one passage: an excerpt of its prose, or each of its likeliest rows."""
+    def _from(self, view: View, enough: float, room: int) -> list[Sentence]:
         if tables.is_answered_by_rows(self._question, view):
-            return tables.row_drafts(self._specialists, self._question, view, self._passages) or [[]]
-        return [self.sentences([excerpt(self._specialists, self._question, view, budget)])]
+            return next(iter(tables.row_drafts(self._specialists, self._question, view, self._passages)), [])
+        [margins] = margins_of(self._specialists, self._question, [view])
+        return self.sentences([excerpt(self._question, view, chances_of(self._question, view, margins), enough, room)])
+
+    def _from_both(self, views: Sequence[View], enough: float) -> list[Sentence]:
+        """Two hops: from one passage the answer, and from the other the one unit that links it to the question."""
+        all_margins = margins_of(self._specialists, self._question, views)
+        best_margin = max(map(max, all_margins))
+        quotations = []
+        for view, margins in zip(views, all_margins, strict=True):
+            chances = chances_of(self._question, view, margins)
+            needed = enough if best_margin in margins else _ONE_UNIT
+            quotations.append(excerpt(self._question, view, chances, needed, PARAGRAPH // 2))
+        return self.sentences(quotations)
 
 
 def _quotable(passages: Sequence[Passage]) -> list[View]:
     return [view for view in map(View, passages) if view.units]
 
 
-def _with_close_seconds(best: _Rated, others: Sequence[_Rated], budget: int) -> list[Sentence]:
-    """A draft that is nearly as likely as the best is not hidden, if it says something new and there is room."""
-    sentences = list(best.sentences)
-    for other in others:
-        is_close = other.signals.chance >= fitted.CLOSE_SECOND * best.signals.chance
-        is_new = all(sentence["text"] != other.sentences[-1]["text"] for sentence in sentences)
-        length = sum(len(sentence["text"].split()) for sentence in sentences + other.sentences)
-        room = MAX_ROW_WORDS if other.signals.kind == "row" else budget
-        if is_close and is_new and length <= room:
-            sentences += [sentence for sentence in other.sentences if sentence not in sentences]
+def _opened(sentences: list[Sentence], opening: str) -> list[Sentence]:
+    if sentences:
+        sentences[0]["text"] = opening + sentences[0]["text"]
     return sentences
 
 
@@ -149,5 +152,5 @@ def _not_yet_said(inquiry: Inquiry, views: Sequence[View]) -> list[Quotation]:
     for view in views:
         new = [unit for unit in view.units if without_footnotes(plain(unit)).rstrip(".") not in said]
         if new:
-            return [Quotation(view, new[:MORE_UNITS])]
+            return [Quotation(view, new[:MORE_UNITS], with_heading=new[0].is_item)]
     return []

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from selfrag.models.local.asks import is_personal
+from selfrag.models.local.question import rarity
 from selfrag.models.local.scope.pin import Pin, all_text, every_stem
 from selfrag.models.local.view import identity
 from selfrag.records import Passage
@@ -41,7 +42,8 @@ def names_in(question: str, passages: Sequence[Passage], is_name: Callable[[str]
     if is_personal(question):  # people name things in their own lives that no document need know
         return pins
     for name in others:
-        may_be_jargon = subjects and name.isupper()  # "What was Acme's EBITDA?"
+        is_an_ordinary_word = rarity(name.lower()) < 1 and not is_name(name.lower())
+        may_be_jargon = subjects and (name.isupper() or is_an_ordinary_word)  # Acme's EBITDA, Acme's Free Cash Flow
         if not may_be_jargon and stem(name.lower()) not in every_stem(" ".join(written)):
             pins.append(Names((name,)))
     return pins
