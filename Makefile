@@ -69,8 +69,11 @@ $(REFLECTION)/labels/done: | install
 		--index $(REFLECTION)/seen/index --model local --out $(@D)
 	@touch $@
 
+# It learns from both parts of the labels, since it is measured on other articles still.
 $(REFLECTION)/trained.gguf: $(REFLECTION)/labels/done | .venv-training/installed
-	$(TRAINING) -m training.train $(<D)/reflection-train.jsonl --model $(STUDENT) --most-tokens 340 --out $(@D)/model
+	$(TRAINING) -m torch.distributed.run --standalone --local-addr 127.0.0.1 --nproc-per-node 2 -m training.train \
+		$(<D)/reflection-train.jsonl $(<D)/reflection-test.jsonl --model $(STUDENT) --out $(@D)/model \
+		--accumulate 2 --most-tokens 300 --most-rows 760
 	$(TRAINING) -m training.gguf_export $(@D)/model $@
 
 $(REFLECTION)/untrained.gguf: $(REFLECTION)/labels/done | .venv-training/installed

@@ -26,6 +26,7 @@ from transformers import (
 from selfrag.models.reflection import form
 from training.masking import IGNORED, labels_for
 from training.new_tokens import HeadRows, add_tokens
+from training.ordering import Row, easy_first
 
 GROUPS = {
     "retrieval": form.RETRIEVAL_TOKENS,
@@ -33,7 +34,8 @@ GROUPS = {
     "support": form.SUPPORT_TOKENS,
     "utility": form.UTILITY_TOKENS,
 }
-WORD_WEIGHT = 0.3  # of a word in the loss, beside a reflection token's 1: a row has many words, and few judgements
+# In the loss, beside any other reflection token's 1. A row has many words, and relevance is the hardest to learn.
+WORD_WEIGHT, RELEVANCE_WEIGHT = 0.2, 5
 
 
 def adapters(layers: int, rank: int) -> LoraConfig:
@@ -46,13 +48,20 @@ def adapters(layers: int, rank: int) -> LoraConfig:
     )
 
 
-def encoded(path: Path, tokenizer: PreTrainedTokenizerBase, most_tokens: int) -> list[dict[str, list[int]]]:
+def read_rows(paths: list[Path]) -> list[Row]:
+    rows = []
+    for path in paths:
+        for fields in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
+            rows.append(Row(fields["instruction"], fields["output"], fields["kind"], fields["documents"]))
+    return rows
+
+
+def encoded(rows: list[Row], tokenizer: PreTrainedTokenizerBase, most_tokens: int) -> list[dict[str, list[int]]]:
     """A row that is too long is left out, since to cut it would lose its judgements."""
     examples = []
-    for line in path.read_text(encoding="utf-8").splitlines():
-        row = json.loads(line)
-        prompt = form.prompt(row["instruction"])
-        text = prompt + row["output"]
+    for row in rows:
+        prompt = form.prompt(row.instruction)
+        text = prompt + row.output
         encoding = tokenizer(text, return_offsets_mapping=True)
         labels = labels_for(text, len(prompt), encoding["input_ids"], encoding["offset_mapping"])
         if len(labels) < most_tokens:
@@ -79,10 +88,15 @@ class ReflectionTrainer(Trainer):
         output = model(inputs["input_ids"], inputs["attention_mask"], logits_to_keep=positions, use_cache=False)
         targets = next_labels[:, positions].flatten()
         losses = torch.nn.functional.cross_entropy(output.logits.flatten(0, 1).float(), targets, reduction="none")
-        is_token = torch.isin(targets, targets.new_tensor(list(self._tokens)))
-        for token_id, token_loss in zip(targets[is_token].tolist(), losses[is_token].tolist(), strict=True):
-            self._losses[self._tokens[token_id]].append(token_loss)
-        loss = (losses[is_token].sum() + WORD_WEIGHT * losses[~is_token].sum()) / len(next_labels)
+        weights = []
+        for token_id, token_loss in zip(targets.tolist(), losses.tolist(), strict=True):
+            token = self._tokens.get(token_id)
+            if token:
+                self._losses[token].append(token_loss)
+                weights.append(RELEVANCE_WEIGHT if token in form.RELEVANCE_TOKENS else 1)
+            else:
+                weights.append(WORD_WEIGHT)
+        loss = (losses * losses.new_tensor(weights)).sum() / len(next_labels)
         return (loss, output) if return_outputs else loss
 
     def log(self, logs: dict[str, float], *arguments: Any) -> None:
@@ -98,15 +112,16 @@ class ReflectionTrainer(Trainer):
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("rows", type=Path, help="reflection-train.jsonl")
+    parser.add_argument("rows", type=Path, nargs="+", help="reflection-train.jsonl")
     parser.add_argument("--out", type=Path, required=True, help="for the model and its checkpoints")
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M", help="a hub name or a folder")
     parser.add_argument("--epochs", type=float, default=1)
-    parser.add_argument("--rate", type=float, default=7e-4, help="the learning rate; try 2e-4 for a 7B model")
+    parser.add_argument("--rate", type=float, default=1e-3, help="the learning rate; try 2e-4 for a 7B model")
     parser.add_argument("--rank", type=int, default=16, help="of LoRA's matrices")
     parser.add_argument("--batch", type=int, default=1, help="rows at once on a device; 1 needs no padding")
     parser.add_argument("--accumulate", type=int, default=4, help="batches to a step")
     parser.add_argument("--most-tokens", type=int, default=1024, help="longer rows are left out")
+    parser.add_argument("--most-rows", type=int, help="to train on only the first")
     parser.add_argument("--resume", action="store_true", help="from the last checkpoint")
     return parser.parse_args()
 
@@ -120,7 +135,7 @@ def main() -> None:
     tokenizer.padding_side = "right"
     model = AutoModelForCausalLM.from_pretrained(given.model, dtype=torch.bfloat16 if has_gpu else torch.float32)
     token_ids = add_tokens(model, tokenizer)
-    examples = encoded(given.rows, tokenizer, given.most_tokens)
+    examples = encoded(easy_first(read_rows(given.rows)), tokenizer, given.most_tokens)[: given.most_rows]
     print(f"{len(examples)} rows, {sum(len(each['labels']) for each in examples)} tokens", flush=True)
 
     adapted = get_peft_model(model, adapters(model.config.num_hidden_layers, given.rank))
@@ -138,6 +153,7 @@ def main() -> None:
             train_sampling_strategy="sequential",  # a question's relevant and irrelevant rows teach most side by side
             per_device_train_batch_size=given.batch,
             gradient_accumulation_steps=given.accumulate,
+            use_cpu=not has_gpu,
             bf16=has_gpu,
             dataloader_pin_memory=has_gpu,
             ddp_find_unused_parameters=False,

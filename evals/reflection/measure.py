@@ -4,6 +4,7 @@ python -m evals.reflection.measure FOLDER MODEL.gguf --python PYTHON
 """
 
 import argparse
+import random
 import re
 import socket
 import subprocess
@@ -28,6 +29,7 @@ from selfrag.models.reflection.client import Completion, CompletionClient
 from selfrag.models.reflection.continuation import read_continuation
 from selfrag.models.reflection.passages import shown
 from selfrag.models.reflection.roles import MOST_TOKENS, ReflectionRoles
+from selfrag.records import Passage
 from selfrag.roles import Meter
 
 _ROLES = ("router", "relevance", "writer", "groundedness", "usefulness")
@@ -77,21 +79,39 @@ def report_answers(cases: Sequence[Case], index: Index, client: CompletionClient
 
 
 def report_continuations(cases: Sequence[Case], index: Index, client: CompletionClient) -> None:
-    """Of the passages that a search finds. One is relevant if it holds an answer that SQuAD's crowdworkers gave."""
+    """A passage is relevant if it holds an answer that SQuAD's crowdworkers gave."""
     completions: list[Completion] = []
-    of_relevant: list[float] = []
-    of_irrelevant: list[float] = []
+
+    def relevance(case: Case, passage: Passage) -> float:
+        completions.append(client.complete(form.prompt(case.question) + shown([passage]), MOST_TOKENS, Meter()))
+        return read_continuation(completions[-1]).relevance or 0
+
+    relevant: list[float] = []
+    near_misses: list[float] = []
+    others: list[float] = []
     for case in cases:
         for passage in index.search(case.question, REFLECTION_K):
-            completion = client.complete(form.prompt(case.question) + shown([passage]), MOST_TOKENS, Meter())
-            completions.append(completion)
-            is_relevant = case.kind == "answerable" and case.is_evidence(passage["text"], passage["source"])
-            scores = of_relevant if is_relevant else of_irrelevant
-            scores.append(read_continuation(completion).relevance or 0)
+            scores = relevant if _holds_the_answer(passage, case) else near_misses
+            scores.append(relevance(case, passage))
     print("well-formed", spell(rate(map(is_well_formed, completions))), f"of {len(completions)}")
     print("opening with a verdict", spell(rate(each.text.startswith(form.RELEVANCE_TOKENS) for each in completions)))
     print("cut off", spell(rate(each.was_cut for each in completions)))
-    print(f"AUC of relevance {auc(of_relevant, of_irrelevant):.2f}, with {len(of_relevant)} relevant")
+    print(f"AUC of {len(relevant)} relevant passages against the rest found: {auc(relevant, near_misses):.2f}")
+    for case in cases:
+        if case.kind == "answerable":
+            others.append(relevance(case, _any_other_passage(case, index)))
+    print(f"and against {len(others)} drawn from the same articles: {auc(relevant, others):.2f}")
+
+
+def _holds_the_answer(passage: Passage, case: Case) -> bool:
+    return case.kind == "answerable" and case.is_evidence(passage["text"], passage["source"])
+
+
+def _any_other_passage(case: Case, index: Index) -> Passage:
+    article = index.as_retriever().read(case.sources[0], section=None)
+    assert article, "each answerable question names its article"
+    passages = [passage for passage in article.passages if not _holds_the_answer(passage, case)]
+    return random.Random(case.question).choice(passages or article.passages)
 
 
 @contextmanager

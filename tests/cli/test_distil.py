@@ -5,6 +5,7 @@ from pathlib import Path
 from selfrag.models.reflection import form
 from tests.fakes import GOOD, completion, openai_server, prompt_name
 from training.masking import IGNORED, labels_for
+from training.ordering import Row, easy_first
 
 LEAVE = "How many days of annual leave do employees get?"
 FIRST_SENTENCE = re.compile(r'<passage id="1".*?>\n(.*?\.)\s', re.DOTALL)
@@ -126,3 +127,16 @@ def test_training_learns_neither_the_prompt_nor_a_passage_nor_a_sentence_that_fa
     assert "".join(chr(label) for label in labels if label != IGNORED) == (
         "[Retrieval][Relevant]One [1] day.[Fully supported][Continue to Use Evidence][Partially supported][Utility:1]"
     )
+
+
+def test_training_begins_with_short_rows_whose_irrelevant_passage_is_easy_to_tell():
+    def answer(question, text):
+        output = f"{form.retrieved('T', text)}[Relevant]{text}[Fully supported][Utility:5]"
+        return Row(question, output, "supported", ["t.md"])
+
+    def miss(question, text):
+        return Row(question, f"{form.retrieved('T', text)}[Irrelevant][Utility:1]", "irrelevant", ["t.md"])
+
+    long, pay, leave = answer("Pay?", "Pay. " * 100), answer("Pay?", "Monthly."), answer("Leave?", "25 days.")
+    ordered = easy_first([long, pay, miss("Pay?", "Pay matters."), leave, miss("Leave?", "Leave matters.")])
+    assert ordered == [pay, miss("Pay?", "25 days."), leave, miss("Leave?", "Leave matters."), long]
