@@ -22,10 +22,10 @@ def shown(passages: Sequence[Passage]) -> str:
     return form.retrieved(title_of(passages[0]), "\n\n".join(passage["text"] for passage in passages))
 
 
-def quotes_for(sentence: str, passages: Sequence[Passage], question: str) -> list[str]:
+def quotes_for(sentence: str, passages: Sequence[Passage]) -> list[str]:
     """The few units that hold the sentence's keywords, the closest first. There are none if many are missing.
 
-    Words that it takes from the question or a heading need no quote: "Leave" in "Leave is 25 days.".
+    Words that it takes from a heading need no quote: "Leave" in "Leave is 25 days.".
     """
     units: list[Unit] = []
     for passage in passages:
@@ -39,6 +39,6 @@ def quotes_for(sentence: str, passages: Sequence[Passage], question: str) -> lis
             break
         quotes.append(best.text)
         lacking -= stems(best.reading)
-    given = stems(" ".join([question, *map(title_of, passages)]))
-    is_backed = len(lacking - given) <= (1 - _LEAST_BACKED) * len(keywords - given)
+    in_headings = stems(" ".join(map(title_of, passages)))
+    is_backed = len(lacking - in_headings) <= (1 - _LEAST_BACKED) * len(keywords - in_headings)
     return quotes if is_backed else []

@@ -54,7 +54,8 @@ class ReflectionRoles:
         continuations = self._continuations(inquiry, passages)
         failed = {each["text"] for each in rejected}
         for number in _best_first(continuations, inquiry):
-            sentences = continuations[number - 1].sentences
+            # A small model may only say the question again.
+            sentences = [text for text in continuations[number - 1].sentences if not text.endswith("?")]
             if sentences and failed.isdisjoint(sentences):
                 return {"sentences": [{"text": text, "cites": [number]} for text in sentences]}
         return {"sentences": []}
@@ -76,7 +77,7 @@ class ReflectionRoles:
     def _support(self, inquiry: Inquiry, sentence: Sentence, passages: Sequence[Passage]) -> Support:
         """The sentence is put in the model's mouth, so it can judge another writer's as well as its own."""
         cited = _cited([sentence], passages)
-        quotes = quotes_for(sentence["text"], cited, inquiry.question)
+        quotes = quotes_for(sentence["text"], cited)
         if not quotes:
             return {"support": "none", "quotes": [], "reason": "the cited passages lack many of its words"}
         if flips_a_negation(sentence["text"], quotes[0], " ".join(quotes)):
