@@ -23,7 +23,8 @@ _FOREIGN = frozenset(
     """aber auch auf bei das dem der ein eine für gibt habe ich ist kann nicht sind und viele welche werden wie wird zu
     avec combien dans des du est et je les pas pourquoi quel quelle qui sont une cómo cuál cuántos del el es las para
     por qué que una são não uma quantos che di gli della sono quanti een het hoe hoeveel niet voor zijn och är jag jest
-    się""".split()  # noqa: SIM905
+    się wann warum wer wo lange darf de quand quels quelles puis peux suis cuanto cuantos cuando donde puedo tengo
+    quando quanto qual posso tenho waar wanneer heb ik ile czy""".split()  # noqa: SIM905
 )
 
 
@@ -66,7 +67,9 @@ def is_english(text: str) -> bool:
     """False only on clear signs, since a few keywords show no language."""
     if not is_mostly_latin(text):
         return False
-    found = words(text)
-    foreign = [word for word in found if word in _FOREIGN]
+    # After the first word, a capital marks a name, which says nothing of the sentence: "flights to Las Vegas".
+    first, *rest = _WORD.findall(_CLITIC.sub("", text)) or [""]
+    found = [first.lower(), *(word for word in rest if word.islower())]
+    foreign = [word for word in found if word in _FOREIGN or not word.isascii()]
     english = [word for word in found if word in STOPWORDS]
-    return len(foreign) < 2 or len(foreign) <= len(english)
+    return _FOREIGN.isdisjoint(found) or len(foreign) < 2 or len(foreign) <= len(english)

@@ -35,7 +35,11 @@ def test_a_passage_is_cut_into_sentences_code_and_rows():
     [
         ("Wie viele Urlaubstage habe ich?", False),
         ("年假有几天？", False),
+        ("¿Cuántos días de vacaciones tengo?", False),
+        ("Combien de jours de congé ?", False),
         ("pg_dump -j", True),
+        ("El Paso to Las Vegas mileage", True),
+        ("café résumé", True),
         ("Who is the mayor of Las Vegas?", True),
     ],
 )

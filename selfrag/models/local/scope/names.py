@@ -52,6 +52,7 @@ def names_in(question: str, passages: Sequence[Passage], is_name: Callable[[str]
 def _find(question: str, identities: str, written: set[str], is_name: Callable[[str], bool]) -> _Found:
     """A word that the passages have `written` in lower case is no name."""
     found = _Found([], [])
+    called = {word.removesuffix("s") for word in _WORD.findall(identities.lower())}
     previous = ""
     for match in _WORD.finditer(question):
         word, lower, before = match[0], match[0].lower(), question[: match.start()]
@@ -62,7 +63,7 @@ def _find(question: str, identities: str, written: set[str], is_name: Callable[[
         # Only the first word of a name counts: Sally Beauty is not Ulta Beauty.
         if follows in found.subjects or (follows in found.others and word[0].isupper()):
             continue
-        if stem(lower) in every_stem(identities):
+        if lower.removesuffix("s") in called:  # by its stem, "expensive" would name expenses.md
             found.subjects.append(word)
         elif word[0].isupper() and len(word) > 2 and (_MID_SENTENCE.search(before) or is_name(lower)):
             found.others.append(word)
