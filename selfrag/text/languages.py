@@ -3,7 +3,7 @@
 import unicodedata
 from collections import Counter
 
-from selfrag.text.words import STOPWORDS, is_english, words
+from selfrag.text.words import FOREIGN_WORDS, STOPWORDS, is_english, words
 
 # chardet knows only the languages that once had an encoding of their own, and takes Hindi for Thai.
 _BY_SCRIPT = {
@@ -35,7 +35,7 @@ def script_of(letter: str) -> str:
 
 def language_of(text: str) -> str:
     """An ISO code. On a few words it is only a guess, and leans to English."""
-    return "en" if is_english(text) else _detected(text)
+    return "en" if is_english(text) else _by_common_words(text) or _detected(text)
 
 
 def language_of_prose(text: str) -> str:
@@ -45,6 +45,14 @@ def language_of_prose(text: str) -> str:
     if len(found) >= _ENOUGH_WORDS and len(stopwords) < _FEWEST_STOPWORDS * len(found):
         return _detected(text)
     return language_of(text)
+
+
+def _by_common_words(text: str) -> str | None:
+    """The language that has most of its words, if one has two and more than any other. chardet needs a longer text."""
+    found = set(words(text))
+    counts = Counter({language: len(found & common) for language, common in FOREIGN_WORDS.items()})
+    (language, most), (_, second) = counts.most_common(2)
+    return language if most > max(second, 1) else None
 
 
 def _detected(text: str) -> str:

@@ -19,13 +19,21 @@ STOPWORDS = frozenset(
     when where whether which while who whom whose why will with would you your yours""".split()  # noqa: SIM905
 )
 # Common in the large Latin-script languages, and not words of English.
-_FOREIGN = frozenset(
-    """aber auch auf bei das dem der ein eine für gibt habe ich ist kann nicht sind und viele welche werden wie wird zu
-    avec combien dans des du est et je les pas pourquoi quel quelle qui sont une cómo cuál cuántos del el es las para
-    por qué que una são não uma quantos che di gli della sono quanti een het hoe hoeveel niet voor zijn och är jag jest
-    się wann warum wer wo lange darf de quand quels quelles puis peux suis cuanto cuantos cuando donde puedo tengo
-    quando quanto qual posso tenho waar wanneer heb ik ile czy""".split()  # noqa: SIM905
-)
+_FOREIGN = {
+    "de": "aber auch auf bei darf das dem der ein eine für gibt habe ich ist kann lange nicht sind und viele "
+    "wann warum welche wer werden wie wird wo zu",
+    "es": "cómo cuál cuando cuándo cuanto cuánto cuantos cuántos de del donde dónde el es las para por puedo que qué "
+    "tengo una",
+    "fr": "avec combien dans de des du est et je les pas peux pourquoi puis quand que quel quelle quelles quels qui "
+    "sont suis une",
+    "it": "che della di gli il posso quando quanti quanto sono una",
+    "nl": "de een heb het hoe hoeveel ik niet voor waar wanneer zijn",
+    "pl": "czy ile jest się",
+    "pt": "de não para por posso qual quando quanto quantos que são tenho uma",
+    "sv": "är jag och",
+}
+FOREIGN_WORDS = {language: frozenset(listed.split()) for language, listed in _FOREIGN.items()}
+_ANY_FOREIGN = frozenset[str]().union(*FOREIGN_WORDS.values())
 
 
 def words(text: str) -> list[str]:
@@ -70,6 +78,6 @@ def is_english(text: str) -> bool:
     # After the first word, a capital marks a name, which says nothing of the sentence: "flights to Las Vegas".
     first, *rest = _WORD.findall(_CLITIC.sub("", text)) or [""]
     found = [first.lower(), *(word for word in rest if word.islower())]
-    foreign = [word for word in found if word in _FOREIGN or not word.isascii()]
+    foreign = [word for word in found if word in _ANY_FOREIGN or not word.isascii()]
     english = [word for word in found if word in STOPWORDS]
-    return _FOREIGN.isdisjoint(found) or len(foreign) < 2 or len(foreign) <= len(english)
+    return _ANY_FOREIGN.isdisjoint(found) or len(foreign) < 2 or len(foreign) <= len(english)

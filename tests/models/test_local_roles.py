@@ -66,7 +66,7 @@ def test_a_quote_comes_with_its_term_header_or_lead_in(handbook, question, answe
         ("-p, --port, --no-port", "-p, --port, --no-port: "),
         ("MailPort Directive", "MailPort Directive: "),
         ("MailPort Directive > auto", "MailPort Directive, auto: "),
-        ("Defaults", ""),
+        ("Interns", "Mail ports, Interns: "),
     ],
 )
 def test_a_name_in_code_is_shown_with_the_text_under_it(heading, shown):

@@ -125,7 +125,8 @@ def correction(question: str, said: str, passage: Passage, passages: Sequence[Pa
         for unit in reversed(view.units):
             if unit.kind != "sentence" or not _CORRECTS.search(unit.reading) or unit.reading in said:
                 continue
-            is_on_the_subject = not subject.isdisjoint(stems(unit.reading))
+            own_words = {word for word in stems(_CORRECTS.sub("", unit.reading)) if word.isalpha()}
+            is_on_the_subject = len(own_words & subject) >= max(len(own_words - subject), 1)
             if is_on_the_subject and figures_beyond(unit.reading, said) and figures_beyond(said, ""):
                 return Quotation(view, [unit])
     return None

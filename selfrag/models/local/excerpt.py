@@ -13,7 +13,11 @@ PARAGRAPH = 100  # words, or eight lines of a terminal: what a person will read 
 _SHARE_OF_THE_DOUBT = 0.2  # a unit must remove this much of the doubt that is allowed, to be worth its words
 _BOXES = ("[ ]", "[x]")
 _LEANS_BACK = re.compile(r"(?:Its?|Th(?:is|at|ese|ose|ey|eir)|He|She|His|Her|Such)\b")  # "It expires in May."
-_EXCEPTION = re.compile(r"(?:However|But|Except|Unless|Only|Otherwise)\b")  # "However, interns must pay."
+_EXCEPTION = re.compile(
+    r"""(?x)(?:However|But|Except|Unless|Only|Otherwise)\b                                  # However, interns must pay.
+      | (?:It|This|That|These|They)\b.*\b(?:no|not|never|only|unless|withdrawn|replaced)\b   # This is no longer paid.
+    """
+)
 
 
 def excerpt(question: str, view: View, chances: Sequence[float], enough: float, room: int = PARAGRAPH) -> Quotation:

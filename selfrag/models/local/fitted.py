@@ -14,7 +14,8 @@ CLOSE = -3.0  # the logit of a passage from which what reads like small talk is 
 CLOSE_THOUGH_SAID_TO_US = 2.0  # the same for a message with a "you" in it
 MAX_RELEVANT = 5
 NEAR = 0.2  # the similarity below which a passage has nothing to do with a question,
-NEAR_COVERAGE = 0.5  # unless it has this share of its keywords
+NEAR_TO_NONSENSE = 0.35  # or with one in which the embedder knows no word, and sees only letters;
+NEAR_COVERAGE = 0.3  # unless it has this share of its keywords
 
 # A logistic regression on whether a question leaves its conversation's subject.
 LEAVING = {

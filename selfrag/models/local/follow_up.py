@@ -66,7 +66,9 @@ def completed(question: str, earlier: Sequence[Exchange]) -> Exchange:
         before, _, after = last.question.rpartition(replaced)
         return Exchange(f"{before}{phrase}{after}", phrase=phrase)
     if link:
-        return Exchange(f"{last.question.rstrip('?. ')} {link}{phrase}?", phrase=phrase)
+        # A name may take the subject's place, which is then found afresh: "acme: What is the fee?", "For Globex?"
+        asked = last.question.rpartition(AFTER_A_SUBJECT)[2] if phrase[0].isupper() else last.question
+        return Exchange(f"{asked.rstrip('?. ')} {link}{phrase}?", phrase=phrase)
     return Exchange(question)
 
 

@@ -63,7 +63,7 @@ def _usual_form(short: str, text: str) -> str:
 
 def _may_be_a_slip(word: str, specialists: Specialists) -> bool:
     """It is long enough to be mended safely, and neither model knows it."""
-    return len(word) > 4 and _rank(word) is None and not specialists.is_word(word)
+    return len(word) > 4 and not is_known(word) and not specialists.is_word(word)
 
 
 def _nearest(slip: str, vocabulary: set[str]) -> str:
@@ -84,7 +84,9 @@ def bare(question: str, passages: Sequence[Passage]) -> str:
     folder, view = short_source(passages[0]).rpartition("/")[0], View(passages[0])
     if not folder or view.has_rows or folder.lower() in view.text.lower():
         return question
-    return re.sub(rf"(?i) (?:for|of|at|with) {re.escape(folder)}\b(?!['’])|\b{re.escape(folder)}['’]s ", "", question)
+    name = re.escape(folder)
+    question = re.sub(rf"(?i)\b{name}['’]s ", "the ", question)
+    return re.sub(rf"(?i) (?:for|of|at|with) {name}\b|^{name}: ", "", question)
 
 
 def own_words(question: str, view: View) -> str:
@@ -123,6 +125,11 @@ def coverage(question: str, text: str) -> float:
 
 def _weight(found: Sequence[str]) -> float:
     return sum(0.5 + rarity(word) for word in found)
+
+
+def is_known(word: str) -> bool:
+    """To the embedder, as one word."""
+    return _rank(word) is not None
 
 
 def rarity(word: str) -> float:

@@ -2,19 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations_with_replacement, pairwise
+from itertools import combinations, combinations_with_replacement, pairwise
 
 from selfrag.models.local import fitted
 from selfrag.models.local.novelty import novelty
 from selfrag.models.local.view import View
 from selfrag.records import Passage
 from selfrag.text.clean import squeeze
-from selfrag.text.words import STOPWORDS, stem, words
+from selfrag.text.words import keywords, stem, stems, word_set, words
 from selfrag.units import Unit
 from selfrag.verify.marks import without_footnotes
 
 DISAGREEMENT = "The sources differ. "
 OLDER = "An older document differs. "
+_FORBIDDING = word_set("no not never don avoid banned forbidden prohibited excluded exclusions myths")
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Quotation:
         return texts
 
     def _subject(self, said: str) -> str:
-        """The heading that gives the units their sense, unless what is `said` says as much.
+        """The headings that give the units their sense, but for those that add nothing to what is `said`.
 
         "idle_timeout" goes before "The default is 5", and "Not allowed" before "2. Tow a trailer".
         """
@@ -39,13 +40,16 @@ class Quotation:
         if view.term:  # by its last name: "send" for "mail.send(to, body)"
             name = view.term.rpartition(", ")[2].partition("(")[0].rpartition(".")[2]
             return "" if name and name in said else view.term
-        if not self.with_heading or not view.headings:
+        if not self.with_heading:
             return ""
-        below_the_title = _below_the_title(view)
-        if self.units[0].is_item:  # with no lead-in, even a title may be all that says what the list is
-            return ", ".join(below_the_title[-2:]) or view.headings[-1]
-        heading = "".join(below_the_title[-1:])
-        return heading if _adds_to(heading, said) else ""
+        is_a_bare_list = self.units[0].is_item and len(view.headings) == 1
+        needed = []
+        for heading in view.headings:
+            # A title names the document, as the citation does. But it may be all that says what a list is.
+            is_only_a_title = heading == view.passage.get("title") and not is_a_bare_list
+            if _forbids(heading) or (not is_only_a_title and _adds_to(heading, said)):
+                needed.append(heading)
+        return ", ".join(needed)
 
 
 def as_of(passage: Passage) -> str:
@@ -72,7 +76,9 @@ def verbatim(claim: str, passage: Passage) -> str | None:
     """The passage's own text, if the claim quotes whole units of it. A piece of one can say the opposite."""
     view = View(passage)
     rest = claim.removeprefix(DISAGREEMENT).removeprefix(OLDER).removeprefix(as_of(passage))
-    subjects = [view.term, *view.headings[-1:], ", ".join(_below_the_title(view)[-2:])]
+    subjects = [view.term]
+    for number in range(1, len(view.headings) + 1):
+        subjects += map(", ".join, combinations([each for each in view.headings if each in rest], number))
     present = [position for position, unit in enumerate(view.units) if shown([unit]) in claim]
     for first, last in combinations_with_replacement(present, 2):
         run = view.units[first : last + 1]
@@ -82,21 +88,17 @@ def verbatim(claim: str, passage: Passage) -> str | None:
     return None
 
 
+def _forbids(heading: str) -> bool:
+    return not _FORBIDDING.isdisjoint(words(heading))
+
+
 def _adds_to(heading: str, said: str) -> bool:
-    """By a figure, a denial or a word with no synonym: "Interns" adds to "Wages are paid", and "Pay" does not."""
-    known = set(map(stem, words(said)))
-    for word in words(heading):
-        if stem(word) in known:
-            continue
-        if word in ("no", "not") or not word.isalpha():
-            return True
-        if word not in STOPWORDS and novelty([word], heading, said) >= fitted.A_SYNONYM:
+    """By a figure or a word with no synonym: "Interns" adds to "Wages are paid", and "Pay" does not."""
+    known = stems(said)
+    for word in keywords(heading):
+        if stem(word) not in known and (not word.isalpha() or novelty([word], heading, said) >= fitted.A_SYNONYM):
             return True
     return False
-
-
-def _below_the_title(view: View) -> list[str]:
-    return [heading for heading in view.headings if heading != view.passage.get("title")]
 
 
 def _label(subject: str, first: Unit) -> str:

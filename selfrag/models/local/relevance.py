@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from selfrag.models.local import editions, fitted, hops
 from selfrag.models.local.closest import closest
 from selfrag.models.local.plans import second_plan
-from selfrag.models.local.question import bare, coverage, prepared
+from selfrag.models.local.question import bare, coverage, is_known, prepared
 from selfrag.models.local.ranking import AT_A_TIME, MAX_SCORED, Ranker, Scored
 from selfrag.models.local.scope import Scope
 from selfrag.models.local.specialists import ENGLISH_ONLY, Specialists
 from selfrag.models.local.tables import computing
-from selfrag.models.local.tables.rows import gists_of
+from selfrag.models.local.tables.rows import Gist, gists_of
 from selfrag.models.local.view import View, joined
 from selfrag.records import MAX_FINDINGS, Passage, parts_of
 from selfrag.roles import Close, Inquiry, Relevance
@@ -50,10 +50,7 @@ class LocalRelevance:
             return to_compute
         rival = None
         if best and not scope.has_a_period:  # which has chosen an edition
-            likely = [each.gist.passage for each in scored if each.score > 0]
-            rival = editions.overruling_reply(relevant[0], likely)
-            rival = rival or editions.amendment_of(question, relevant[0], passages)
-            rival = rival or editions.rival(question, best[0], gists, self._specialists)
+            rival = self._rival(question, best[0], scored, gists, passages)
         if rival:
             relevant = [relevant[0], rival]
         elif relevant:
@@ -78,6 +75,17 @@ class LocalRelevance:
             verdict["verdict"] = "conflicting"
         return verdict
 
+    def _rival(
+        self, question: str, best: Gist, scored: Sequence[Scored], gists: Sequence[Gist], passages: Sequence[Passage]
+    ) -> Passage | None:
+        """What says otherwise than the `best`: a reply to it, an amendment, or another edition."""
+        likely = [each.gist.passage for each in scored if each.score > 0]
+        return (
+            editions.overruling_reply(best.passage, likely)
+            or editions.amendment_of(question, best.passage, passages)
+            or editions.rival(question, best, gists, self._specialists)
+        )
+
     def _closest(self, question: str, ranked: Sequence[Passage], passages: Sequence[Passage]) -> list[Close]:
         """After the `ranked` come those out of scope. None if the first few are all far from the question."""
         if not is_english(question):  # the search knows other languages' words, and the models do not
@@ -91,7 +99,8 @@ class LocalRelevance:
         """In words or in meaning. A search returns its nearest passages however far away they are."""
         if coverage(question, text) >= fitted.NEAR_COVERAGE:
             return True
-        return self._specialists.similarity(question, text) >= fitted.NEAR
+        least = fitted.NEAR if any(map(is_known, keywords(question))) else fitted.NEAR_TO_NONSENSE
+        return self._specialists.similarity(question, text) >= least
 
 
 def _chances(scored: Sequence[Scored], passages: Sequence[Passage]) -> list[float]:

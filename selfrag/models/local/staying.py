@@ -1,5 +1,6 @@
 """Keep a conversation's subject: rank a follow-up where the last answer came from, and everywhere."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -72,6 +73,8 @@ class SubjectKeeper:
 
     def _choose(self, question: str, subject: Subject, near: list[Passage], everywhere: list[Passage]) -> Settled:
         """`near` was found for the question after its subject, and `everywhere` for the question alone."""
+        if any(subject.gives_way_to(each, question) for each in everywhere[:_RANKED]):
+            return Settled(question)
         in_context = about(subject.name, question)
         candidates = list(filter(subject.takes_in, near))
         scope = Scope(question, everywhere + near)
@@ -81,7 +84,9 @@ class SubjectKeeper:
             return Settled(question)
         here = self._best(in_context, candidates)
         others = [each for each in everywhere if not subject.is_that_of(each)]
-        leaving = self._odds_of_leaving(question, here, others)
+        # A twin answers as well, or better, and only a question that names it means it.
+        is_drawn_to_a_twin = bool(others) and subject.is_a_twin(self._best(question, others).passage)
+        leaving = -math.inf if is_drawn_to_a_twin else self._odds_of_leaving(question, here, others)
         if leaving > fitted.LEAVES:
             return Settled(question)
 

@@ -35,6 +35,18 @@ class Subject(NamedTuple):
             return True
         return self.is_in_its_document(passage) and overlap(self.name, View(passage).heading) > 0
 
+    def is_a_twin(self, passage: Passage) -> bool:
+        """Whether it is from another document of the same title, such as another customer's terms."""
+        return self._has_its_title(passage) and not self.takes_in(passage)
+
+    def gives_way_to(self, passage: Passage, question: str) -> bool:
+        """Whether that is a twin which the question names: "What is Globex's fee?", after Acme's."""
+        own_names = stems(identity(passage)) - stems(identity(self.place))
+        return self._has_its_title(passage) and not own_names.isdisjoint(stems(question))
+
+    def _has_its_title(self, passage: Passage) -> bool:
+        return bool(passage.get("title")) and passage.get("title") == self.place.get("title")
+
     def is_in_its_section(self, passage: Passage) -> bool:
         """Or in a subsection. Text with no headings is a section to itself."""
         if not self.place["section"]:

@@ -79,8 +79,8 @@ class _Drafter:
         if editions.is_a_reply_to(second.passage, first.passage):  # each quoted sentence has its writer and date
             return self._side(second, "") + self._side(first, "")
         if change := editions.change_to(self._question, first.passage, second.passage):
-            amendment = _opened(self.sentences([change]), as_of(second.passage))
-            return amendment + self._side(first, OLDER + as_of(first.passage))
+            # It may change another part of the clause, or none, so the two are not said to differ.
+            return _opened(self.sentences([change]), as_of(second.passage)) + self._side(first, as_of(first.passage))
         first_age, second_age = editions.age_of(first.passage), editions.age_of(second.passage)
         if not (first_age.is_known and second_age.is_known) or first_age == second_age:
             return self._side(first, DISAGREEMENT) + self._side(second, "")
@@ -152,5 +152,5 @@ def _not_yet_said(inquiry: Inquiry, views: Sequence[View]) -> list[Quotation]:
     for view in views:
         new = [unit for unit in view.units if without_footnotes(plain(unit)).rstrip(".") not in said]
         if new:
-            return [Quotation(view, new[:MORE_UNITS], with_heading=new[0].is_item)]
+            return [Quotation(view, new[:MORE_UNITS], with_heading=True)]
     return []
