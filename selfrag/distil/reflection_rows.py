@@ -87,6 +87,8 @@ def _with_only_its_quotes(question: str, checked: Checked, score: int) -> Iterat
     if others or len(sentence["cites"]) > 1 or not sentence["quotes"]:
         return
     passage = checked.passages[sentence["cites"][0] - 1]
+    if passage.get("tables"):  # a row says little without its header, and "the largest" rests on all the others
+        return
     quoted = " ".join(quote["text"] for quote in sentence["quotes"])
     if len(quoted) <= len(passage["text"]) / 2:
         yield _draft_row(question, [{**sentence, "cites": [1]}], [{**passage, "text": quoted}], score)
