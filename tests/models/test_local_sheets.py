@@ -5,7 +5,7 @@ import pytest
 from selfrag import Index, build_graph
 from selfrag.errors import FailedReading
 from selfrag.extracts import TablePlace
-from selfrag.models.local.tables import row_drafts, table_answer
+from selfrag.models.local.tables import row_draft, table_answer
 from selfrag.models.local.tables.found import FoundTable
 from selfrag.models.local.tables.plain import query_for
 from selfrag.models.local.view import View
@@ -113,7 +113,7 @@ def test_a_query_that_names_its_table_by_place_sees_no_more_than_the_filter_allo
 def test_no_row_is_quoted_for_a_count_a_comparison_an_order_or_a_difference(question):
     passage = passage_from(STAFF)
     assert query_for(question, FoundTable(View(passage).units[0], [passage])) is None
-    assert row_drafts(None, question, View(passage), [passage]) == []
+    assert row_draft(question, View(passage), [passage]) == []
 
 
 @pytest.mark.parametrize(
@@ -153,7 +153,7 @@ ACCOUNTS = """| | 13 weeks ended 1 May 2023 (unaudited) | % of sales | 52 weeks 
 )
 def test_the_row_and_the_column_that_are_named_best_are_chosen(question, figure, not_this):
     passage = passage_from(ACCOUNTS)
-    ((sentence,),) = row_drafts(None, question, View(passage), [passage])
+    (sentence,) = row_draft(question, View(passage), [passage])
     shown = [cell["text"] for cell in sentence["cells"]]
     assert figure in shown and not_this not in shown
 
@@ -162,5 +162,5 @@ def test_the_row_and_the_column_that_are_named_best_are_chosen(question, figure,
 def test_a_row_is_named_by_any_whole_cell_that_is_its_alone(town, is_named):
     passage = passage_from("| Depot | Town |\n|-|-|\n| Brinsop | Tolby |\n| Harlow | Marsh Abney |")
     question = f"Which depot serves {town}?"
-    (draft,) = row_drafts(None, question, View(passage), [passage])
-    assert (table_answer(None, question, draft, [passage]).signals["row_label"] == 1) == is_named
+    draft = row_draft(question, View(passage), [passage])
+    assert (table_answer(question, draft, [passage]).signals["row_label"] == 1) == is_named

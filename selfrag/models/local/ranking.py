@@ -74,18 +74,14 @@ class Ranker:
         return on_all_cores(self._score, gists_of(self._question, rest[:MAX_SCORED]))
 
     def _score(self, gist: Gist) -> Scored:
-        score = score_of(self._specialists, self._question, gist.text)
-        return Scored(gist, score - gist.handicap - fitted.LINKS_WEIGHT * _share_of_links(gist.text))
+        """The cross-encoder's logit, less for absent keywords: alone, it likes a look-alike just as much."""
+        logit = max(self._specialists.relevance(self._question, gist.text), fitted.NO_OPINION)
+        lack = fitted.LACK_WEIGHT * (1 - coverage(self._question, gist.text))
+        return Scored(gist, logit - lack - gist.handicap - fitted.LINKS_WEIGHT * _share_of_links(gist.text))
 
     def _merit(self, scored: Scored) -> float:
         """Its score, and how near it is to the question in meaning."""
         return scored.score + fitted.SIMILARITY_WEIGHT * self._specialists.similarity(self._question, scored.gist.text)
-
-
-def score_of(specialists: Specialists, question: str, text: str) -> float:
-    """The cross-encoder's logit, less for absent keywords: alone, it likes a look-alike as much as the thing itself."""
-    logit = max(specialists.relevance(question, text), fitted.NO_OPINION)
-    return logit - fitted.LACK_WEIGHT * (1 - coverage(question, text))
 
 
 def _share_of_links(text: str) -> float:

@@ -71,7 +71,7 @@ class _Focus(NamedTuple):
 
 
 def signals(specialists: Specialists, question: str, answer: Answer) -> Signals:
-    first, row = answer.cited[0], table_answer(specialists, question, answer.sentences, answer.passages)
+    first, row = answer.cited[0], table_answer(question, answer.sentences, answer.passages)
     if row and row.is_computed:
         return Signals("row", {}, is_computed=True)
     focus = _Focus(row.text, row.text, 0.0) if row else _focus(specialists, question, answer)

@@ -37,7 +37,7 @@ class LocalUsefulness:
         score = 1 + bisect(fitted.SCORE_LOGITS, best.logit if is_a_quote else best.logit + fitted.LEEWAY)
         reason = f"{best.chance:.0%} likely to answer"
 
-        if shortfall := _shortfall(self._specialists, question, answer):
+        if shortfall := _shortfall(question, answer):
             inquiry.notes.append(shortfall)
             return {"score": min(score, _BEST_FOR_A_PART), "reason": reason, "is_complete": False}
         if best.is_computed:
@@ -69,9 +69,9 @@ def _as_its_passages(answer: Answer) -> Answer:
     return Answer([{"text": text, "cites": answer.sentences[0]["cites"]}], answer.passages)
 
 
-def _shortfall(specialists: Specialists, question: str, answer: Answer) -> str:
+def _shortfall(question: str, answer: Answer) -> str:
     """A word for the user if the answer is only a part of the table or list that is asked for."""
-    if row := table_answer(specialists, question, answer.sentences, answer.passages):
+    if row := table_answer(question, answer.sentences, answer.passages):
         return row.shortfall
     first = answer.cited[0]
     items = [unit for unit in first.units if unit.is_item]

@@ -120,7 +120,7 @@ class _Drafter:
 
     def _from(self, view: View, enough: float, room: int) -> list[Sentence]:
         if tables.is_answered_by_rows(self._question, view):
-            return next(iter(tables.row_drafts(self._specialists, self._question, view, self._passages)), [])
+            return tables.row_draft(self._question, view, self._passages)
         [margins] = margins_of(self._specialists, self._question, [view])
         return self.sentences([excerpt(self._question, view, chances_of(self._question, view, margins), enough, room)])
 

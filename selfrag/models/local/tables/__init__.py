@@ -50,22 +50,18 @@ def is_answered_by_rows(question: str, view: View) -> bool:
     return "query" in view.passage or bool(answering_rows(question, view))
 
 
-def row_drafts(
-    specialists: Specialists, question: str, view: View, passages: Sequence[Passage]
-) -> list[list[Sentence]]:
+def row_draft(question: str, view: View, passages: Sequence[Passage]) -> list[Sentence]:
     """The answer from a passage's table, if it has one."""
     if worked := worked_out(question, view, passages):
-        return [worked.sentences] if worked.sentences else []
+        return worked.sentences
     likely = answering_rows(question, view)
     if not likely or any("query" in passage for passage in passages):  # a query has looked at more than these rows
         return []
     rows = select(likely[0], passages).rows
-    return [row_sentences(rows, passages)] if rows else []
+    return row_sentences(rows, passages) if rows else []
 
 
-def table_answer(
-    specialists: Specialists, question: str, sentences: Sequence[Sentence], passages: Sequence[Passage]
-) -> TableAnswer | None:
+def table_answer(question: str, sentences: Sequence[Sentence], passages: Sequence[Passage]) -> TableAnswer | None:
     """None if the sentences come from prose. A chat model's answer is taken to come from the likeliest row."""
     view = View(passages[sentences[0]["cites"][0] - 1])
     worked = worked_out(question, view, passages)
