@@ -12,7 +12,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from selfrag.models.local.quotation import shown
-from selfrag.models.local.specialists import Specialists
 from selfrag.models.local.tables.computing import worked_out
 from selfrag.models.local.tables.form import as_text, columns_to_show, layout_of, row_sentences
 from selfrag.models.local.tables.rows import Row, answering_rows, rows_of
