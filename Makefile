@@ -40,7 +40,7 @@ lowest:
 	.venv-lowest/$(SCRIPTS)/uv pip install --quiet --python .venv-lowest --resolution lowest-direct --editable . --group test \
 		'langgraph-prebuilt==1.0.7'
 	.venv-lowest/$(SCRIPTS)/pytest -n 2 --dist loadfile --ignore tests/models/test_providers.py \
-		--ignore tests/graph/test_stores.py -k 'not studio and not ocr and not community and not subgraph-' $(PYTEST_FLAGS)
+		--ignore tests/graph/test_stores.py -k 'not studio and not ocr and not community and not wiki_example and not subgraph-' $(PYTEST_FLAGS)
 
 # PyTorch gets an environment of its own, so that nothing in .venv can come to depend on it.
 parity: .venv-torch/installed

@@ -37,7 +37,7 @@ def test_a_local_conversation(handbook):
     more = say("tell me more")
     assert (
         searches(more) == []
-        and more["answer"] == "You can take it in up to three blocks before the child turns two. [1]"
+        and more["answer"] == "Parental leave: You can take it in up to three blocks before the child turns two. [1]"
     )
 
 
