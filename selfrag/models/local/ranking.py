@@ -37,6 +37,8 @@ class Ranker:
         scored += self._score_other_pieces(scored, passages, notes)
         scored.sort(key=lambda each: each.score, reverse=True)
         finalists = [each for each in scored if each.score >= scored[0].score - fitted.BEHIND_THE_BEST]
+        if len(finalists) == 1 and finalists[0].score >= 0:  # no similarity could change that
+            return Ranking(scored, [finalists[0].gist])
         merits = on_all_cores(self._merit, finalists)
         by_merit = sorted(zip(merits, finalists, strict=True), key=lambda pair: pair[0], reverse=True)
         least_merit = max(fitted.RELEVANT, max(merits) - fitted.BEHIND_THE_BEST)
@@ -52,7 +54,7 @@ class Ranker:
             best = max(each.score for each in scored)
             is_costly = sum(len(each.text) for each in batch) > AT_A_TIME * SHORT
             has_fallen_off = max(each.score for each in scored[-AT_A_TIME:]) < best - fitted.BEHIND_THE_BEST
-            if has_fallen_off or (is_costly and best >= fitted.CLEARLY_ANSWERS):
+            if has_fallen_off or (is_costly and best >= fitted.ENOUGH_TO_STOP):
                 break
         return scored
 

@@ -132,11 +132,11 @@ def _lacks_a_hop(question: str, answer: Answer) -> bool:
 
 
 def _lead(specialists: Specialists, question: str, answer: Answer) -> float:
-    """By how much its passage is nearer to the question than the nearest prose that it does not cite."""
+    """How much nearer its passage is to the question than the nearest prose that it does not cite; 1 if none."""
     cited = [view.passage for view in answer.cited]
     others = [View(passage) for passage in answer.passages[: fitted.MAX_RELEVANT] if passage not in cited]
     nearness = [specialists.similarity(question, view.text) for view in others if not view.has_rows]
-    return specialists.similarity(question, answer.cited[0].text) - max(nearness, default=0.0)
+    return specialists.similarity(question, answer.cited[0].text) - max(nearness) if nearness else 1.0
 
 
 def _within(value: float, limit: float) -> float:
