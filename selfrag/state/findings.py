@@ -38,7 +38,7 @@ def findings_of(state: State) -> list[Finding]:
 
 def _finding_from(close: Close, state: State) -> Finding:
     passage = state["passages"][close["passage"] - 1]
-    why = "may hold the answer" if passage in evidence(state) else "less close"
+    why = "may hold the answer" if passage in evidence(state) else "nearby in the search"
     return {**place(passage), "page": close["page"], "quote": close["quote"], "why": why, "passage": passage["text"]}
 
 
