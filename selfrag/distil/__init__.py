@@ -8,7 +8,6 @@ import hashlib
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -19,6 +18,7 @@ from selfrag.distil.reflection_rows import as_reflection_rows
 from selfrag.distil.split import Part, side_of
 from selfrag.distil.transcript import transcribe
 from selfrag.graph.runner import Runner
+from selfrag.journal import add_entry, read_journal
 from selfrag.records import Utterance, checked_question
 
 JOURNAL = "journal.jsonl"
@@ -69,27 +69,17 @@ class Labeller:
 def label_all(questions: Sequence[Question], labeller: Labeller, journal: Path, concurrency: int) -> Iterator[Lesson]:
     """Each distinct question's lesson: first those that the journal has, then the others as they are finished."""
     by_key = {labeller.key(question): question for question in questions}
-    done = _read_journal(journal)
+    done: dict[str, Lesson] = read_journal(journal)
     yield from (done[key] for key in by_key if key in done)
     pool = ThreadPoolExecutor(concurrency)
     try:
         jobs = [pool.submit(labeller.label, question) for key, question in by_key.items() if key not in done]
         with journal.open("a", encoding="utf-8") as file:
             for job in as_completed(jobs):
-                file.write("\n" + json.dumps(job.result()))  # the break comes first, to end any half-written line
-                file.flush()
+                add_entry(file, job.result())
                 yield job.result()
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-def _read_journal(journal: Path) -> dict[str, Lesson]:
-    lessons = {}
-    for line in journal.read_bytes().splitlines():
-        with suppress(ValueError, KeyError, TypeError):  # a kill can leave half a line
-            lesson = json.loads(line)
-            lessons[lesson["key"]] = lesson
-    return lessons
 
 
 def write_sets(lessons: Iterable[Lesson], folder: Path) -> dict[str, list[Row]]:

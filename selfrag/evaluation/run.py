@@ -3,7 +3,6 @@
 import hashlib
 import json
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import TypedDict
 
@@ -12,6 +11,7 @@ from selfrag.evaluation.trial import Attempt, LoopAttempt, ask_plain_rag, ask_th
 from selfrag.graph import wire
 from selfrag.graph.runner import Runner
 from selfrag.index.retriever import IndexRetriever
+from selfrag.journal import add_entry, read_journal
 from selfrag.records import Utterance
 from selfrag.service import hash_of_package
 
@@ -38,7 +38,7 @@ def run_cases(cases: Sequence[Case], loop: Runner, plain: Runner, setup: object,
 
     `plain` has roles of its own, so that it gains no time from the loop's remembered scores.
     """
-    done = _read_journal(journal)
+    done: dict[str, Trial] = read_journal(journal)
     graph = wire(loop)
     conditions = [setup, hash_of_package()]
     with journal.open("a", encoding="utf-8") as file:
@@ -58,21 +58,8 @@ def run_cases(cases: Sequence[Case], loop: Runner, plain: Runner, setup: object,
                     "loop": attempt,
                     "plain": ask_plain_rag(plain, case),
                 }
-                file.write("\n" + json.dumps(done[key]))  # the break comes first, to end any half-written line
-                file.flush()
+                add_entry(file, done[key])
             yield done[key] | {"is_model_labelled": case.is_model_labelled}  # a review since then costs no new run
-
-
-def _read_journal(journal: Path) -> dict[str, Trial]:
-    """The finished trials, by key."""
-    if not journal.exists():
-        return {}
-    trials = {}
-    for line in journal.read_bytes().splitlines():
-        with suppress(ValueError, KeyError, TypeError):  # a kill can leave half a line
-            trial = json.loads(line)
-            trials[trial["key"]] = trial
-    return trials
 
 
 def _key(case: Case, conditions: object) -> str:
