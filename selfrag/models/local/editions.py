@@ -9,7 +9,7 @@ from selfrag.models.local.excerpt import PARAGRAPH, excerpt
 from selfrag.models.local.question import coverage
 from selfrag.models.local.quotation import Quotation
 from selfrag.models.local.specialists import Specialists
-from selfrag.models.local.tables.rows import Gist
+from selfrag.models.local.tables.likeliest import Gist
 from selfrag.models.local.view import View, identity, innermost_heading
 from selfrag.records import QUOTED_MESSAGE, Passage, is_piece, parts_of, short_source
 from selfrag.text.dates import dates_in

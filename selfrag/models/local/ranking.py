@@ -6,7 +6,7 @@ from typing import NamedTuple
 from selfrag.models.local import fitted
 from selfrag.models.local.question import coverage
 from selfrag.models.local.specialists import Specialists
-from selfrag.models.local.tables.rows import Gist, gists_of
+from selfrag.models.local.tables.likeliest import Gist, gists_of
 from selfrag.models.onnx.network import on_all_cores
 from selfrag.records import Passage, describe_place, is_piece, parts_of
 

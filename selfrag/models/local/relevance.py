@@ -11,7 +11,7 @@ from selfrag.models.local.ranking import AT_A_TIME, MAX_SCORED, Ranker, Scored
 from selfrag.models.local.scope import Scope
 from selfrag.models.local.specialists import ENGLISH_ONLY, Specialists
 from selfrag.models.local.tables import computing
-from selfrag.models.local.tables.rows import Gist, gists_of
+from selfrag.models.local.tables.likeliest import Gist, gists_of
 from selfrag.models.local.view import View, joined
 from selfrag.records import MAX_FINDINGS, Passage, parts_of
 from selfrag.roles import Close, Inquiry, Relevance

@@ -4,8 +4,8 @@ A question is answered from a table in one of two ways, and `form` shows the row
 
 - Worked out: `mentions` accounts for every word of it by a `found` table, `plain` makes a `query` of that, and
   `computing` has it run. Such an answer is sure.
-- Looked up: `rows` ranks the rows by their `words`, and `selection` takes the best, unless the question asks for one of
-  the `operations`. The models then judge it.
+- Looked up: `rows` matches each row's `words`, `likeliest` ranks them, and `selection` takes the best, unless the
+  question asks for one of the `operations`. The models then judge it.
 """
 
 from collections.abc import Sequence
@@ -14,7 +14,8 @@ from typing import NamedTuple
 from selfrag.models.local.quotation import shown
 from selfrag.models.local.tables.computing import worked_out
 from selfrag.models.local.tables.form import as_text, columns_to_show, layout_of, row_sentences
-from selfrag.models.local.tables.rows import Row, answering_rows, rows_of
+from selfrag.models.local.tables.likeliest import answering_rows
+from selfrag.models.local.tables.rows import Row, rows_of
 from selfrag.models.local.tables.selection import needs_working_out, select
 from selfrag.models.local.tables.words import terms
 from selfrag.models.local.view import View

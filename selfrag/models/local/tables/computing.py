@@ -7,10 +7,11 @@ from selfrag.models.local.plans import can_read_more
 from selfrag.models.local.question import absent_keywords
 from selfrag.models.local.tables.form import row_sentences
 from selfrag.models.local.tables.found import FoundTable, lists_records
+from selfrag.models.local.tables.likeliest import answering_rows
 from selfrag.models.local.tables.operations import cues_in
 from selfrag.models.local.tables.plain import query_for
 from selfrag.models.local.tables.query import EMPTY_CELLS, TableQuery
-from selfrag.models.local.tables.rows import Row, answering_rows, rows_of
+from selfrag.models.local.tables.rows import Row, rows_of
 from selfrag.models.local.tables.selection import limited
 from selfrag.models.local.tables.words import tokens
 from selfrag.models.local.view import View
